@@ -1,0 +1,13 @@
+//! What lampyr draws, as plain values in memory: meshes, volumes, skies and transfer functions.
+
+mod bounds;
+mod mesh;
+mod sky;
+mod transfer;
+mod volume;
+
+pub use bounds::Bounds;
+pub use mesh::{Mesh, Model, Part};
+pub use sky::{CUBE_FACES, CubeFace, Sky};
+pub use transfer::TransferFunction;
+pub use volume::{Volume, Voxels};

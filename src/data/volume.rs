@@ -1,0 +1,93 @@
+//! Scalar volumes.
+
+use glam::{DAffine3, DVec3, UVec3};
+use rayon::prelude::*;
+
+use crate::{Error, Result};
+
+/// Voxels as they are stored, with x fastest and z slowest.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Voxels {
+    U8(Vec<u8>),
+    I16(Vec<i16>),
+    U16(Vec<u16>),
+    F32(Vec<f32>),
+}
+
+/// Runs one generic expression on whichever kind of voxels these are.
+macro_rules! with_voxels {
+    ($voxels:expr, $values:ident => $body:expr) => {
+        match $voxels {
+            $crate::data::Voxels::U8($values) => $body,
+            $crate::data::Voxels::I16($values) => $body,
+            $crate::data::Voxels::U16($values) => $body,
+            $crate::data::Voxels::F32($values) => $body,
+        }
+    };
+}
+
+/// A grid of scalars, placed in the world.
+#[derive(Clone, Debug)]
+pub struct Volume {
+    size: UVec3,
+    voxels: Voxels,
+    world_from_voxel: DAffine3,
+    range: [f32; 2],
+}
+
+impl Volume {
+    /// `world_from_voxel` takes a voxel's index to its centre.
+    pub fn new(size: UVec3, voxels: Voxels, world_from_voxel: DAffine3) -> Result<Self> {
+        let count = with_voxels!(&voxels, values => values.len());
+        if count == 0 || size.as_dvec3().element_product() != count as f64 {
+            return Err(Error::Invalid(format!("{count} voxels do not fill {} × {} × {}", size.x, size.y, size.z)));
+        }
+        if !world_from_voxel.is_finite() || !world_from_voxel.inverse().is_finite() {
+            return Err(Error::Invalid("the voxels' axes must be finite, of some length, and not in one plane".into()));
+        }
+        let range = with_voxels!(&voxels, values => finite_range(values));
+        Ok(Self { size, voxels, world_from_voxel, range })
+    }
+
+    /// A volume whose box runs from the origin to `size` × `spacing`.
+    pub fn with_spacing(size: UVec3, voxels: Voxels, spacing: DVec3) -> Result<Self> {
+        Self::new(size, voxels, DAffine3::from_scale(spacing) * DAffine3::from_translation(DVec3::splat(0.5)))
+    }
+
+    /// Voxels along each axis.
+    pub fn size(&self) -> UVec3 {
+        self.size
+    }
+
+    /// The values.
+    pub fn voxels(&self) -> &Voxels {
+        &self.voxels
+    }
+
+    /// Takes a voxel's index to its centre.
+    pub fn world_from_voxel(&self) -> DAffine3 {
+        self.world_from_voxel
+    }
+
+    /// Takes the unit cube, which is the 3D texture's coordinates, to the volume's box.
+    pub fn world_from_box(&self) -> DAffine3 {
+        self.world_from_voxel
+            * DAffine3::from_translation(DVec3::splat(-0.5))
+            * DAffine3::from_scale(self.size.as_dvec3())
+    }
+
+    /// The least and greatest finite value; zeros where there is none.
+    pub fn range(&self) -> [f32; 2] {
+        self.range
+    }
+}
+
+fn finite_range<T: Copy + Into<f32> + Sync>(values: &[T]) -> [f32; 2] {
+    const NONE: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
+    let merge = |a: [f32; 2], b: [f32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+    let of_chunk =
+        |chunk: &[T]| chunk.iter().map(|&v| v.into()).filter(|v| v.is_finite()).map(|v| [v; 2]).fold(NONE, merge);
+    let range = values.par_chunks(1 << 16).map(of_chunk).reduce(|| NONE, merge);
+    if range == NONE { [0.0; 2] } else { range }
+}
