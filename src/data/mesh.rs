@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
 
-use super::Bounds;
+use super::{Bounds, normals};
+use crate::{Error, Result};
 
 /// Indexed triangles. Positions are finite, indices are in range, and every vertex has a unit normal.
 #[derive(Clone, Debug)]
@@ -16,11 +17,59 @@ pub struct Mesh {
     bounds: Bounds,
 }
 
+/// Where a mesh's normals come from.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Normals {
+    /// The rule of [`Mesh::new`].
+    #[default]
+    Creased,
+    /// The rule of [`Mesh::smooth`].
+    Averaged,
+    /// One of unit length for each position.
+    Given(Vec<Vec3>),
+}
+
 impl Mesh {
+    /// The most triangles, and the most vertices, in one mesh.
+    pub const MAX_ELEMENTS: usize = 200_000_000;
+
+    /// A mesh shaded smoothly where its surface is smooth, across repeated vertices too, and sharply at creases.
+    ///
+    /// Vertices keep their indices; those on creases gain copies at the end. Triangles keep their order, and any that
+    /// are wound against their neighbours are reversed.
+    pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
+        Self::build(positions, triangles, Normals::Creased, None)
+    }
+
+    /// A mesh in which a vertex's normal is the normalised sum of its triangles' unit normals.
+    ///
+    /// Where that sum is zero, each triangle gets a copy of the vertex with the triangle's own normal.
+    pub fn smooth(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
+        Self::build(positions, triangles, Normals::Averaged, None)
+    }
+
+    /// Checks the geometry and shades it. `colors` holds one for each position.
+    pub(crate) fn build(
+        mut positions: Vec<Vec3>,
+        mut triangles: Vec<[u32; 3]>,
+        normals: Normals,
+        mut colors: Option<Vec<[u8; 4]>>,
+    ) -> Result<Self> {
+        validate(&positions, &triangles).map_err(Error::Invalid)?;
+        let bounds = bounds_of(&positions);
+        let shading = match normals {
+            Normals::Creased => normals::creased(&positions, &mut triangles, bounds),
+            Normals::Averaged => normals::averaged(&positions, &mut triangles),
+            Normals::Given(normals) => return Ok(Self { colors, ..Self::with_normals(positions, normals, triangles) }),
+        };
+        shading.extend_to_copies(&mut positions);
+        colors.iter_mut().for_each(|colors| shading.extend_to_copies(colors));
+        Ok(Self { positions, normals: shading.normals, colors, triangles, bounds })
+    }
+
     /// A mesh whose normals are already known, one for each position.
     pub(crate) fn with_normals(positions: Vec<Vec3>, normals: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
-        let bounds = Bounds::around(positions.iter().map(|p| p.as_dvec3()));
-        Self { positions, normals, colors: None, triangles, bounds }
+        Self { bounds: bounds_of(&positions), positions, normals, colors: None, triangles }
     }
 
     /// The same mesh with an RGBA colour for each position.
@@ -56,8 +105,29 @@ impl Mesh {
     /// For each vertex, the normal that it would have were the mesh welded, smooth and wound one way throughout.
     /// Contours use these, so that seams and creases leave no gaps.
     pub fn welded_normals(&self) -> Vec<Vec3> {
-        self.normals.clone()
+        normals::welded(&self.positions, &self.triangles, self.bounds)
     }
+}
+
+fn bounds_of(positions: &[Vec3]) -> Bounds {
+    Bounds::around(positions.iter().map(|position| position.as_dvec3()))
+}
+
+fn validate(positions: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), String> {
+    if triangles.is_empty() {
+        return Err("a mesh needs at least one triangle".into());
+    }
+    if positions.len().max(triangles.len()) > Mesh::MAX_ELEMENTS {
+        return Err(format!("a mesh can have at most {} vertices and as many triangles", Mesh::MAX_ELEMENTS));
+    }
+    if let Some(vertex) = positions.iter().position(|position| !position.is_finite()) {
+        return Err(format!("the vertex at index {vertex} is not finite: {}", positions[vertex]));
+    }
+    let highest = triangles.as_flattened().iter().fold(0, |highest, &vertex| vertex.max(highest));
+    if highest as usize >= positions.len() {
+        return Err(format!("a triangle names the vertex at index {highest}, but there are only {}", positions.len()));
+    }
+    Ok(())
 }
 
 /// One mesh of a [`Model`], in its place.

@@ -2,12 +2,16 @@
 
 mod bounds;
 mod mesh;
+mod normals;
+mod scalar;
 mod sky;
 mod transfer;
 mod volume;
 
 pub use bounds::Bounds;
+pub(crate) use mesh::Normals;
 pub use mesh::{Mesh, Model, Part};
+pub use scalar::ScalarType;
 pub use sky::{CUBE_FACES, CubeFace, Sky};
 pub use transfer::TransferFunction;
 pub use volume::{Volume, Voxels};

@@ -37,6 +37,9 @@ pub struct Volume {
 }
 
 impl Volume {
+    /// The most voxels that a file may hold: 2048 × 2048 × 1024.
+    pub const MAX_VOXELS: u64 = 1 << 32;
+
     /// `world_from_voxel` takes a voxel's index to its centre.
     pub fn new(size: UVec3, voxels: Voxels, world_from_voxel: DAffine3) -> Result<Self> {
         let count = with_voxels!(&voxels, values => values.len());

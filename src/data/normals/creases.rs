@@ -1,0 +1,149 @@
+//! Normals that are smooth where the surface is, and sharp where it folds.
+//!
+//! The triangles around a vertex fall into sides: chains of normals, each within the crease angle of another. Each side
+//! has one normal. No single angle suits both a machined part and a noisy scan, so it is chosen for each mesh.
+
+use glam::{Vec3, Vec3A};
+use rayon::prelude::*;
+
+use super::surface::{Facet, Surface};
+use super::{Shading, UNUSED_NORMAL};
+use crate::data::Bounds;
+
+/// The crease angle of designed shapes, in degrees. A cylinder of twelve sides is still round.
+const DESIGNED_CREASE: f32 = 32.0;
+/// The crease angle of scans and organic shapes, whose gentler folds are noise or coarse sampling.
+const ORGANIC_CREASE: f32 = 75.0;
+/// The vertices in one parallel task.
+const BATCH: usize = 4096;
+
+/// A vertex of a triangle on a crease, with the normal of its side.
+struct CreaseCorner {
+    vertex: u32,
+    side: u32,
+    triangle: u32,
+    normal: Vec3,
+}
+
+/// Normals with creases. Rewinds `triangles` to agree with their neighbours, and points them at the vertex copies.
+pub(in crate::data) fn creased(positions: &[Vec3], triangles: &mut [[u32; 3]], bounds: Bounds) -> Shading {
+    let surface = Surface::new(positions, triangles, bounds);
+    let min_cosine = crease_angle(&surface).to_radians().cos();
+    let mut normals = vec![UNUSED_NORMAL; positions.len()];
+    let shade_batch = |(batch, normals): (usize, &mut [Vec3])| {
+        let (mut facets, mut corners) = (Vec::new(), Vec::new());
+        for (vertex, normal) in ((batch * BATCH) as u32..).zip(normals) {
+            surface.gather(vertex, &mut facets);
+            let (mut rest, mut side) = (&mut facets[..], 0);
+            while !rest.is_empty() {
+                let members = take_side(&mut rest, min_cosine);
+                *normal = mean_normal(members);
+                if side > 0 || !rest.is_empty() {
+                    corners.extend(members.iter().map(|&Facet { triangle, .. }| {
+                        let own = |&own: &u32| surface.welded_vertex[own as usize] == vertex;
+                        let vertex = triangles[triangle as usize].into_iter().find(own).unwrap_or(vertex);
+                        CreaseCorner { vertex, side, triangle, normal: *normal }
+                    }));
+                }
+                side += 1;
+            }
+        }
+        corners.sort_unstable_by_key(|corner| (corner.vertex, corner.side));
+        corners
+    };
+    let crease_corners: Vec<_> = normals.par_chunks_mut(BATCH).enumerate().map(shade_batch).collect();
+    surface.share_with_duplicates(&mut normals);
+
+    let Surface { reversed, .. } = surface;
+    reversed.iter().for_each(|&triangle| triangles[triangle as usize].swap(1, 2));
+    let mut shading = Shading { normals, copies: Vec::new() };
+    for of_vertex in crease_corners.iter().flat_map(|batch| batch.chunk_by(|a, b| a.vertex == b.vertex)) {
+        split_vertex(of_vertex, triangles, &mut shading);
+    }
+    shading
+}
+
+/// One normal for each position, whatever the creases, seams and winding.
+pub(in crate::data) fn welded(positions: &[Vec3], triangles: &[[u32; 3]], bounds: Bounds) -> Vec<Vec3> {
+    let surface = Surface::new(positions, triangles, bounds);
+    let normal_at = |facets: &mut Vec<Facet>, vertex| {
+        surface.gather(vertex, facets);
+        mean_normal(facets)
+    };
+    let mut normals: Vec<_> = (0..positions.len() as u32).into_par_iter().map_init(Vec::new, normal_at).collect();
+    surface.share_with_duplicates(&mut normals);
+    normals
+}
+
+/// The first side keeps the vertex; each of the others gets a copy.
+fn split_vertex(corners: &[CreaseCorner], triangles: &mut [[u32; 3]], shading: &mut Shading) {
+    let CreaseCorner { vertex, normal, .. } = corners[0];
+    shading.normals[vertex as usize] = normal;
+    for side in corners.chunk_by(|a, b| a.side == b.side).skip(1) {
+        let copy = shading.copy(vertex, side[0].normal);
+        for corner in side {
+            let triangle = &mut triangles[corner.triangle as usize];
+            *triangle = triangle.map(|own| if own == vertex { copy } else { own });
+        }
+    }
+}
+
+/// In a designed shape a good share of the folds are square edges; in a scan the sharper a fold, the rarer it is.
+fn crease_angle(surface: &Surface) -> f32 {
+    /// Below this many triangles the facets are the shape.
+    const FEWEST_ORGANIC_TRIANGLES: usize = 500;
+    const SAMPLES: usize = 4096;
+    const FOLDS_PER_SQUARE_EDGE: usize = 3;
+    if surface.triangles.len() < FEWEST_ORGANIC_TRIANGLES {
+        return DESIGNED_CREASE;
+    }
+    let cosines = [DESIGNED_CREASE, ORGANIC_CREASE].map(|angle| angle.to_radians().cos());
+    let (mut facets, mut counts) = (Vec::new(), [0; 2]);
+    for vertex in (0..surface.vertex_count() as u32).step_by((surface.vertex_count() / SAMPLES) | 1) {
+        surface.gather(vertex, &mut facets);
+        for (count, min_cosine) in counts.iter_mut().zip(cosines) {
+            let mut rest = &mut facets[..];
+            take_side(&mut rest, min_cosine);
+            *count += usize::from(!rest.is_empty());
+        }
+    }
+    let [folds, square_edges] = counts;
+    if folds < square_edges * FOLDS_PER_SQUARE_EDGE { DESIGNED_CREASE } else { ORGANIC_CREASE }
+}
+
+/// Removes one side from `facets` and returns it. Triangles without area join the first side, and link nothing.
+fn take_side<'a>(facets: &mut &'a mut [Facet], min_cosine: f32) -> &'a [Facet] {
+    /// Keeps the work linear at the tip of a cone with a great many triangles.
+    const MOST_LINKS: usize = 64;
+    let all = std::mem::take(facets);
+    let Some(seed) = all.iter().position(|facet| facet.weight > 0.0) else { return all };
+    all.swap(0, seed);
+    let (mut linked, mut size) = (0, 1);
+    while linked < size.min(MOST_LINKS) && size < all.len() {
+        let normal = all[linked].normal;
+        let first_outsider = size;
+        for outsider in first_outsider..all.len() {
+            if all[outsider].normal.dot(normal) >= min_cosine || all[outsider].weight == 0.0 {
+                all.swap(size, outsider);
+                size += 1;
+            }
+        }
+        linked += 1;
+    }
+    let (side, rest) = all.split_at_mut(size);
+    *facets = rest;
+    side
+}
+
+/// The weighted mean. Where the normals cancel, as on a sheet that has both its sides, the first one serves.
+fn mean_normal(facets: &[Facet]) -> Vec3 {
+    const CANCELLED: f32 = 1e-3;
+    let add = |(sum, weight): (Vec3A, f32), facet: &Facet| (sum + facet.normal * facet.weight, weight + facet.weight);
+    let (sum, weight) = facets.iter().fold((Vec3A::ZERO, 0.0), add);
+    let mean = sum / weight;
+    let length = mean.length();
+    if length > CANCELLED {
+        return (mean / length).into();
+    }
+    facets.iter().find_map(|facet| facet.normal.try_normalize()).map_or(UNUSED_NORMAL, Vec3::from)
+}

@@ -1,0 +1,54 @@
+//! Camera files: position C, direction N, up hint V, then `d hx hy`.
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::numbers::Numbers;
+use super::{Parsed, file};
+use crate::Result;
+
+/// The numbers of a camera file, as they stand there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CameraFile {
+    /// C.
+    pub position: DVec3,
+    /// N, which is not zero.
+    pub direction: DVec3,
+    /// V, which is not parallel to N.
+    pub up: DVec3,
+    /// d, from the eye to the picture plane; not zero.
+    pub distance: f64,
+    /// hx; not zero. A negative one mirrors the picture.
+    pub half_width: f64,
+    /// hy; not zero. A negative one mirrors the picture.
+    pub half_height: f64,
+}
+
+/// Reads a camera file, and checks that it defines a view.
+pub fn read_camera(path: &Path) -> Result<CameraFile> {
+    file::parse_text(path, parse)
+}
+
+fn parse(text: &str) -> Parsed<CameraFile> {
+    /// The sine of the smallest angle between V and N that rounding leaves a direction in.
+    const PARALLEL: f64 = 1e-6;
+    let mut numbers = Numbers::new(text.as_bytes(), 0);
+    let position = numbers.vector("the position C")?;
+    let direction = numbers.vector("the direction N")?;
+    let forward = direction.try_normalize().ok_or_else(|| numbers.fault("the direction N is zero"))?;
+    let up = numbers.vector("the up vector V")?;
+    let upward = up.try_normalize().ok_or_else(|| numbers.fault("the up vector V is zero"))?;
+    if forward.cross(upward).length() < PARALLEL {
+        return Err(numbers.fault("the up vector V is parallel to the direction N"));
+    }
+    let mut not_zero = |what: &str| match numbers.finite(what)? {
+        value if value as f32 == 0.0 => Err(numbers.fault(format_args!("{what} is zero"))),
+        value => Ok(value),
+    };
+    let distance = not_zero("the distance d")?;
+    let half_width = not_zero("the half width hx")?;
+    let half_height = not_zero("the half height hy")?;
+    numbers.finish("C, N, V and d hx hy")?;
+    Ok(CameraFile { position, direction, up, distance, half_width, half_height })
+}

@@ -1,0 +1,144 @@
+//! Text that is one long row of numbers, in which line ends mean nothing.
+//!
+//! Numbers are parsed ahead, in parallel, a few megabytes at a time. A word that is no number is an error only once it
+//! is asked for, and lines are counted only for an error.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+use std::ops::Range;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::Parsed;
+use super::scanner::{Scanner, quote, stretches};
+
+#[derive(Default)]
+struct Block {
+    stretch: Range<usize>,
+    values: Vec<f64>,
+    /// What is wrong with the word after the last value.
+    fault: Option<String>,
+}
+
+impl Block {
+    fn parse(text: &[u8], stretch: Range<usize>) -> Self {
+        let mut scanner = Scanner::new(text, stretch.clone());
+        let mut block = Self { values: Vec::with_capacity(stretch.len() / 4), stretch, fault: None };
+        while block.fault.is_none() && scanner.more() {
+            match scanner.number() {
+                Ok(value) => block.values.push(value),
+                Err(fault) => block.fault = Some(fault),
+            }
+        }
+        block
+    }
+}
+
+pub(super) struct Numbers<'a> {
+    text: &'a [u8],
+    current: Block,
+    /// How many of the current block's values have been taken.
+    taken: usize,
+    ahead: VecDeque<Block>,
+}
+
+impl<'a> Numbers<'a> {
+    /// The numbers in `text` from the offset `start` on.
+    pub fn new(text: &'a [u8], start: usize) -> Self {
+        Self { text, current: Block { stretch: start..start, ..Block::default() }, taken: 0, ahead: VecDeque::new() }
+    }
+
+    /// No more numbers than this can be left: each takes a digit and a space.
+    pub fn most_left(&self) -> usize {
+        (self.text.len() - self.current.stretch.start).div_ceil(2) - self.taken
+    }
+
+    /// The next number, which may be NaN or infinite. `what` names it if the text has ended.
+    #[inline]
+    pub fn any(&mut self, what: impl Display) -> Parsed<f64> {
+        if self.taken == self.current.values.len() {
+            self.advance(&what)?;
+        }
+        self.taken += 1;
+        Ok(self.current.values[self.taken - 1])
+    }
+
+    /// The next number, which `f32` can hold.
+    #[inline]
+    pub fn finite(&mut self, what: impl Display + Copy) -> Parsed<f64> {
+        let value = self.any(what)?;
+        if (value as f32).is_finite() { Ok(value) } else { Err(self.fault(format_args!("{what} cannot be {value:e}"))) }
+    }
+
+    pub fn vector(&mut self, what: impl Display + Copy) -> Parsed<DVec3> {
+        Ok(DVec3::new(self.finite(what)?, self.finite(what)?, self.finite(what)?))
+    }
+
+    /// The next number, which is a whole one within `range`.
+    #[inline]
+    pub fn whole(&mut self, what: impl Display + Copy, range: Range<usize>) -> Parsed<usize> {
+        let value = self.any(what)?;
+        as_index(value, range.end).filter(|&index| index >= range.start).ok_or_else(|| {
+            let (first, last) = (range.start, range.end.saturating_sub(1));
+            self.fault(format_args!("{what} is {value}, but must be a whole number from {first} to {last}"))
+        })
+    }
+
+    #[cold]
+    fn advance(&mut self, what: &dyn Display) -> Parsed<()> {
+        const BLOCKS_AHEAD: usize = 32;
+        let mut parsed_to = self.current.stretch.end;
+        let mut fault = self.current.fault.clone();
+        while fault.is_none() {
+            if self.ahead.is_empty() {
+                let stretches: Vec<_> = stretches(self.text, parsed_to).take(BLOCKS_AHEAD).collect();
+                self.ahead = stretches.into_par_iter().map(|stretch| Block::parse(self.text, stretch)).collect();
+            }
+            match self.ahead.pop_front() {
+                None => return Err(self.fault(format_args!("too few numbers: the file ends before {what}"))),
+                Some(block) if block.values.is_empty() => (parsed_to, fault) = (block.stretch.end, block.fault),
+                Some(block) => {
+                    (self.current, self.taken) = (block, 0);
+                    break;
+                }
+            }
+        }
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// A scanner just past the last number taken.
+    fn scanner(&self) -> Scanner<'a> {
+        let mut scanner = Scanner::new(self.text, self.current.stretch.start..self.text.len());
+        for _ in 0..self.taken {
+            scanner.more();
+            scanner.word();
+        }
+        scanner
+    }
+
+    /// `cause`, after the line of the last number taken.
+    #[cold]
+    pub fn fault(&self, cause: impl Display) -> String {
+        self.scanner().fault(cause)
+    }
+
+    /// The next word and its line, if there is anything left.
+    pub fn leftover(&self) -> Option<String> {
+        let mut scanner = self.scanner();
+        let word = scanner.more().then(|| scanner.word())?;
+        Some(scanner.fault(quote(word)))
+    }
+
+    /// Refuses anything after the last number taken, which is `last`.
+    pub fn finish(&self, last: &str) -> Parsed<()> {
+        self.leftover().map_or(Ok(()), |word| Err(format!("{word} is one too many: the file should end after {last}")))
+    }
+}
+
+/// `value`, if it is a whole number from 0 to below `count`.
+#[inline]
+pub(super) fn as_index(value: f64, count: usize) -> Option<usize> {
+    let index = value as u32;
+    (f64::from(index) == value && (index as usize) < count).then_some(index as usize)
+}

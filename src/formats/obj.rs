@@ -1,0 +1,232 @@
+//! Wavefront OBJ: vertices, their colours and normals, and faces.
+//!
+//! Written here because `tobj` reads on one thread and gives errors without a line. A first pass counts the vertices in
+//! each stretch of lines; the stretches can then be parsed in parallel, negative indices included.
+
+use std::ops::{Add, Range};
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::geometry::{Geometry, color_byte, declares_lps, given_normals};
+use super::polygons::Faces;
+use super::scanner::{Scanner, quote, stretches};
+use super::{Parsed, Remarks, file};
+use crate::data::{Mesh, Model, Normals};
+
+pub(super) fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
+    let text = file::decode(bytes);
+    let text = text.as_bytes();
+    let stretches: Vec<_> = stretches(text, 0).collect();
+    let counts: Vec<_> = stretches.par_iter().map(|stretch| Counts::of(text, stretch.clone())).collect();
+    let mut total = Counts::default();
+    let before: Vec<_> = counts.into_iter().map(|count| (total, total = total + count).0).collect();
+    if total.positions.max(total.normals) > Mesh::MAX_ELEMENTS {
+        return Err(format!("the file has more than the limit of {} vertices", Mesh::MAX_ELEMENTS));
+    }
+
+    let parse = |(stretch, before)| Parser { scanner: Scanner::new(text, stretch), seen: before, total }.run();
+    let pieces: Vec<_> = stretches.into_par_iter().zip(before).map(parse).collect();
+    let mut content = Content::default();
+    content.positions.reserve(total.positions);
+    for piece in pieces {
+        content.append(piece?);
+    }
+    if content.has_other_elements {
+        remarks.push("has lines, points or free-form surfaces; only its faces are drawn.".into());
+    }
+    let mut header = Scanner::new(text, 0..text.len());
+    header.more();
+    Geometry { is_lps: declares_lps(&text[..header.offset()]), ..content.into_geometry() }.into_model()
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    positions: usize,
+    normals: usize,
+}
+
+impl Counts {
+    fn of(text: &[u8], stretch: Range<usize>) -> Self {
+        let (mut scanner, mut counts) = (Scanner::new(text, stretch), Self::default());
+        while scanner.more() {
+            match scanner.word() {
+                b"v" | b"V" => counts.positions += 1,
+                b"vn" | b"VN" => counts.normals += 1,
+                _ => {}
+            }
+            scanner.skip_line();
+        }
+        counts
+    }
+}
+
+impl Add for Counts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { positions: self.positions + other.positions, normals: self.normals + other.normals }
+    }
+}
+
+#[derive(Default)]
+struct Content {
+    positions: Vec<DVec3>,
+    /// The vertices that have a colour, each with its colour.
+    colors: Vec<(usize, Vec3)>,
+    normals: Vec<Vec3>,
+    faces: Faces,
+    /// The faces that have normals, as indices into those.
+    normal_faces: Faces,
+    has_other_elements: bool,
+}
+
+impl Content {
+    fn append(&mut self, other: Self) {
+        self.positions.extend(other.positions);
+        self.colors.extend(other.colors);
+        self.normals.extend(other.normals);
+        self.faces.append(other.faces);
+        self.normal_faces.append(other.normal_faces);
+        self.has_other_elements |= other.has_other_elements;
+    }
+
+    fn into_geometry(mut self) -> Geometry {
+        let mut colors = self.vertex_colors();
+        let mut normals = Normals::Creased;
+        if self.normal_faces.corner_count() == self.faces.corner_count() {
+            // A vertex takes the first normal that it is paired with, and is copied for each other one.
+            let mut normal_of = vec![None; self.positions.len()];
+            let mut copies = FxHashMap::default();
+            for (vertex, &mut normal) in self.faces.corners_mut().zip(self.normal_faces.corners_mut()) {
+                let original = *vertex as usize;
+                if *normal_of[original].get_or_insert(normal) != normal {
+                    *vertex = *copies.entry((*vertex, normal)).or_insert_with(|| {
+                        self.positions.push(self.positions[original]);
+                        colors.iter_mut().for_each(|colors| colors.push(colors[original]));
+                        normal_of.push(Some(normal));
+                        normal_of.len() as u32 - 1
+                    });
+                }
+            }
+            normals =
+                given_normals(normal_of.iter().map(|normal| normal.map_or(Vec3::Z, |n| self.normals[n as usize])));
+        }
+        Geometry { positions: self.positions, normals, colors, faces: self.faces, is_lps: false }
+    }
+
+    /// Colours run to 1, or in some scanners' files to 255. Vertices without one are white.
+    fn vertex_colors(&self) -> Option<Vec<[u8; 4]>> {
+        let brightest = self.colors.iter().map(|(_, color)| color.max_element()).reduce(f32::max)?;
+        let full = if brightest < 2.0 { 1.0 } else { 255.0 };
+        let mut colors = vec![[255; 4]; self.positions.len()];
+        for &(vertex, color) in &self.colors {
+            colors[vertex] = color.as_dvec3().extend(full).to_array().map(|channel| color_byte(channel, full));
+        }
+        Some(colors)
+    }
+}
+
+struct Parser<'a> {
+    scanner: Scanner<'a>,
+    /// How many there are above the current line, and in the whole file.
+    seen: Counts,
+    total: Counts,
+}
+
+impl Parser<'_> {
+    fn run(mut self) -> Parsed<Content> {
+        let mut content = Content::default();
+        let (mut corners, mut normals) = (Vec::new(), Vec::new());
+        while self.scanner.more() {
+            match self.scanner.word() {
+                b"v" | b"V" => self.vertex(&mut content)?,
+                b"vn" | b"VN" => {
+                    content.normals.push(self.vector("a normal")?.as_vec3());
+                    self.seen.normals += 1;
+                }
+                b"f" | b"F" => {
+                    self.face(&mut corners, &mut normals)?;
+                    content.faces.push(&corners);
+                    content.normal_faces.push(&normals);
+                }
+                b"l" | b"p" | b"curv" | b"surf" => content.has_other_elements = true,
+                // Skipping a damaged vertex line would shift every later index.
+                word @ [b'v' | b'f', b',' | b';' | b'-' | b'.' | b'0'..=b'9', ..] => {
+                    return Err(self.scanner.fault(format_args!("{} needs spaces between its parts", quote(word))));
+                }
+                _ => {}
+            }
+            self.scanner.skip_line();
+        }
+        Ok(content)
+    }
+
+    fn vector(&mut self, what: &str) -> Parsed<DVec3> {
+        let mut vector = DVec3::ZERO;
+        for axis in 0..3 {
+            if !self.scanner.more_on_line() {
+                return Err(self.scanner.fault(format_args!("{what} needs three numbers, but has {axis}")));
+            }
+            vector[axis] = self.scanner.number()?;
+        }
+        Ok(vector)
+    }
+
+    fn vertex(&mut self, content: &mut Content) -> Parsed<()> {
+        let position = self.vector("a vertex")?;
+        if !position.as_vec3().is_finite() {
+            return Err(self.scanner.fault("a vertex must have finite coordinates"));
+        }
+        content.positions.push(position);
+        // One further number is a weight, which only curves use; three are a colour.
+        let (mut color, mut extras) = (Vec3::ZERO, 0);
+        while extras < 3 && self.scanner.more_on_line() {
+            color[extras] = self.scanner.number()? as f32;
+            extras += 1;
+        }
+        if extras == 3 {
+            content.colors.push((self.seen.positions, color));
+        }
+        self.seen.positions += 1;
+        Ok(())
+    }
+
+    /// Reads corners of the forms `v`, `v/t`, `v//n` and `v/t/n`.
+    fn face(&mut self, corners: &mut Vec<u32>, normals: &mut Vec<u32>) -> Parsed<()> {
+        corners.clear();
+        normals.clear();
+        while self.scanner.more_on_line() {
+            let mut start = self.scanner.clone();
+            let (vertex, mut normal) = (self.scanner.integer(), None);
+            if self.scanner.eat(b'/') {
+                self.scanner.integer();
+                normal = self.scanner.eat(b'/').then(|| self.scanner.integer()).flatten();
+            }
+            let (Some(vertex), []) = (vertex, self.scanner.word()) else {
+                let corner = quote(start.word());
+                return Err(start.fault(format_args!("{corner} is not a face's corner, such as 7, 7/2 or 7/2/5")));
+            };
+            corners.push(self.resolve("vertex", vertex, self.seen.positions, self.total.positions)?);
+            // Exporters that were told to leave normals out often keep the indices.
+            if let Some(normal) = normal.filter(|_| self.total.normals > 0) {
+                normals.push(self.resolve("normal", normal, self.seen.normals, self.total.normals)?);
+            }
+        }
+        if corners.len() < 3 {
+            return Err(self.scanner.fault(format_args!("a face needs three corners, but has {}", corners.len())));
+        }
+        Ok(())
+    }
+
+    /// Positive indices count from 1; negative ones count back from the current line.
+    #[inline]
+    fn resolve(&self, what: &str, index: i64, seen: usize, total: usize) -> Parsed<u32> {
+        match if index < 0 { seen as i64 + index } else { index - 1 } {
+            resolved if (0..total as i64).contains(&resolved) => Ok(resolved as u32),
+            _ if index < 0 => Err(self.scanner.fault(format_args!("there is no {what} {index}: {seen} come before"))),
+            _ => Err(self.scanner.fault(format_args!("there is no {what} {index}: the file has {total}, from 1"))),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! ParaView's `.json` presets. Curved stretches between their points are resampled into straight ones.
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use super::Parsed;
+use super::color_space::ColorSpace;
+use crate::data::TransferFunction;
+
+/// The straight pieces that stand for one curved stretch.
+const PIECES: u32 = 64;
+
+#[derive(Deserialize)]
+#[serde(expecting = "a ParaView preset")]
+struct Preset {
+    #[serde(rename = "RGBPoints")]
+    colors: Option<Vec<f32>>,
+    #[serde(rename = "Points")]
+    opacities: Option<Vec<f32>>,
+    #[serde(rename = "ColorSpace")]
+    space: Option<String>,
+    #[serde(rename = "HSVWrap")]
+    wrap: Option<serde_json::Value>,
+}
+
+/// Reads the first preset of a list, or one on its own.
+pub(super) fn parse(text: &str) -> Parsed<TransferFunction> {
+    let is_list = text.trim_start().starts_with('[');
+    let presets = if is_list { serde_json::from_str(text) } else { serde_json::from_str(text).map(|one| vec![one]) };
+    let presets: Vec<Preset> = presets.map_err(|error| format!("this is not a ParaView .json preset: {error}"))?;
+    let preset = presets.first().ok_or("the list of presets is empty")?;
+
+    let colors = preset.colors.as_deref().ok_or("the preset has no `RGBPoints`, so it gives values no colours")?;
+    let colors = points("RGBPoints", "value, red, green, blue", colors)?;
+    let opacities = match preset.opacities.as_deref() {
+        None | Some([]) => vec![(colors[0].0, 0.0), (colors[colors.len() - 1].0, 1.0)],
+        Some(numbers) => resample_opacities(&points("Points", "value, opacity, midpoint, sharpness", numbers)?),
+    };
+    Ok(TransferFunction { colors: resample_colors(&colors, preset.color_space()?), opacities })
+}
+
+impl Preset {
+    fn color_space(&self) -> Parsed<ColorSpace> {
+        let name = self.space.as_deref().unwrap_or("RGB");
+        let wrap = self.wrap.as_ref().is_some_and(|wrap| *wrap == true || *wrap == 1);
+        match name.trim().to_lowercase().as_str() {
+            "rgb" => Ok(ColorSpace::Rgb),
+            "hsv" => Ok(ColorSpace::Hsv { wrap }),
+            "wrapped" => Ok(ColorSpace::Hsv { wrap: true }),
+            "lab" | "cielab" | "ciede2000" | "lab/ciede2000" => Ok(ColorSpace::Lab),
+            "diverging" => Ok(ColorSpace::Diverging),
+            "step" => Ok(ColorSpace::Step),
+            _ => Err(format!("`ColorSpace` is `{name}`, but must be RGB, HSV, Lab, Diverging or Step")),
+        }
+    }
+}
+
+/// Groups a field's numbers into values in rising order, each with three fractions.
+fn points(field: &str, meaning: &str, numbers: &[f32]) -> Parsed<Vec<(f32, Vec3)>> {
+    /// Published presets overshoot by rounding.
+    const SLACK: f32 = 0.01;
+    let (points @ [_, ..], []) = numbers.as_chunks::<4>() else {
+        return Err(format!("`{field}` has {} numbers, but needs four for each point: {meaning}", numbers.len()));
+    };
+    let check = |(point, number): (&[f32; 4], usize)| {
+        let (value, fractions) = (point[0], Vec3::from_slice(&point[1..]));
+        let clamped = fractions.clamp(Vec3::ZERO, Vec3::ONE);
+        if value.is_finite() && clamped.abs_diff_eq(fractions, SLACK) {
+            return Ok((value, clamped));
+        }
+        Err(format!(
+            "point {number} of `{field}` is {point:?} ({meaning}): a finite value, then three from 0 to 1, are needed"
+        ))
+    };
+    let mut points = points.iter().zip(1..).map(check).collect::<Parsed<Vec<_>>>()?;
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(points)
+}
+
+/// The value a fraction `t` of the way from `from` to `to`, never outside them.
+fn between(from: f32, to: f32, t: f32) -> f32 {
+    (f64::from(from) + (f64::from(to) - f64::from(from)) * f64::from(t)) as f32
+}
+
+fn fractions() -> impl Iterator<Item = f32> {
+    (0..PIECES).map(|piece| piece as f32 / PIECES as f32)
+}
+
+fn resample_colors(points: &[(f32, Vec3)], space: ColorSpace) -> Vec<(f32, Vec3)> {
+    let mut colors = vec![points[0]];
+    for &[(start, from), (end, to)] in points.array_windows() {
+        let at = |t| (between(start, end, t), space.blend(from, to, t));
+        match space {
+            ColorSpace::Rgb => {}
+            ColorSpace::Step => colors.push(at(0.0)),
+            _ => colors.extend(fractions().skip(1).map(at)),
+        }
+        colors.push((end, to));
+    }
+    colors
+}
+
+/// A point's midpoint and sharpness shape the stretch after it, as in VTK's piecewise functions.
+fn resample_opacities(points: &[(f32, Vec3)]) -> Vec<(f32, f32)> {
+    let mut opacities = vec![(points[0].0, points[0].1.x)];
+    for &[(start, Vec3 { x: from, y: midpoint, z: sharpness }), (end, Vec3 { x: to, .. })] in points.array_windows() {
+        let middle = between(start, end, midpoint);
+        if sharpness > 0.99 {
+            opacities.extend([(middle, from), (middle, to)]);
+        } else if sharpness >= 0.01 {
+            opacities.extend(fractions().skip(1).map(|t| {
+                let value = if t < 0.5 { between(start, middle, 2.0 * t) } else { between(middle, end, 2.0 * t - 1.0) };
+                (value, between(from, to, sharpened(t, sharpness)))
+            }));
+        } else if midpoint != 0.5 {
+            opacities.push((middle, from.midpoint(to)));
+        }
+        opacities.push((end, to));
+    }
+    opacities
+}
+
+/// A Hermite curve from 0 to 1 that goes from a line to a step as `sharpness` goes from 0 to 1.
+fn sharpened(t: f32, sharpness: f32) -> f32 {
+    let ease = |t: f32| 0.5 * (2.0 * t).powf(1.0 + 10.0 * sharpness);
+    let s = if t < 0.5 { ease(t) } else { 1.0 - ease(1.0 - t) };
+    (s * s * (3.0 - 2.0 * s) + (1.0 - sharpness) * s * (1.0 - s) * (1.0 - 2.0 * s)).clamp(0.0, 1.0)
+}

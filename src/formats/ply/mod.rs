@@ -1,0 +1,167 @@
+//! Stanford PLY, as text or in either byte order: vertices, their normals and colours, faces and triangle strips.
+//!
+//! Written here because the PLY crates pass every value through a map by its property's name, and allocate each list.
+
+mod header;
+mod values;
+
+use glam::DVec3;
+
+use self::header::{Element, Header, Property};
+use self::values::{Binary, Values};
+use super::geometry::{Geometry, color_byte, declares_lps, given_normals};
+use super::numbers::{Numbers, as_index};
+use super::polygons::Faces;
+use super::{Parsed, Remarks, file};
+use crate::data::{Model, ScalarType};
+
+pub(super) fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
+    // Only a text editor adds a byte order mark, and binary data would not survive decoding.
+    let text = encoding_rs::Encoding::for_bom(bytes).map(|_| file::decode(bytes));
+    let bytes = text.as_deref().map_or(bytes, str::as_bytes);
+    let header = Header::parse(bytes, remarks)?;
+    let geometry = match header.byte_order {
+        None => read_elements(&header, Numbers::new(bytes, header.length), remarks),
+        Some(order) => {
+            read_elements(&header, Binary { rest: &bytes[header.length..], order, file_length: bytes.len() }, remarks)
+        }
+    }?;
+    Geometry { is_lps: declares_lps(&bytes[..header.length]), ..geometry }.into_model()
+}
+
+fn read_elements(header: &Header, mut values: impl Values, remarks: &mut Remarks) -> Parsed<Geometry> {
+    let mut vertex_elements = header.elements.iter().filter(|element| element.name == "vertex");
+    let (Some(vertices), None) = (vertex_elements.next(), vertex_elements.next()) else {
+        return Err("the header must declare one `vertex` element".into());
+    };
+    let mut geometry = Geometry::default();
+    for element in header.elements.iter().filter(|element| element.count > 0) {
+        let Element { name, count, properties } = element;
+        if *count > values.most_rows(properties.iter().map(|property| property.list_length.unwrap_or(property.scalar)))
+        {
+            return Err(format!("the file is too short for the {count} rows of `{name}` that its header declares"));
+        }
+        match name.as_str() {
+            "vertex" => read_vertices(element, &mut values, &mut geometry)?,
+            "face" => read_faces::<false>(element, vertices.count, &mut values, &mut geometry.faces)?,
+            "tristrips" => read_faces::<true>(element, vertices.count, &mut values, &mut geometry.faces)?,
+            _ => (0..*count).try_for_each(|_| skip(properties, &mut values))?,
+        }
+    }
+    if let Some(place) = values.leftover() {
+        remarks.push(format!("goes on after all that its header declares ({place}); the rest is ignored."));
+    }
+    Ok(geometry)
+}
+
+#[inline]
+fn list_length(scalar: ScalarType, values: &mut impl Values) -> Parsed<usize> {
+    let length = values.next(scalar)?;
+    as_index(length, usize::MAX).ok_or_else(|| values.fault(format_args!("a list cannot have {length} items")))
+}
+
+#[inline]
+fn skip(properties: &[Property], values: &mut impl Values) -> Parsed<()> {
+    for property in properties {
+        for _ in 0..property.list_length.map_or(Ok(1), |scalar| list_length(scalar, values))? {
+            values.next(property.scalar)?;
+        }
+    }
+    Ok(())
+}
+
+fn read_vertices(element: &Element, values: &mut impl Values, geometry: &mut Geometry) -> Parsed<()> {
+    let properties = &element.properties;
+    let column = |name| properties.iter().position(|property| property.name == name && property.list_length.is_none());
+    let columns = |[a, b, c]: [&'static str; 3]| Some([column(a)?, column(b)?, column(c)?]);
+    let position = columns(["x", "y", "z"]).ok_or("the `vertex` element needs the properties x, y and z")?;
+    let normal = columns(["nx", "ny", "nz"]);
+    let color = [["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]];
+    let color = color.into_iter().find_map(columns);
+    let alpha = column("alpha");
+
+    let (mut row, mut normals, mut colors) = (vec![0.0; properties.len()], Vec::new(), Vec::new());
+    geometry.positions.reserve(element.count);
+    for vertex in 0..element.count {
+        for (property, value) in properties.iter().zip(&mut row) {
+            match property.list_length {
+                None => *value = values.next(property.scalar)?,
+                Some(_) => skip(std::slice::from_ref(property), values)?,
+            }
+        }
+        let vector = |[x, y, z]: [usize; 3]| DVec3::new(row[x], row[y], row[z]);
+        if !vector(position).as_vec3().is_finite() {
+            return Err(values.fault(format_args!("vertex {vertex} must have finite coordinates")));
+        }
+        geometry.positions.push(vector(position));
+        if let Some(normal) = normal {
+            normals.push(vector(normal).as_vec3());
+        }
+        if let Some(color) = color {
+            let channel = |column: usize| color_byte(row[column], full_channel(properties[column].scalar));
+            let [red, green, blue] = color.map(channel);
+            colors.push([red, green, blue, alpha.map_or(255, channel)]);
+        }
+    }
+    geometry.colors = color.map(|_| colors);
+    if normal.is_some() {
+        geometry.normals = given_normals(normals);
+    }
+    Ok(())
+}
+
+/// The brightest value of a colour channel.
+fn full_channel(scalar: ScalarType) -> f64 {
+    match scalar {
+        ScalarType::Float32 | ScalarType::Float64 => 1.0,
+        ScalarType::Uint16 => 65535.0,
+        _ => 255.0,
+    }
+}
+
+/// Each row is a polygon, or with `STRIPS` a run of triangle strips with −1 between them.
+fn read_faces<const STRIPS: bool>(
+    element: &Element,
+    vertex_count: usize,
+    values: &mut impl Values,
+    faces: &mut Faces,
+) -> Parsed<()> {
+    let Element { name, count, properties } = element;
+    let indices = properties.iter().enumerate().find_map(|(column, property)| {
+        let length = property.list_length.filter(|_| matches!(&*property.name, "vertex_indices" | "vertex_index"))?;
+        Some((column, length, property.scalar))
+    });
+    let (column, length, scalar) = indices.ok_or(format!("the `{name}` element needs the list `vertex_indices`"))?;
+    let add = if STRIPS { push_strip } else { Faces::push };
+
+    let mut corners = Vec::new();
+    faces.reserve(*count);
+    for row in 0..*count {
+        skip(&properties[..column], values)?;
+        for _ in 0..list_length(length, values)? {
+            let index = values.next(scalar)?;
+            match as_index(index, vertex_count) {
+                Some(index) => corners.push(index as u32),
+                None if STRIPS && index == -1.0 => add(faces, &std::mem::take(&mut corners)),
+                None => {
+                    return Err(values.fault(format_args!(
+                        "{name} {row} names vertex {index}, but the file has {vertex_count} vertices, from 0"
+                    )));
+                }
+            }
+        }
+        add(faces, &corners);
+        corners.clear();
+        skip(&properties[column + 1..], values)?;
+    }
+    Ok(())
+}
+
+/// Every second triangle is turned to keep the winding. Those that repeat a vertex only join strips.
+fn push_strip(faces: &mut Faces, strip: &[u32]) {
+    for (index, &[a, b, c]) in strip.array_windows().enumerate() {
+        if a != b && b != c && c != a {
+            faces.push(&if index % 2 == 0 { [a, b, c] } else { [b, a, c] });
+        }
+    }
+}

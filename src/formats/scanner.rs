@@ -1,0 +1,177 @@
+//! Words and numbers from text, at the speed that large meshes need.
+//!
+//! `#` starts a comment. A number may have a decimal comma, and lines may end in any of the three usual ways.
+
+use std::fmt::Display;
+use std::ops::Range;
+
+use super::Parsed;
+
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+
+/// A place in a stretch of a file's text.
+#[derive(Clone)]
+pub(super) struct Scanner<'a> {
+    /// From the start of the file, so that lines can be counted, to the end of the stretch.
+    text: &'a [u8],
+    start: usize,
+    at: usize,
+    /// Whether any number here has a decimal point; found out when a comma first makes it matter.
+    has_decimal_points: Option<bool>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a [u8], stretch: Range<usize>) -> Self {
+        Self { text: &text[..stretch.end], start: stretch.start, at: stretch.start, has_decimal_points: None }
+    }
+
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// `cause`, after the number of the current line.
+    #[cold]
+    pub fn fault(&self, cause: impl Display) -> String {
+        let before = &self.text[..self.at];
+        let line_ends = [b'\n', b'\r'].map(|end| memchr::memchr_iter(end, before).count());
+        format!("line {}: {cause}", 1 + if line_ends[0] > 0 { line_ends[0] } else { line_ends[1] })
+    }
+
+    /// Moves to the next word of this line, or of its continuation after a backslash; false if there is none.
+    #[inline]
+    pub fn more_on_line(&mut self) -> bool {
+        loop {
+            match &self.text[self.at..] {
+                [] | [b'\n' | b'\r' | b'#', ..] => return false,
+                [0..=b' ', ..] => self.at += 1,
+                [b'\\', b'\r', b'\n', ..] => self.at += 3,
+                [b'\\', b'\r' | b'\n', ..] | [0xC2, 0xA0, ..] => self.at += 2,
+                _ => return true,
+            }
+        }
+    }
+
+    /// Moves to the next word on any line; false if there is none.
+    #[inline]
+    pub fn more(&mut self) -> bool {
+        while !self.more_on_line() {
+            match self.text.get(self.at) {
+                None => return false,
+                Some(b'#') => self.skip_line(),
+                Some(_) => self.at += 1,
+            }
+        }
+        true
+    }
+
+    /// Moves to the end of this line.
+    #[inline]
+    pub fn skip_line(&mut self) {
+        let rest = &self.text[self.at..];
+        if !matches!(rest, [b'\n' | b'\r', ..]) {
+            self.at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        }
+    }
+
+    /// Passes `byte` if it comes next.
+    #[inline]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let found = self.text.get(self.at) == Some(&byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline]
+    fn word_ends_at(&self, at: usize) -> bool {
+        let rest = &self.text[at..];
+        matches!(rest, [] | [0..=b' ' | b'#', ..] | [b'\\', b'\r' | b'\n', ..]) || rest.starts_with(NO_BREAK_SPACE)
+    }
+
+    /// Takes the word that starts here.
+    #[inline]
+    pub fn word(&mut self) -> &'a [u8] {
+        let start = self.at;
+        while !self.word_ends_at(self.at) {
+            self.at += 1;
+        }
+        &self.text[start..self.at]
+    }
+
+    /// Takes the digits that start here, with their sign. Very long numbers saturate.
+    #[inline]
+    pub fn integer(&mut self) -> Option<i64> {
+        let negative = self.eat(b'-');
+        let (start, mut value) = (self.at, 0i64);
+        while let Some(digit @ b'0'..=b'9') = self.text.get(self.at) {
+            value = value.min(i64::MAX / 16) * 10 + i64::from(digit - b'0');
+            self.at += 1;
+        }
+        (self.at > start).then_some(if negative { -value } else { value })
+    }
+
+    /// Takes the word that starts here as a number, which may be NaN or infinite.
+    #[inline]
+    pub fn number(&mut self) -> Parsed<f64> {
+        match fast_float2::parse_partial(&self.text[self.at..]) {
+            Ok((value, length)) if self.word_ends_at(self.at + length) => {
+                self.at += length;
+                Ok(value)
+            }
+            _ => self.localised_number(),
+        }
+    }
+
+    #[cold]
+    fn localised_number(&mut self) -> Parsed<f64> {
+        let word = String::from_utf8_lossy(self.word());
+        let plain = word.replace('−', "-");
+        let value = plain.replacen(',', ".", 1).parse().ok().filter(|_| !word.ends_with(','));
+        let Some(value) = value else {
+            let advice = if word.contains([',', ';']) {
+                "; put only spaces between numbers, and do not group digits"
+            } else {
+                ""
+            };
+            return Err(self.fault(format_args!("{} is not a number{advice}", quote(word.as_bytes()))));
+        };
+        if could_group_thousands(&plain) && self.has_decimal_points() {
+            return Err(self.fault(format_args!(
+                "the comma in `{word}` is ambiguous, as other numbers have a decimal point; write {} or {value}",
+                plain.replace(',', "")
+            )));
+        }
+        Ok(value)
+    }
+
+    fn has_decimal_points(&mut self) -> bool {
+        let mut words = Self::new(self.text, self.start..self.text.len());
+        *self.has_decimal_points.get_or_insert_with(|| {
+            std::iter::from_fn(|| words.more().then(|| words.word()))
+                .any(|word| word.contains(&b'.') && fast_float2::parse::<f64, _>(word).is_ok())
+        })
+    }
+}
+
+fn could_group_thousands(number: &str) -> bool {
+    let Some((whole, fraction)) = number.trim_start_matches(['-', '+']).split_once(',') else { return false };
+    (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3
+}
+
+/// A word for a message: short and printable, even when it comes from a file that is not text.
+pub(super) fn quote(word: &[u8]) -> String {
+    const LONGEST: usize = 32;
+    let shown = String::from_utf8_lossy(&word[..word.len().min(LONGEST)]).replace(char::is_control, "?");
+    format!("`{shown}{}`", if word.len() > LONGEST { "…" } else { "" })
+}
+
+/// Cuts the text from `start` on into stretches of whole lines, to be parsed in parallel.
+pub(super) fn stretches(text: &[u8], mut start: usize) -> impl Iterator<Item = Range<usize>> {
+    const STRETCH_BYTES: usize = 128 << 10;
+    let is_continued = |end: usize| matches!(text[..end], [.., b'\\'] | [.., b'\\', b'\r']);
+    std::iter::from_fn(move || {
+        let earliest = text.len().min(start + STRETCH_BYTES);
+        let mut ends = memchr::memchr2_iter(b'\n', b'\r', &text[earliest..]).map(|found| earliest + found);
+        let end = ends.find(|&end| !is_continued(end)).unwrap_or(text.len());
+        (start < end).then(|| std::mem::replace(&mut start, end)..end)
+    })
+}

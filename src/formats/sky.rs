@@ -1,0 +1,99 @@
+//! Skies: a folder of six faces, or one equirectangular panorama.
+
+use std::f32::consts::{PI, TAU};
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
+use rayon::prelude::*;
+
+use super::color_space::srgb_from_linear;
+use super::file;
+use crate::data::{CUBE_FACES, Sky};
+use crate::{Error, Result};
+
+/// The longest edge of a face, in pixels.
+const MAX_FACE_EDGE: u32 = 8192;
+/// The width of the widest panorama.
+const MAX_PANORAMA_WIDTH: u32 = 16384;
+
+/// Reads a folder of pictures named `posx`, `negx`, `posy`, `negy`, `posz` and `negz`, or a panorama whose middle lies
+/// along −Z. PNG and JPEG pixels are kept as they are; Radiance HDR is tone-mapped.
+pub fn read_sky(path: &Path) -> Result<Sky> {
+    if path.is_dir() { read_faces(path) } else { read_panorama(path) }
+}
+
+fn read_faces(folder: &Path) -> Result<Sky> {
+    let paths = face_paths(folder)?;
+    let read = |path: &PathBuf| {
+        let check = |width, height| width == height && width <= MAX_FACE_EDGE;
+        let need = format!("a sky's face must be square and at most {MAX_FACE_EDGE} wide");
+        read_picture(path, check, &need).map(DynamicImage::into_rgba8)
+    };
+    let faces = paths.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let size = faces[0].width();
+    if let Some((path, odd)) = paths.iter().zip(&faces).find(|(_, face)| face.width() != size) {
+        return Err(Error::file(path, format!("this face is {} pixels wide, but posx is {size}", odd.width())));
+    }
+    Ok(Sky { size, pixels: faces.iter().map(|face| &face.as_raw()[..]).collect::<Vec<_>>().concat() })
+}
+
+/// In layer order. Short names, such as `px` for `posx`, serve too.
+fn face_paths(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut pictures: Vec<PathBuf> = entries.map_err(|error| Error::file(folder, error))?;
+    pictures.retain(|path| ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled()));
+    pictures.sort();
+    let find = |name: &str| {
+        let names = [format!("{name}."), format!("{}{}.", &name[..1], &name[3..])];
+        let is_face = |path: &&PathBuf| names.iter().any(|name| file::lowercase_name(path).starts_with(name));
+        pictures.iter().find(is_face).cloned().ok_or_else(|| {
+            let all = CUBE_FACES.map(|face| face.name).join(", ");
+            Error::file(folder, format!("there is no {name}.png or {name}.jpg; a sky's folder holds {all}"))
+        })
+    };
+    CUBE_FACES.iter().map(|face| find(face.name)).collect()
+}
+
+fn read_panorama(path: &Path) -> Result<Sky> {
+    let check =
+        |width: u32, height: u32| width <= MAX_PANORAMA_WIDTH && height > 0 && (width / 2).abs_diff(height) <= 1;
+    let need = format!("a panorama must be twice as wide as high and at most {MAX_PANORAMA_WIDTH} wide");
+    let panorama = read_picture(path, check, &need)?.into_rgb8();
+    // A face spans a quarter of the width, but its pixels are coarsest in its middle.
+    Ok(Sky::paint(panorama.width().div_ceil(3), |direction| {
+        let longitude = direction.x.atan2(-direction.z) / TAU + 0.5;
+        sample(&panorama, longitude, direction.y.clamp(-1.0, 1.0).acos() / PI)
+    }))
+}
+
+/// Bilinear, and wrapping round from the right edge to the left.
+fn sample(panorama: &RgbImage, u: f32, v: f32) -> Vec3 {
+    let (width, height) = panorama.dimensions();
+    let (x, y) = ((u + 1.0) * width as f32 - 0.5, (v * height as f32 - 0.5).max(0.0));
+    let pixel = |x: u32, y: u32| Vec3::from(panorama.get_pixel(x % width, y.min(height - 1)).0.map(f32::from));
+    let row = |y: u32| pixel(x as u32, y).lerp(pixel(x as u32 + 1, y), x.fract());
+    row(y as u32).lerp(row(y as u32 + 1), y.fract()) / 255.0
+}
+
+/// Decodes a picture to display values, if its width and height pass `check`; `need` says what that asks for.
+fn read_picture(path: &Path, check: impl Fn(u32, u32) -> bool, need: &str) -> Result<DynamicImage> {
+    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
+    let unreadable = |error| Error::file(path, format!("this cannot be read as a PNG, JPEG or HDR picture: {error}"));
+    let decoder =
+        reader.map_err(|error| Error::file(path, file::describe(error)))?.into_decoder().map_err(unreadable)?;
+    let (width, height) = decoder.dimensions();
+    if !check(width, height) {
+        return Err(Error::file(path, format!("the picture is {width} × {height}, but {need}")));
+    }
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+    if let DynamicImage::ImageRgb32F(light) = &mut picture {
+        light.par_iter_mut().for_each(|channel| *channel = tone_map(*channel));
+    }
+    Ok(picture)
+}
+
+/// Keeps the shadows as they are, and rolls the highlights off towards white.
+fn tone_map(light: f32) -> f32 {
+    srgb_from_linear(1.0 - (-light).exp())
+}
