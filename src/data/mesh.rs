@@ -25,7 +25,7 @@ pub(crate) enum Normals {
     Creased,
     /// The rule of [`Mesh::smooth`].
     Averaged,
-    /// One of unit length for each position.
+    /// One for each position, of any length. Exporters write zero for those that they do not know.
     Given(Vec<Vec3>),
 }
 
@@ -60,7 +60,8 @@ impl Mesh {
         let shading = match normals {
             Normals::Creased => normals::creased(&positions, &mut triangles, bounds),
             Normals::Averaged => normals::averaged(&positions, &mut triangles),
-            Normals::Given(normals) => return Ok(Self { colors, ..Self::with_normals(positions, normals, triangles) }),
+            Normals::Given(given) => normals::completed(given, &triangles)
+                .unwrap_or_else(|| normals::creased(&positions, &mut triangles, bounds)),
         };
         shading.extend_to_copies(&mut positions);
         colors.iter_mut().for_each(|colors| shading.extend_to_copies(colors));

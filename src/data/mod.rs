@@ -1,6 +1,7 @@
 //! What lampyr draws, as plain values in memory: meshes, volumes, skies and transfer functions.
 
 mod bounds;
+mod materials;
 mod mesh;
 mod normals;
 mod scalar;

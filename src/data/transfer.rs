@@ -5,6 +5,7 @@ use std::ops::{Add, Mul};
 use glam::{Vec3, Vec4};
 
 use super::Volume;
+use super::materials::{Dense, Materials};
 
 /// Piecewise linear colour and opacity over data values, constant beyond the first and last point.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,9 +18,34 @@ pub struct TransferFunction {
 
 impl TransferFunction {
     /// A function that shows the object in `volume` and hides the air around it.
+    ///
+    /// The softer part of the object is a blue veil, as thin as the object is thick, through which the denser part
+    /// shows in solid amber and ivory.
     pub fn automatic(volume: &Volume) -> Self {
-        let [low, high] = volume.range();
-        Self { colors: vec![(low, Vec3::ZERO), (high, Vec3::ONE)], opacities: vec![(low, 0.0), (high, 0.2)] }
+        const TEAL: Vec3 = Vec3::new(0.10, 0.62, 0.66);
+        const AZURE: Vec3 = Vec3::new(0.20, 0.52, 0.88);
+        const ICE: Vec3 = Vec3::new(0.48, 0.70, 0.96);
+        const MAUVE: Vec3 = Vec3::new(0.58, 0.54, 0.78);
+        const RUST: Vec3 = Vec3::new(0.86, 0.38, 0.18);
+        const AMBER: Vec3 = Vec3::new(1.0, 0.76, 0.42);
+        const IVORY: Vec3 = Vec3::new(1.0, 0.97, 0.88);
+        // Lets about a third of the light through the whole object.
+        let veil = |thickness: f32| (1.1 / thickness).min(0.07);
+
+        let Some(Materials { air, soft, dense, thickness }) = Materials::of(volume) else {
+            let value = volume.range()[0];
+            let opacity = veil(volume.size().min_element() as f32);
+            return Self { colors: vec![(value, ICE)], opacities: vec![(value, opacity)] };
+        };
+        let veil = veil(thickness);
+        let mut colors = vec![(air, TEAL), (air.midpoint(soft), AZURE), (soft, ICE)];
+        let mut opacities = vec![(air, 0.0), (air.midpoint(air.midpoint(soft)), 0.8 * veil), (soft, veil)];
+        if let Some(Dense { start, mean, top }) = dense {
+            let (between, top) = (soft.midpoint(start), top.max(mean));
+            colors.extend([(between, MAUVE), (start, RUST), (mean, AMBER), (top, IVORY)]);
+            opacities.extend([(between, veil), (start, 2.5 * veil), (mean, 0.2 + 2.0 * veil), (top, 0.7)]);
+        }
+        Self { colors, opacities }
     }
 
     /// Colour, and opacity in `w`.

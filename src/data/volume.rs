@@ -26,6 +26,7 @@ macro_rules! with_voxels {
         }
     };
 }
+pub(crate) use with_voxels;
 
 /// A grid of scalars, placed in the world.
 #[derive(Clone, Debug)]

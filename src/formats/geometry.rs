@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::Parsed;
@@ -41,11 +41,6 @@ fn local_origin(bounds: Bounds) -> DVec3 {
     const FAR_IN_SIZES: f64 = 10.0;
     let is_far = bounds.center().abs().max_element() > FAR_IN_SIZES * bounds.size().max_element();
     if is_far { bounds.center() } else { DVec3::ZERO }
-}
-
-/// A file's own normals at unit length; none if any has no direction, as exporters write zeros for "unknown".
-pub(super) fn given_normals(normals: impl IntoIterator<Item = Vec3>) -> Normals {
-    normals.into_iter().map(Vec3::try_normalize).collect::<Option<_>>().map_or(Normals::Creased, Normals::Given)
 }
 
 /// Whether a header holds the mark that 3D Slicer gives to meshes in LPS coordinates.

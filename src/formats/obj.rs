@@ -9,7 +9,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::geometry::{Geometry, color_byte, declares_lps, given_normals};
+use super::geometry::{Geometry, color_byte, declares_lps};
 use super::polygons::Faces;
 use super::scanner::{Scanner, quote, stretches};
 use super::{Parsed, Remarks, file};
@@ -110,8 +110,8 @@ impl Content {
                     });
                 }
             }
-            normals =
-                given_normals(normal_of.iter().map(|normal| normal.map_or(Vec3::Z, |n| self.normals[n as usize])));
+            let given = normal_of.iter().map(|normal| normal.map_or(Vec3::Z, |index| self.normals[index as usize]));
+            normals = Normals::Given(given.collect());
         }
         Geometry { positions: self.positions, normals, colors, faces: self.faces, is_lps: false }
     }

@@ -8,6 +8,7 @@ mod weld;
 mod winding;
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 pub(super) use creases::{creased, welded};
 
@@ -66,6 +67,29 @@ pub(super) fn averaged(positions: &[Vec3], triangles: &mut [[u32; 3]]) -> Shadin
         }
     }
     shading
+}
+
+/// Brings `normals` to unit length, and lets the odd missing one follow its neighbours. None if many are missing.
+pub(super) fn completed(mut normals: Vec<Vec3>, triangles: &[[u32; 3]]) -> Option<Shading> {
+    const KNOWN_PER_MISSING: usize = 100;
+    normals.par_iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    let is_missing: Vec<_> = normals.iter().map(|&normal| normal == Vec3::ZERO).collect();
+    let missing = is_missing.iter().filter(|&&is_missing| is_missing).count();
+    if missing * KNOWN_PER_MISSING > normals.len() {
+        return None;
+    }
+    if missing > 0 {
+        for triangle in triangles.iter().map(|triangle| triangle.map(|vertex| vertex as usize)) {
+            for vertex in triangle.into_iter().filter(|&vertex| is_missing[vertex]) {
+                let known: Vec3 =
+                    triangle.iter().filter(|&&other| !is_missing[other]).map(|&other| normals[other]).sum();
+                normals[vertex] += known;
+            }
+        }
+        let repaired = normals.iter_mut().zip(is_missing).filter(|&(_, is_missing)| is_missing);
+        repaired.for_each(|(normal, _)| *normal = normal.normalize_or(UNUSED_NORMAL));
+    }
+    Some(Shading { normals, copies: Vec::new() })
 }
 
 /// The power of two that brings the longest side of `bounds` to between ½ and 1.

@@ -9,11 +9,11 @@ use glam::DVec3;
 
 use self::header::{Element, Header, Property};
 use self::values::{Binary, Values};
-use super::geometry::{Geometry, color_byte, declares_lps, given_normals};
+use super::geometry::{Geometry, color_byte, declares_lps};
 use super::numbers::{Numbers, as_index};
 use super::polygons::Faces;
 use super::{Parsed, Remarks, file};
-use crate::data::{Model, ScalarType};
+use crate::data::{Model, Normals, ScalarType};
 
 pub(super) fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
     // Only a text editor adds a byte order mark, and binary data would not survive decoding.
@@ -105,7 +105,7 @@ fn read_vertices(element: &Element, values: &mut impl Values, geometry: &mut Geo
     }
     geometry.colors = color.map(|_| colors);
     if normal.is_some() {
-        geometry.normals = given_normals(normals);
+        geometry.normals = Normals::Given(normals);
     }
     Ok(())
 }
