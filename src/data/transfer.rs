@@ -65,3 +65,66 @@ fn interpolate<T: Copy + Default + Add<Output = T> + Mul<f32, Output = T>>(point
         (None, None) => T::default(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use glam::{DVec3, UVec3};
+    use rand::rngs::SmallRng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::data::Voxels;
+
+    /// Balls of bone in flesh in air, with noise; `spoil` may change any voxel.
+    fn phantom(noise: f32, [air, flesh, bone]: [f32; 3], spoil: impl Fn(usize, f32) -> f32) -> TransferFunction {
+        let mut rng = SmallRng::seed_from_u64(1);
+        let voxel = |index: usize| {
+            let radius =
+                (Vec3::new((index % 40) as f32, (index / 40 % 40) as f32, (index / 1600) as f32) - 19.5).length();
+            let value = if radius < 7.0 {
+                bone
+            } else if radius < 16.0 {
+                flesh
+            } else {
+                air
+            };
+            spoil(index, value + noise * rng.random_range(-1.0..1.0))
+        };
+        let voxels = Voxels::F32((0..64_000).map(voxel).collect());
+        TransferFunction::automatic(&Volume::with_spacing(UVec3::splat(40), voxels, DVec3::ONE).unwrap())
+    }
+
+    #[test]
+    fn bone_shows_through_flesh_and_air_is_hidden() {
+        let spoilers: [fn(usize, f32) -> f32; 4] = [
+            |_, value| value,
+            |index, value| if index == 7 { 1e9 } else { value },
+            |index, value| if index % 9 == 0 { f32::NAN } else { value },
+            |index, value| if index % 40 < 4 || index % 40 > 35 { -3024.0 } else { value },
+        ];
+        for spoil in spoilers {
+            let function = phantom(30.0, [-1000.0, 40.0, 900.0], spoil);
+            let [air, flesh, bone] = [-970.0, 40.0, 900.0].map(|value| function.sample(value));
+            assert_eq!(air.w, 0.0);
+            assert!((0.02..0.08).contains(&flesh.w) && flesh.z > flesh.x, "{flesh}");
+            assert!(bone.w > 0.2 && bone.x > bone.z, "{bone}");
+            assert!(
+                function.colors.is_sorted_by_key(|point| point.0)
+                    && function.opacities.is_sorted_by_key(|point| point.0)
+            );
+        }
+    }
+
+    #[test]
+    fn masks_specks_and_constant_volumes_are_visible() {
+        let mask = phantom(0.0, [0.0, 1.0, 1.0], |_, value| value);
+        let speck = phantom(0.0, [0.0; 3], |index, _| f32::from(index == 99));
+        for function in [mask, speck] {
+            assert_eq!(function.sample(0.0).w, 0.0);
+            assert!(function.sample(1.0).w > 0.02);
+        }
+        assert!(phantom(0.0, [5.0; 3], |_, value| value).sample(5.0).w > 0.02);
+        assert!(phantom(0.0, [f32::NAN; 3], |_, value| value).sample(0.0).is_finite());
+    }
+}

@@ -50,7 +50,12 @@ impl Volume {
         if !world_from_voxel.is_finite() || !world_from_voxel.inverse().is_finite() {
             return Err(Error::Invalid("the voxels' axes must be finite, of some length, and not in one plane".into()));
         }
-        let range = with_voxels!(&voxels, values => finite_range(values));
+        let range = match &voxels {
+            Voxels::U8(values) => integer_range(values),
+            Voxels::I16(values) => integer_range(values),
+            Voxels::U16(values) => integer_range(values),
+            Voxels::F32(values) => finite_range(values),
+        };
         Ok(Self { size, voxels, world_from_voxel, range })
     }
 
@@ -87,11 +92,21 @@ impl Volume {
     }
 }
 
-fn finite_range<T: Copy + Into<f32> + Sync>(values: &[T]) -> [f32; 2] {
+/// The voxels in one parallel task.
+const CHUNK: usize = 1 << 16;
+
+/// Apart from [`finite_range`], since comparing integers is many times faster.
+fn integer_range<T: Copy + Ord + Into<f32> + Send + Sync>(values: &[T]) -> [f32; 2] {
+    let first = [values[0]; 2];
+    let merge = |a: [T; 2], b: [T; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+    let of_chunk = |chunk: &[T]| chunk.iter().map(|&value| [value; 2]).fold(first, merge);
+    values.par_chunks(CHUNK).map(of_chunk).reduce(|| first, merge).map(T::into)
+}
+
+fn finite_range(values: &[f32]) -> [f32; 2] {
     const NONE: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
     let merge = |a: [f32; 2], b: [f32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-    let of_chunk =
-        |chunk: &[T]| chunk.iter().map(|&v| v.into()).filter(|v| v.is_finite()).map(|v| [v; 2]).fold(NONE, merge);
-    let range = values.par_chunks(1 << 16).map(of_chunk).reduce(|| NONE, merge);
+    let of_chunk = |chunk: &[f32]| chunk.iter().filter(|v| v.is_finite()).map(|&v| [v; 2]).fold(NONE, merge);
+    let range = values.par_chunks(CHUNK).map(of_chunk).reduce(|| NONE, merge);
     if range == NONE { [0.0; 2] } else { range }
 }

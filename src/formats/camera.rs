@@ -52,3 +52,40 @@ fn parse(text: &str) -> Parsed<CameraFile> {
     numbers.finish("C, N, V and d hx hy")?;
     Ok(CameraFile { position, direction, up, distance, half_width, half_height })
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::formats::testing::{Saved, assert_fails, resaved};
+
+    const CAMERA: &str = "1 2 3\n0 0 -2\n1 20 100\n7 -0.5 3\n";
+
+    #[test]
+    fn numbers_are_kept_as_they_stand() {
+        let expected = CameraFile {
+            position: DVec3::new(1.0, 2.0, 3.0),
+            direction: DVec3::new(0.0, 0.0, -2.0),
+            up: DVec3::new(1.0, 20.0, 100.0),
+            distance: 7.0,
+            half_width: -0.5,
+            half_height: 3.0,
+        };
+        for bytes in resaved(CAMERA) {
+            assert_eq!(read_camera(&Saved::new("a.cfg", bytes).path).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn a_camera_without_a_view_is_refused() {
+        for (good, bad, message) in [
+            ("0 0 -2", "0 0 0", "line 2: the direction N is zero"),
+            ("1 20 100", "0 0 5", "line 3: the up vector V is parallel to the direction N"),
+            ("-0.5", "0", "line 4: the half width hx is zero"),
+            ("-0.5 3", "1", "line 4: too few numbers: the file ends before the half height hy"),
+            ("-0.5 3", "1 1\n9", "line 5: `9` is one too many"),
+        ] {
+            assert_fails(parse(&CAMERA.replace(good, bad)), message);
+        }
+    }
+}

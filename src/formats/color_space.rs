@@ -1,6 +1,6 @@
 //! The spaces in which ParaView blends two colours, and the sRGB curve.
 
-use std::f32::consts::{FRAC_PI_3, PI};
+use std::f32::consts::{FRAC_PI_3, PI, TAU};
 
 use csscolorparser::Color;
 use glam::{Mat3, Vec3};
@@ -102,13 +102,15 @@ impl Msh {
         }
         let rise = (grey.magnitude.powi(2) - self.magnitude.powi(2)).sqrt();
         let spin = self.saturation * rise / (self.magnitude * self.saturation.sin());
-        if self.hue > -0.3 * PI { self.hue + spin } else { self.hue - spin }
+        if (self.hue + PI).rem_euclid(TAU) - PI > -0.3 * PI { self.hue + spin } else { self.hue - spin }
     }
 }
 
 fn blend_msh(mut from: Msh, mut to: Msh, mut t: f32) -> Msh {
-    let hue_gap = PI - (PI - (from.hue - to.hue).abs()).abs();
-    if !from.is_grey() && !to.is_grey() && hue_gap > FRAC_PI_3 {
+    if (to.hue - from.hue).abs() > PI {
+        to.hue -= TAU.copysign(to.hue - from.hue);
+    }
+    if !from.is_grey() && !to.is_grey() && (to.hue - from.hue).abs() > FRAC_PI_3 {
         let white = Msh { magnitude: from.magnitude.max(to.magnitude).max(88.0), saturation: 0.0, hue: 0.0 };
         (from, to, t) = if t < 0.5 { (from, white, 2.0 * t) } else { (white, to, 2.0 * t - 1.0) };
     }

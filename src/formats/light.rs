@@ -71,3 +71,40 @@ fn color(numbers: &mut Numbers, what: &str, full: f32) -> Parsed<Vec3> {
     };
     Ok(Vec3::new(channel()?, channel()?, channel()?))
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::formats::testing::assert_fails;
+
+    const LIGHT: &str = "1 2 3\n0.5\n255 0 51\n1\n0 1 0.25\n0.75\n0 255 0\n8\n";
+
+    #[test]
+    fn colours_run_to_one_and_the_ramp_is_optional() {
+        let plain = LightFile {
+            position: DVec3::new(1.0, 2.0, 3.0),
+            ka: 0.5,
+            ia: Vec3::new(1.0, 0.0, 0.2),
+            kd: 1.0,
+            id: Vec3::new(0.0, 1.0, 0.25),
+            ks: 0.75,
+            is: Vec3::Y,
+            n: 8.0,
+            ramp: None,
+        };
+        assert_eq!(parse(LIGHT), Ok(plain));
+        assert_eq!(parse(&format!("{LIGHT}2\n1 0 0")), Ok(LightFile { ramp: Some((2, Vec3::X)), ..plain }));
+    }
+
+    #[test]
+    fn faults_name_their_line_and_cause() {
+        assert_fails(
+            parse(&format!("{LIGHT}2")),
+            "line 9: too few numbers: the file ends before the ramp's colour Id2",
+        );
+        assert_fails(parse(&format!("{LIGHT}3 1 0 0")), "line 9: the ramp's axis is 3");
+        assert_fails(parse(&LIGHT.replace("0.25", "64")), "line 5: the diffuse colour Id runs from 0 to 1, but has 64");
+        assert_fails(parse(&LIGHT.replace('8', "-8")), "line 8: the specular exponent n cannot be negative");
+    }
+}

@@ -17,6 +17,8 @@ mod polygons;
 mod raw;
 mod scanner;
 mod sky;
+#[cfg(test)]
+mod testing;
 
 use std::fmt::Display;
 use std::path::Path;
@@ -132,4 +134,45 @@ pub fn read_volume(path: &Path, options: &VolumeOptions, notes: &mut Notes) -> R
 /// Reads a ParaView `.json` preset, whose points are in data values.
 pub fn read_transfer(path: &Path) -> Result<TransferFunction> {
     file::parse_text(path, paraview::parse)
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::testing::{Saved, assert_fails};
+    use super::*;
+
+    #[test]
+    fn names_tell_kinds_in_any_case() {
+        for (name, kind) in
+            [("A.PLY", Kind::Mesh), ("a.b.obj", Kind::Mesh), ("a.Raw.GZ", Kind::Volume), ("a.toml", Kind::Scene)]
+        {
+            assert_eq!(kind_of(&Saved::new(name, "").path).unwrap(), kind);
+        }
+    }
+
+    #[test]
+    fn missing_and_unknown_files_are_told_what_opens() {
+        assert_fails(kind_of(Path::new("absent.ply")), "absent.ply: there is no such file; lampyr opens meshes (.byu");
+        assert_fails(kind_of(&Saved::new("a.doc", "").path), "a.doc: this kind of file is not known; lampyr opens");
+        assert_fails(read_model(&Saved::new("a.obj", "").path, &mut Notes::new()), "a.obj: the file is empty");
+    }
+
+    #[test]
+    fn notes_start_with_the_files_name() {
+        let (saved, mut notes) = (Saved::new("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nl 1 2"), Notes::new());
+        read_model(&saved.path, &mut notes).unwrap();
+        let remark = "has lines, points or free-form surfaces; only its faces are drawn.";
+        assert_eq!(notes, [format!("{} {remark}", saved.path.display())]);
+    }
+
+    #[test]
+    fn text_is_read_as_editors_save_it() {
+        for bytes in testing::resaved("é = 1") {
+            assert_eq!(
+                read_text(&Saved::new("a.toml", bytes).path).unwrap().split_whitespace().collect::<String>(),
+                "é=1"
+            );
+        }
+    }
 }

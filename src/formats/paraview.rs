@@ -126,3 +126,55 @@ fn sharpened(t: f32, sharpness: f32) -> f32 {
     let s = if t < 0.5 { ease(t) } else { 1.0 - ease(1.0 - t) };
     (s * s * (3.0 - 2.0 * s) + (1.0 - sharpness) * s * (1.0 - s) * (1.0 - 2.0 * s)).clamp(0.0, 1.0)
 }
+
+#[cfg(test)]
+mod tests {
+
+    use glam::Vec4;
+
+    use super::*;
+    use crate::formats::testing::assert_fails;
+
+    fn preset(fields: &str) -> Parsed<TransferFunction> {
+        parse(&format!(r#"[{{"RGBPoints": [-100, 0.23, 0.299, 0.754, 300, 0.706, 0.016, 0.15], {fields}}}]"#))
+    }
+
+    #[test]
+    fn a_preset_without_opacities_gets_a_linear_ramp() {
+        let function = parse(r#"{"RGBPoints": [20, 1, 1, 0, 10, 0, 0, 0]}"#).unwrap();
+        assert_eq!(function.sample(12.5), Vec4::new(0.25, 0.25, 0.0, 0.25));
+    }
+
+    /// The expected values are those of VTK's `vtkColorTransferFunction`.
+    #[test]
+    fn colours_blend_in_the_named_space() {
+        for (space, expected) in [
+            ("RGB", [0.349, 0.228, 0.603]),
+            ("HSV", [0.374, 0.174, 0.742]),
+            ("Lab", [0.467, 0.254, 0.596]),
+            ("Diverging", [0.553, 0.689, 0.995]),
+            ("Step", [0.706, 0.016, 0.15]),
+        ] {
+            let color = preset(&format!(r#""ColorSpace": "{space}""#)).unwrap().sample(0.0).truncate();
+            assert!(color.abs_diff_eq(expected.into(), 0.002), "{space}: {color}");
+        }
+    }
+
+    #[test]
+    fn midpoint_and_sharpness_shape_the_opacity() {
+        for (sharpness, expected) in [(0.0, [0.4, 0.5, 0.6]), (0.5, [0.089, 0.5, 0.911]), (1.0, [0.0, 1.0, 1.0])] {
+            let function = preset(&format!(r#""Points": [0, 0, 0.25, {sharpness}, 100, 1, 0.5, 0]"#)).unwrap();
+            let opacities = Vec3::new(20.0, 25.0, 40.0).map(|value| function.sample(value).w);
+            assert!(opacities.abs_diff_eq(expected.into(), 0.003), "{sharpness}: {opacities}");
+        }
+    }
+
+    #[test]
+    fn faults_name_their_field() {
+        assert_fails(preset(r#""Points": [0, 0, 0.5]"#), "`Points` has 3 numbers, but needs four");
+        assert_fails(preset(r#""Points": [0, 255, 0.5, 0]"#), "point 1 of `Points`");
+        assert_fails(preset(r#""ColorSpace": "CMYK""#), "`ColorSpace` is `CMYK`");
+        assert_fails(parse(r#"[{"IndexedColors": []}]"#), "no `RGBPoints`");
+        assert_fails(parse("[\n{"), "line 2");
+    }
+}

@@ -97,3 +97,54 @@ fn read_picture(path: &Path, check: impl Fn(u32, u32) -> bool, need: &str) -> Re
 fn tone_map(light: f32) -> f32 {
     srgb_from_linear(1.0 - (-light).exp())
 }
+
+#[cfg(test)]
+mod tests {
+
+    use image::Rgb;
+
+    use super::*;
+    use crate::formats::testing::assert_fails;
+
+    #[test]
+    fn faces_are_kept_as_they_are_in_layer_order() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut expected = Vec::new();
+        for (layer, name) in (0..).zip(["posx", "NegX", "py", "negy", "posz", "negz"]) {
+            assert_fails(read_sky(folder.path()), &format!("there is no {}.png", CUBE_FACES[layer as usize].name));
+            let face = RgbImage::from_fn(2, 2, |x, y| Rgb([layer, x as u8, y as u8]));
+            face.save(folder.path().join(format!("{name}.png"))).unwrap();
+            expected.extend(DynamicImage::from(face).into_rgba8().into_raw());
+        }
+        let sky = read_sky(folder.path()).unwrap();
+        assert_eq!((sky.size, sky.pixels), (2, expected));
+
+        for (height, message) in [(3, "negz.png: this face is 3 pixels wide, but posx is 2"), (4, "must be square")] {
+            RgbImage::new(3, height).save(folder.path().join("negz.png")).unwrap();
+            assert_fails(read_sky(folder.path()), message);
+        }
+    }
+
+    #[test]
+    fn a_panorama_has_its_middle_ahead_and_its_right_on_the_right() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("sky.png");
+        RgbImage::from_fn(256, 128, |x, y| Rgb([x as u8, 2 * y as u8, 0])).save(&path).unwrap();
+        let sky = read_sky(&path).unwrap();
+        let edge = sky.size as usize;
+        let centre =
+            |layer: usize, channel: usize| sky.pixels[4 * ((layer * edge + edge / 2) * edge + edge / 2) + channel];
+        // posz holds the world's −Z.
+        for (found, expected) in [(centre(4, 0), 128), (centre(0, 0), 192), (centre(1, 0), 64), (centre(2, 1), 0)] {
+            assert!(found.abs_diff(expected) <= 2, "{found} is not {expected}");
+        }
+    }
+
+    #[test]
+    fn hdr_light_becomes_display_values() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("sky.hdr");
+        image::Rgb32FImage::from_pixel(4, 2, Rgb([0.0, 0.25, 16.0])).save(&path).unwrap();
+        assert_eq!(read_sky(&path).unwrap().pixels[..4], [0, 129, 255, 255]);
+    }
+}

@@ -4,6 +4,8 @@
 
 mod creases;
 mod surface;
+#[cfg(test)]
+mod tests;
 mod weld;
 mod winding;
 

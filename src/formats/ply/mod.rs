@@ -3,6 +3,8 @@
 //! Written here because the PLY crates pass every value through a map by its property's name, and allocate each list.
 
 mod header;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use glam::DVec3;
@@ -142,7 +144,7 @@ fn read_faces<const STRIPS: bool>(
             let index = values.next(scalar)?;
             match as_index(index, vertex_count) {
                 Some(index) => corners.push(index as u32),
-                None if STRIPS && index == -1.0 => add(faces, &std::mem::take(&mut corners)),
+                None if STRIPS && index == -1.0 => add(faces, corners.drain(..).as_slice()),
                 None => {
                     return Err(values.fault(format_args!(
                         "{name} {row} names vertex {index}, but the file has {vertex_count} vertices, from 0"
