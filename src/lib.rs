@@ -1,7 +1,38 @@
 //! A GPU renderer for meshes and CT/MRI scans.
+//!
+//! A [`Scene`] says what to draw and names its data by path, [`Assets`] holds that data, and a [`Renderer`] turns
+//! the two into pixels:
+//!
+//! ```
+//! use lampyr::{Assets, Demo, Gpu, Renderer};
+//!
+//! let scene = Demo::Phong.scene();
+//! let mut assets = Assets::default();
+//! assets.load(&scene)?;
+//! let mut renderer = Renderer::new(Gpu::from_env()?);
+//! let (picture, _) = renderer.picture(&scene, &assets, [320, 240])?;
+//! assert_eq!(picture.dimensions(), (320, 240));
+//! # Ok::<(), lampyr::Error>(())
+//! ```
 
+#![warn(missing_docs)]
+
+#[cfg(feature = "app")]
+pub mod app;
+pub mod assets;
 pub mod data;
+mod draw;
 mod error;
+pub mod export;
 pub mod formats;
+pub mod gpu;
+mod graph;
+pub mod render;
+pub mod scene;
 
+pub use assets::{Assets, Demo};
 pub use error::{Error, Result};
+pub use gpu::Gpu;
+pub use render::Renderer;
+pub use scene::Scene;
+pub use {glam, image, wgpu};

@@ -68,11 +68,6 @@ impl Mesh {
         Ok(Self { positions, normals: shading.normals, colors, triangles, bounds })
     }
 
-    /// A mesh whose normals are already known, one for each position.
-    pub(crate) fn with_normals(positions: Vec<Vec3>, normals: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
-        Self { bounds: bounds_of(&positions), positions, normals, colors: None, triangles }
-    }
-
     /// The same mesh with an RGBA colour for each position.
     pub(crate) fn colored(self, colors: Vec<[u8; 4]>) -> Self {
         Self { colors: Some(colors), ..self }

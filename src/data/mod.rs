@@ -15,4 +15,5 @@ pub use mesh::{Mesh, Model, Part};
 pub use scalar::ScalarType;
 pub use sky::{CUBE_FACES, CubeFace, Sky};
 pub use transfer::TransferFunction;
+pub(crate) use volume::with_voxels;
 pub use volume::{Volume, Voxels};

@@ -1,0 +1,31 @@
+//! `lampyr adapters`.
+
+use super::{Outcome, print};
+use crate::gpu::{AdapterChoice, Gpu, backend_name};
+use crate::{Renderer, Result};
+
+pub(super) fn run() -> Outcome {
+    let choice = AdapterChoice::from_env()?;
+    let chosen = choice.pick(wgpu::InstanceDescriptor::new_without_display_handle, |_, _| true);
+    let chosen = chosen.ok().map(|(_, adapter)| adapter.get_info());
+    for adapter in choice.list()? {
+        let info = adapter.get_info();
+        print(format_args!("{}{}", info.name, if chosen.as_ref() == Some(&info) { " (used by default)" } else { "" }))?;
+        let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
+        let facts = [("backend", backend_name(info.backend).to_owned()), ("driver", driver)];
+        let paths = paths(adapter).unwrap_or_else(|error| vec![("unusable", error.to_string())]);
+        facts.into_iter().chain(paths).try_for_each(|(name, value)| print(format_args!("  {name:<11}{value}")))?;
+    }
+    Ok(())
+}
+
+fn paths(adapter: wgpu::Adapter) -> Result<Vec<(&'static str, String)>> {
+    let mut renderer = Renderer::new(Gpu::open(adapter)?);
+    let cubemap = match renderer.multiview() {
+        Ok(layers) => format!("multiview, {layers} faces a pass"),
+        Err(reason) => format!("six-pass, as {reason}"),
+    };
+    let timing =
+        renderer.time_passes().map_or_else(|reason| format!("whole frames only, as {reason}"), |()| "each pass".into());
+    Ok(vec![("cubemap", cubemap), ("timing", timing)])
+}

@@ -1,0 +1,3 @@
+pub(super) fn run(args: &super::Args) -> super::Outcome {
+    super::headless::without_display(args)
+}

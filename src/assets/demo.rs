@@ -1,0 +1,27 @@
+//! The scenes that are built into the binary.
+
+use crate::scene::{Scene, choice};
+
+choice! {
+    /// A built-in scene, one for each of the three methods.
+    Demo {
+        /// The augmented mirror, on a terrace at dusk.
+        Mirror = "mirror",
+        /// A nautilus shell, by view-aligned slices.
+        Volume = "volume",
+        /// A turned vase with a colour ramp, by scan conversion.
+        Phong = "phong",
+    }
+}
+
+impl Demo {
+    /// Its scene, which needs no file.
+    pub fn scene(self) -> Scene {
+        let text = match self {
+            Self::Mirror => include_str!("../../assets/mirror.toml"),
+            Self::Volume => include_str!("../../assets/volume.toml"),
+            Self::Phong => include_str!("../../assets/phong.toml"),
+        };
+        Scene::from_toml(text).expect("the demos are valid, and tests draw them")
+    }
+}

@@ -1,0 +1,88 @@
+//! Files that describe a scene, or part of one, and hold no data of their own.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec3, Vec3};
+
+use super::{Assets, is_built_in};
+use crate::formats::{self, CameraFile, Kind, Notes};
+use crate::scene::{Camera, MeshObject, Pose, Ramp, Scene, VolumeObject};
+use crate::{Error, Result};
+
+/// Reads a scene file. Its paths are relative to the file; those of the result, to the working directory.
+pub fn read_scene(path: &Path) -> Result<Scene> {
+    let mut scene = Scene::from_toml(&formats::read_text(path)?).map_err(|cause| Error::file(path, cause))?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    scene.paths_mut().filter(|named| !is_built_in(named)).for_each(|named| *named = folder.join(&named));
+    Ok(scene)
+}
+
+/// One scene of these meshes and volumes. A scene file among them gives the settings, and the rest are added to it.
+/// With `raw`, a file of no known kind is taken for raw voxels.
+pub fn scene_of(files: &[PathBuf], raw: bool) -> Result<Scene> {
+    let kind = |path: &PathBuf| {
+        formats::kind_of(path).or_else(|error| if raw && path.is_file() { Ok(Kind::Volume) } else { Err(error) })
+    };
+    let kinds = files.iter().map(kind).collect::<Result<Vec<_>>>()?;
+    let of_kind = |wanted: Kind| files.iter().zip(&kinds).filter(move |entry| *entry.1 == wanted).map(|entry| entry.0);
+    if let Some(second) = of_kind(Kind::Scene).nth(1) {
+        return Err(Error::file(second, "only one scene file can be open at a time"));
+    }
+    let mut scene = of_kind(Kind::Scene).next().map_or_else(|| Ok(Scene::default()), |path| read_scene(path))?;
+    scene.meshes.extend(of_kind(Kind::Mesh).map(MeshObject::new));
+    scene.volumes.extend(of_kind(Kind::Volume).map(VolumeObject::new));
+    Ok(scene)
+}
+
+/// Sets the scene's camera from a `.cfg` file, and returns that camera's axes U, V and N as the file has them.
+pub fn apply_camera_file(scene: &mut Scene, assets: &Assets, path: &Path, notes: &mut Notes) -> Result<[DVec3; 3]> {
+    let CameraFile { position: eye, direction, up, distance, half_width, half_height } = formats::read_camera(path)?;
+    let axes = Pose { eye: DVec3::ZERO, target: direction, up }.axes();
+    let (mut forward, mut lens) = (axes[2], [half_width / distance, half_height / distance]);
+    if is_all_behind(scene, assets, eye, forward)? {
+        (forward, lens[1]) = (-forward, -lens[1]);
+        notes.push(format!(
+            "{} has the whole object behind the camera, so the camera was turned round.",
+            path.display()
+        ));
+    }
+    // The file names no target. One level with the content makes orbiting and zooming feel right.
+    let extent = assets.extent(scene)?;
+    let target = eye + forward * (extent.center - eye).dot(forward).max(0.1 * extent.radius);
+    scene.camera =
+        Camera { eye: Some(eye), target: Some(target), up: Some(axes[1]), lens: Some(lens), ..Camera::default() };
+    Ok(axes)
+}
+
+fn is_all_behind(scene: &Scene, assets: &Assets, eye: DVec3, forward: DVec3) -> Result<bool> {
+    for object in &scene.meshes {
+        for part in &assets.model(&object.path)?.parts {
+            let placement = object.placement(scene.time) * part.model_from_mesh;
+            if part
+                .mesh
+                .positions()
+                .iter()
+                .any(|p| (placement.transform_point3(p.as_dvec3()) - eye).dot(forward) >= 0.0)
+            {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(!scene.meshes.is_empty() && scene.volumes.is_empty())
+}
+
+/// Sets the light, and every mesh's material, from a light file. A ramp runs along one of `camera_axes`, which are
+/// in the world; without them, along one of the mesh's own.
+pub fn apply_light_file(scene: &mut Scene, path: &Path, camera_axes: Option<[DVec3; 3]>) -> Result<()> {
+    let file = formats::read_light(path)?;
+    (scene.light.position, scene.light.color) = (Some(file.position), file.is.into());
+    for mesh in &mut scene.meshes {
+        let into_mesh = mesh.placement(scene.time).matrix3.transpose();
+        let axes = camera_axes.map_or(DVec3::AXES, |axes| axes.map(|axis| into_mesh * axis));
+        mesh.ramp = file.ramp.map(|(axis, color)| Ramp { axis: axes[axis], color: color.into() });
+        mesh.ambient = Some((file.ka * file.ia).min(Vec3::ONE).into());
+        mesh.color = Some(file.id.into());
+        (mesh.diffuse, mesh.specular, mesh.shininess) = (file.kd, file.ks, file.n);
+    }
+    Ok(())
+}

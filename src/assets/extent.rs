@@ -1,0 +1,75 @@
+//! How far a scene's content reaches, for fitting the camera.
+
+use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
+
+use super::{Assets, present};
+use crate::Result;
+use crate::data::{Bounds, Model, Part};
+use crate::scene::{Extent, MeshObject, Pose, Scene};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sphere {
+    center: DVec3,
+    radius: f64,
+}
+
+impl Sphere {
+    pub fn around(model: &Model) -> Self {
+        let center = model.bounds().center();
+        let farthest = |part: &Part| {
+            let reach = |position: &glam::Vec3| {
+                part.model_from_mesh.transform_point3(position.as_dvec3()).distance_squared(center)
+            };
+            part.mesh.positions().par_iter().with_min_len(1 << 16).map(reach).reduce(|| 0.0, f64::max)
+        };
+        Self { center, radius: model.parts.iter().map(farthest).fold(0.0, f64::max).sqrt() }
+    }
+
+    fn of_box(bounds: Bounds, placement: DAffine3) -> Self {
+        let center = placement.transform_point3(bounds.center());
+        let reaches = bounds.corners().map(|corner| placement.transform_point3(corner).distance(center));
+        Self { center, radius: reaches.into_iter().fold(0.0, f64::max) }
+    }
+
+    /// Holds the placed model at all times.
+    fn swept_by(self, object: &MeshObject) -> Self {
+        let center = object.placement(0.0).transform_point3(self.center);
+        let radius = self.radius * object.scale.factors().abs().max_element();
+        let arm = center.distance(object.position);
+        let (center, radius) =
+            if object.spin == DVec3::ZERO { (center, radius) } else { (object.position, radius + arm) };
+        Self { center, radius: radius + (radius + arm) * object.pulse.abs() + object.sway.length() }
+    }
+}
+
+impl Assets {
+    /// A sphere that holds the scene's content throughout its motion, and which way that content stands.
+    pub fn extent(&self, scene: &Scene) -> Result<Extent> {
+        let mut spheres = Vec::new();
+        for object in &scene.meshes {
+            spheres.push(present(self.models.get(&object.path), &object.path)?.1.swept_by(object));
+        }
+        for object in &scene.volumes {
+            spheres.push(Sphere::of_box(Bounds::UNIT, object.placement() * self.volume(object)?.world_from_box()));
+        }
+        spheres.extend(match (&scene.mirror, &scene.fireflies) {
+            (Some(mirror), _) => {
+                Some(Sphere { center: mirror.position, radius: (mirror.size / 2.0 + mirror.frame).length() })
+            }
+            (None, Some(swarm)) => Some(Sphere::of_box(Bounds::around(swarm.curves.concat()), DAffine3::IDENTITY)),
+            (None, None) => None,
+        });
+        let bounds = Bounds::around(
+            spheres.iter().flat_map(|sphere| [sphere.center - sphere.radius, sphere.center + sphere.radius]),
+        );
+        let center = if bounds.is_empty() { DVec3::ZERO } else { bounds.center() };
+        let radius = spheres.iter().map(|sphere| sphere.center.distance(center) + sphere.radius).fold(0.0, f64::max);
+        Ok(Extent { center, radius: if radius > 0.0 { radius } else { 1.0 }, up: DVec3::Y, front: DVec3::Z })
+    }
+
+    /// Where the scene's camera stands in a picture of this width over height, once fitted to the content.
+    pub fn pose(&self, scene: &Scene, aspect: f64) -> Result<Pose> {
+        Ok(scene.camera.fit(&self.extent(scene)?, aspect))
+    }
+}

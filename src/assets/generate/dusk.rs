@@ -1,0 +1,128 @@
+//! A sky just after sunset, over hills and a still lake.
+
+use std::f32::consts::TAU;
+
+use glam::{FloatExt, IVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::noise::{ease, fractal, hash};
+use crate::data::Sky;
+
+const SIZE: u32 = 1024;
+/// Where the sun has set, in X and Z.
+const WEST: Vec2 = Vec2::new(0.39, -0.92);
+const MOON: Vec3 = Vec3::new(-0.17, 0.17, 0.97);
+
+/// Colours at heights above the horizon: towards the sunset, and away from it.
+#[rustfmt::skip]
+const AIR: [(f32, [f32; 3], [f32; 3]); 6] = [
+    (0.0,  [1.0, 0.76, 0.42],  [0.56, 0.32, 0.42]),
+    (0.07, [0.98, 0.55, 0.36], [0.34, 0.23, 0.42]),
+    (0.15, [0.68, 0.36, 0.44], [0.17, 0.16, 0.36]),
+    (0.27, [0.3, 0.22, 0.44],  [0.09, 0.11, 0.28]),
+    (0.5,  [0.11, 0.13, 0.32], [0.05, 0.07, 0.2]),
+    (1.0,  [0.04, 0.06, 0.17], [0.04, 0.06, 0.17]),
+];
+
+/// A function of one number from 0 to 1, tabulated because millions of pixels ask for it.
+struct Table<T>(Vec<T>);
+
+impl<T: Copy> Table<T> {
+    const ENTRIES: usize = 8192;
+
+    fn of(function: impl Fn(f32) -> T) -> Self {
+        Self((0..=Self::ENTRIES).map(|index| function(index as f32 / Self::ENTRIES as f32)).collect())
+    }
+
+    fn at(&self, value: f32) -> T {
+        self.0[((value * Self::ENTRIES as f32) as usize).min(Self::ENTRIES)]
+    }
+}
+
+struct Dusk {
+    air: Table<[Vec3; 2]>,
+    /// The heights of three ranges of hills, the farthest first, by bearing.
+    hills: Table<[f32; 3]>,
+}
+
+pub(super) fn sky() -> Sky {
+    let air = Table::of(|height| {
+        // Averaging over nearby heights rounds off the corners of the piecewise linear gradient.
+        let near = (0..16).map(|step| air_between_stops((height * (0.7 + 0.04 * step as f32)).min(1.0)));
+        near.fold([Vec3::ZERO; 2], |sum, [west, east]| [sum[0] + west / 16.0, sum[1] + east / 16.0])
+    });
+    let hills = Table::of(|bearing| {
+        let around = Vec2::from_angle(TAU * bearing);
+        let open_to_the_west = 1.0 - 0.6 * ease(0.93, 1.0, around.dot(WEST));
+        [(4.0, 0.17, 0.2), (3.1, 0.12, 0.27), (2.3, 0.08, 0.34)].map(|(busy, tall, floor)| {
+            (fractal(around * busy + busy * 9.0, 7) * open_to_the_west - floor).max(0.0) * tall
+        })
+    });
+    let dusk = Dusk { air, hills };
+    Sky::paint(SIZE, |direction| {
+        let dither = hash((direction * 8000.0).as_ivec3().xy() + (direction.z * 8000.0) as i32 * 7919) - 0.5;
+        dusk.towards(direction) + dither / 255.0
+    })
+}
+
+fn air_between_stops(height: f32) -> [Vec3; 2] {
+    let above = AIR.iter().position(|stop| stop.0 > height).unwrap_or(AIR.len() - 1);
+    let (low, high) = (AIR[above - 1], AIR[above]);
+    let t = f32::inverse_lerp(low.0, high.0, height);
+    [Vec3::from(low.1).lerp(high.1.into(), t), Vec3::from(low.2).lerp(high.2.into(), t)]
+}
+
+impl Dusk {
+    fn towards(&self, direction: Vec3) -> Vec3 {
+        const DEEP_WATER: Vec3 = Vec3::new(0.03, 0.045, 0.11);
+        if direction.y >= 0.0 {
+            return self.above_horizon(direction);
+        }
+        let depth = -direction.y;
+        if depth > 0.5 {
+            return DEEP_WATER;
+        }
+        let ripple = fractal(direction.xz() / (depth + 0.03) * 9.0, 1) - 0.5;
+        let reflected = self.above_horizon(direction.with_y(depth * (1.0 + 0.35 * ripple)));
+        DEEP_WATER.lerp(reflected, 0.82 * ease(0.5, -0.12, depth) + 0.03 * ease(0.5, 0.3, depth))
+    }
+
+    fn above_horizon(&self, direction: Vec3) -> Vec3 {
+        let (height, level) = (direction.y, direction.xz().normalize_or_zero());
+        let westward = (0.5 + 0.5 * level.dot(WEST)).powi(4);
+        let [west, east] = self.air.at(height);
+        let air = east.lerp(west, westward);
+        let mut color = air + Vec3::new(0.3, 0.25, 0.14) * westward.powi(12) * ease(0.16, -0.03, height);
+        color += night_lights(direction) * ease(0.5, 0.2, air.x);
+        if height < 0.45 {
+            let cloud = fractal(direction.xz() / (height + 0.09) * Vec2::new(0.7, 1.3) + 4.0, 4);
+            let lit = Vec3::new(0.36, 0.24, 0.4).lerp(Vec3::new(1.0, 0.58, 0.46), westward * ease(0.5, 0.08, height));
+            let body = lit.lerp(air * 0.62, ease(0.58, 0.78, cloud));
+            color =
+                color.lerp(body, 0.8 * ease(0.52, 0.68, cloud) * ease(0.45, 0.2, height) * ease(0.01, 0.07, height));
+        }
+        if height < 0.11 {
+            let haze = self.air.at(0.1)[1].lerp(self.air.at(0.1)[0], 0.8 * westward);
+            let ranges = self.hills.at(level.to_angle().rem_euclid(TAU) / TAU);
+            for (top, solid) in ranges.into_iter().zip([0.36, 0.6, 0.82]) {
+                let hill = haze.lerp(Vec3::new(0.05, 0.05, 0.14), solid - 0.12 * ease(0.03, 0.0, height));
+                color = color.lerp(hill, ease(top + 0.001, top - 0.002, height));
+            }
+        }
+        color
+    }
+}
+
+/// Stars, and a crescent moon.
+fn night_lights(direction: Vec3) -> Vec3 {
+    let grid = direction * 70.0;
+    let cell = grid.floor().as_ivec3();
+    let luck = hash(IVec2::new(cell.x + 997 * cell.z, cell.y));
+    let star = ease(0.95, 1.02, luck) * ease(0.2, 0.0, grid.distance(cell.as_vec3() + 0.5));
+    let from_moon = direction.distance(MOON.normalize());
+    if from_moon > 0.2 {
+        return Vec3::splat(star);
+    }
+    let shadow = direction.distance((MOON + Vec3::new(-0.007, 0.005, 0.0)).normalize());
+    let crescent = ease(0.021, 0.019, from_moon) * ease(0.017, 0.021, shadow);
+    Vec3::new(0.85, 0.8, 0.6) * crescent + Vec3::new(0.07, 0.07, 0.08) * ease(0.2, 0.0, from_moon).powi(3) + star
+}

@@ -1,0 +1,64 @@
+//! Meshes, a sky and a volume made by formula. Scenes name them as `builtin:NAME`.
+
+mod dusk;
+mod frame;
+mod nautilus;
+mod noise;
+mod shapes;
+mod surface;
+mod terrace;
+
+use std::path::Path;
+
+pub(crate) use frame::mirror_frame;
+
+use crate::data::{Mesh, Model, Sky, TransferFunction, Volume};
+use crate::{Error, Result};
+
+type Catalogue<T> = &'static [(&'static str, fn() -> T)];
+
+const MESHES: Catalogue<Mesh> = &[
+    ("bowl", shapes::bowl),
+    ("dais", terrace::dais),
+    ("knot", shapes::knot),
+    ("plinth", shapes::plinth),
+    ("pod", shapes::pod),
+    ("ring", shapes::ring),
+    ("shell", shapes::shell),
+    ("sphere", shapes::sphere),
+    ("star", shapes::star),
+    ("terrace", terrace::terrace),
+    ("vase", shapes::vase),
+];
+
+pub(super) fn name_of(path: &Path) -> Option<&str> {
+    path.to_str()?.strip_prefix("builtin:")
+}
+
+/// `None` if `path` is a file's.
+fn make<T>(path: &Path, catalogue: Catalogue<T>) -> Option<Result<T>> {
+    let name = name_of(path)?;
+    let known = || catalogue.iter().map(|entry| entry.0).collect::<Vec<_>>().join(", ");
+    let entry = catalogue.iter().find(|entry| entry.0 == name);
+    Some(
+        entry
+            .map(|entry| entry.1())
+            .ok_or_else(|| Error::file(path, format!("nothing of this kind is built in but {}", known()))),
+    )
+}
+
+pub(super) fn model(path: &Path) -> Option<Result<Model>> {
+    make(path, MESHES).map(|mesh| mesh.map(Model::from))
+}
+
+pub(super) fn sky(path: &Path) -> Option<Result<Sky>> {
+    make(path, &[("dusk", dusk::sky)])
+}
+
+pub(super) fn volume(path: &Path) -> Option<Result<Volume>> {
+    make(path, &[("nautilus", nautilus::volume)])
+}
+
+pub(super) fn transfer(path: &Path) -> Option<Result<TransferFunction>> {
+    make(path, &[("nacre", nautilus::transfer)])
+}

@@ -1,0 +1,31 @@
+//! Repeatable randomness, and easing.
+
+use glam::{FloatExt, IVec2, Vec2};
+
+/// From 0 to 1, with no pattern from one cell to the next.
+pub(super) fn hash(cell: IVec2) -> f32 {
+    let mixed = (cell.x as u32).wrapping_mul(0x9E37_79B1) ^ (cell.y as u32).wrapping_mul(0x85EB_CA77);
+    let mixed = (mixed ^ (mixed >> 15)).wrapping_mul(0x2C1B_3C6D);
+    ((mixed ^ (mixed >> 13)).wrapping_mul(0x297A_2D39) >> 8) as f32 / (1 << 24) as f32
+}
+
+/// 0 up to `from`, 1 past `to`, and smooth between. `to` may be the smaller.
+pub(super) fn ease(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+fn smooth_noise(at: Vec2) -> f32 {
+    let cell = at.floor();
+    let corner = |x, y| hash(cell.as_ivec2() + IVec2::new(x, y));
+    let [x, y] = (at - cell).to_array().map(|within| ease(0.0, 1.0, within));
+    corner(0, 0).lerp(corner(1, 0), x).lerp(corner(0, 1).lerp(corner(1, 1), x), y)
+}
+
+/// Noise with detail at several scales, mostly between 0.2 and 0.8.
+pub(super) fn fractal(at: Vec2, octaves: i32) -> f32 {
+    let octave = |(sum, at, weight): (f32, Vec2, f32), _| {
+        (sum + weight * (smooth_noise(at) - 0.5), at.rotate(Vec2::new(1.6, 1.2)) + 7.3, weight / 2.0)
+    };
+    (0..octaves).fold((0.5, at, 0.5), octave).0
+}

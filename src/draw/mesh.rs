@@ -1,0 +1,226 @@
+//! Meshes on the GPU, their materials, and the hardware rasteriser.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3, Vec4};
+use rayon::prelude::*;
+use wgpu::BufferUsages;
+
+use super::views::matrix;
+use super::{ViewSet, World, vertex_buffer};
+use crate::Result;
+use crate::data::{Bounds, Mesh};
+use crate::gpu::{Gpu, RasterState, Shader, shader_struct, wgsl};
+use crate::graph::{Call, Draw, Geometry, Graph, Rect};
+use crate::scene::{Color, MeshObject, Style};
+
+pub(super) static SHADER: Shader = wgsl!("mesh", "view", "phong", "skybox", "surface");
+
+/// A mesh's buffers, which all its copies share.
+pub(crate) struct GpuMesh {
+    pub data: Arc<Mesh>,
+    positions: wgpu::Buffer,
+    normals: wgpu::Buffer,
+    colors: Option<wgpu::Buffer>,
+    indices: wgpu::Buffer,
+    /// Made when contours first need them.
+    welded_normals: OnceLock<wgpu::Buffer>,
+    /// The extents along the directions that ramps have asked for.
+    extents: Mutex<Vec<(DVec3, [f64; 2])>>,
+}
+
+const VERTEX_DATA: BufferUsages = BufferUsages::VERTEX.union(BufferUsages::STORAGE);
+
+impl GpuMesh {
+    pub fn upload(gpu: &Gpu, data: Arc<Mesh>) -> Result<Self> {
+        Ok(Self {
+            positions: gpu.upload_buffer("mesh's positions", data.positions(), VERTEX_DATA)?,
+            normals: gpu.upload_buffer("mesh's normals", data.normals(), VERTEX_DATA)?,
+            colors: data.colors().map(|colors| gpu.upload_buffer("mesh's colours", colors, VERTEX_DATA)).transpose()?,
+            indices: gpu.upload_buffer(
+                "mesh's triangles",
+                data.triangles(),
+                BufferUsages::INDEX | BufferUsages::STORAGE,
+            )?,
+            welded_normals: OnceLock::new(),
+            extents: Mutex::default(),
+            data,
+        })
+    }
+
+    pub fn triangle_count(&self) -> u32 {
+        self.data.triangles().len() as u32
+    }
+
+    /// Binds what `lib/mesh_buffers.wgsl` declares, and `colors`.
+    pub(super) fn bind(&self, graph: &mut Graph, call: Call) -> Call {
+        call.bind("positions", graph.import_buffer("mesh's positions", &self.positions))
+            .bind("normals", graph.import_buffer("mesh's normals", &self.normals))
+            .bind("indices", graph.import_buffer("mesh's triangles", &self.indices))
+            .bind("colors", graph.import_buffer("mesh's colours", self.colors.as_ref().unwrap_or(&self.normals)))
+    }
+
+    pub(super) fn welded_normals(&self, gpu: &Gpu) -> Result<&wgpu::Buffer> {
+        if let Some(buffer) = self.welded_normals.get() {
+            return Ok(buffer);
+        }
+        let buffer = gpu.upload_buffer("mesh's welded normals", &self.data.welded_normals(), BufferUsages::STORAGE)?;
+        Ok(self.welded_normals.get_or_init(|| buffer))
+    }
+
+    /// The least and greatest of `direction` · position.
+    pub fn extent_along(&self, direction: DVec3) -> [f64; 2] {
+        const REMEMBERED: usize = 64;
+        let mut extents = self.extents.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        if let Some(known) = extents.iter().find(|known| known.0 == direction) {
+            return known.1;
+        }
+        let heights = self.data.positions().par_iter().map(|position| [position.as_dvec3().dot(direction); 2]);
+        let extent = heights.reduce(|| [f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        extents.truncate(REMEMBERED);
+        extents.insert(0, (direction, extent));
+        extent
+    }
+}
+
+shader_struct! {
+    /// The terms of Phong's formula that do not vary over a surface.
+    pub(crate) struct Finish {
+        pub ambient: Vec3,
+        pub ambient_share: f32,
+        pub diffuse: f32,
+        pub specular: f32,
+        pub shininess: f32,
+        pub _a: f32,
+    }
+}
+
+shader_struct! {
+    pub(super) struct Instance {
+        world_from_mesh: Mat4,
+        normal_from_mesh: Mat4,
+        color: Vec4,
+        ramp: Vec4,
+        ramp_color: Vec3,
+        gloss: f32,
+        finish: Finish,
+    }
+}
+
+/// How a surface looks.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Material {
+    pub color: Vec4,
+    pub vertex_colors: bool,
+    /// The plane whose value at a world position is the ramp's fraction, and the colour at 1.
+    pub ramp: (Vec4, Vec3),
+    pub gloss: f32,
+    pub finish: Finish,
+}
+
+impl Material {
+    const UNLIT: Finish =
+        Finish { ambient: Vec3::ZERO, ambient_share: 1.0, diffuse: 0.0, specular: 0.0, shininess: 1.0, _a: 0.0 };
+
+    /// `object`'s material, without its ramp, for a mesh whose file may give it a colour.
+    pub fn of(object: &MeshObject, mesh: &Mesh, file_color: Option<Vec3>) -> Self {
+        const CLAY: Vec3 = Vec3::new(0.86, 0.8, 0.72);
+        let vertex_colors = mesh.colors().is_some();
+        let color = object.color.map(|color| color.0.truncate()).or(file_color);
+        let lit = Finish {
+            ambient: object.ambient.map_or(Vec3::ZERO, |ambient| ambient.0.truncate()),
+            ambient_share: if object.ambient.is_some() { 0.0 } else { 0.2 },
+            diffuse: object.diffuse,
+            specular: object.specular,
+            shininess: object.shininess,
+            _a: 0.0,
+        };
+        Self {
+            color: color.unwrap_or(if vertex_colors { Vec3::ONE } else { CLAY }).extend(1.0),
+            vertex_colors,
+            ramp: Default::default(),
+            gloss: object.gloss,
+            finish: if object.unlit { Self::UNLIT } else { lit },
+        }
+    }
+
+    /// Hides what is behind it and shows only `color`, as a line drawing's surfaces do.
+    pub fn paper(color: Color) -> Self {
+        Self { color: color.0, finish: Self::UNLIT, ..Self::default() }
+    }
+}
+
+/// A mesh in its place.
+#[derive(Clone)]
+pub(crate) struct MeshInstance {
+    pub mesh: Arc<GpuMesh>,
+    pub world_from_mesh: DAffine3,
+    pub material: Material,
+    pub style: Style,
+}
+
+impl MeshInstance {
+    /// The inverse transpose, scaled to keep normals near unit length.
+    pub(super) fn normal_from_mesh(&self) -> Mat4 {
+        let linear = self.world_from_mesh.matrix3;
+        DMat4::from_mat3(linear.inverse().transpose() * linear.determinant().abs().cbrt()).as_mat4()
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        self.mesh.data.bounds()
+    }
+
+    /// The pixels that it may touch. A mesh pulsed down to nothing touches none.
+    pub(super) fn rect(&self, world: &World, views: &ViewSet) -> Rect {
+        match () {
+            _ if self.mesh.triangle_count() == 0 || !self.normal_from_mesh().is_finite() => Rect::EMPTY,
+            _ if world.scene.render.exhaustive => views.wanted(),
+            _ => views.rect_of(self.bounds(), self.world_from_mesh),
+        }
+    }
+
+    /// Binds what `lib/surface.wgsl` declares.
+    pub(super) fn bind_surface(&self, graph: &mut Graph, world: &World, call: Call) -> Call {
+        let Material { color, vertex_colors, ramp: (ramp, ramp_color), gloss, finish } = self.material;
+        let (world_from_mesh, normal_from_mesh) = (matrix(self.world_from_mesh), self.normal_from_mesh());
+        let instance = Instance { world_from_mesh, normal_from_mesh, color, ramp, ramp_color, gloss, finish };
+        call.bind("instance", graph.uniform(&instance))
+            .bind("skybox", world.skybox)
+            .constant("GLOSSY", gloss > 0.0)
+            .constant("COLORED", vertex_colors)
+    }
+}
+
+/// The depth state of everything opaque. The first of two equal depths wins.
+pub(super) fn opaque() -> RasterState {
+    RasterState { depth_test: Some(wgpu::CompareFunction::Greater), depth_write: true, ..Default::default() }
+}
+
+pub(super) fn draws(graph: &mut Graph, world: &World, views: &ViewSet, instances: &[MeshInstance]) -> Vec<Draw> {
+    static BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
+        vertex_buffer!(Vertex, 12, 0 => Float32x3),
+        vertex_buffer!(Vertex, 12, 1 => Float32x3),
+        vertex_buffer!(Vertex, 4, 2 => Unorm8x4),
+    ];
+    let call = views.call(graph, &SHADER);
+    let draw = |instance: &MeshInstance| {
+        let mesh = &instance.mesh;
+        let colors = mesh.colors.as_ref().filter(|_| instance.material.vertex_colors);
+        let streams = [
+            ("mesh's positions", Some(&mesh.positions)),
+            ("mesh's normals", Some(&mesh.normals)),
+            ("mesh's colours", colors),
+        ];
+        let buffers: Vec<_> =
+            streams.iter().filter_map(|&(label, buffer)| Some(graph.import_buffer(label, buffer?))).collect();
+        let state = RasterState { vertex_buffers: &BUFFERS[..buffers.len()], ..opaque() };
+        let indices = graph.import_buffer("mesh's triangles", &mesh.indices);
+        let geometry = Geometry::Indexed { buffers, indices, range: 0..3 * mesh.triangle_count() };
+        let entries = [if colors.is_some() { "colored_vertex" } else { "plain_vertex" }, "fragment"];
+        instance
+            .bind_surface(graph, world, call.clone())
+            .draw(entries, state, geometry)
+            .within(instance.rect(world, views))
+    };
+    instances.iter().map(draw).collect()
+}

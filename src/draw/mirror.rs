@@ -1,0 +1,102 @@
+//! The mirror: the six views from its centre, the part of them that it can show, and its quad.
+
+use glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, UVec2, Vec3};
+
+use super::mesh::{MeshInstance, opaque};
+use super::views::{clip_polygon, matrix, rect_around};
+use super::{View, ViewSet, World};
+use crate::data::{Bounds, CUBE_FACES};
+use crate::gpu::{RasterState, Shader, wgsl};
+use crate::graph::{Draw, Geometry, Graph, Rect, Texture};
+use crate::scene::Viewpoint;
+
+pub(super) static SHADER: Shader = wgsl!("mirror", "view");
+pub(super) static CUBE_FACE: Shader = wgsl!("cube_face", "view");
+
+/// The mirror in its place.
+pub(crate) struct Glass {
+    pub world_from_quad: DAffine3,
+    pub frame: Option<MeshInstance>,
+}
+
+pub(super) mod uniforms {
+    use super::{Mat4, Vec3};
+
+    crate::gpu::shader_struct! {
+        pub struct Glass {
+            pub world_from_quad: Mat4,
+            pub normal: Vec3,
+            pub _a: f32,
+        }
+    }
+}
+
+/// The sides of a view, as planes in clip space.
+const SIDES: [DVec4; 4] = [
+    DVec4::new(1.0, 0.0, 0.0, 1.0),
+    DVec4::new(-1.0, 0.0, 0.0, 1.0),
+    DVec4::new(0.0, 1.0, 0.0, 1.0),
+    DVec4::new(0.0, -1.0, 0.0, 1.0),
+];
+
+/// The part of a polygon inside a view's sides, once those have been moved out by the factor `widening`.
+fn inside_sides(polygon: Vec<DVec4>, clip_from_world: DMat4, widening: f64) -> Vec<DVec4> {
+    let widened = SIDES.map(|side| side * DVec4::new(1.0, 1.0, 1.0, widening));
+    widened.iter().fold(polygon, |polygon, side| clip_polygon(&polygon, |point| side.dot(clip_from_world * point)))
+}
+
+impl Glass {
+    pub const QUAD: Bounds = Bounds { min: DVec3::new(-1.0, -1.0, 0.0), max: DVec3::new(1.0, 1.0, 0.0) };
+
+    fn normal(&self) -> DVec3 {
+        self.world_from_quad.z_axis.normalize()
+    }
+
+    /// The six views from the mirror's centre. Unless `whole`, each wants only what `main` can see reflected.
+    pub fn cube_views(&self, world: &World, main: &ViewSet, resolution: u32, whole: bool) -> ViewSet {
+        /// Bilinear filtering reaches one texel, across seams too; the rest is for rounding.
+        const MARGIN: f64 = 3.0;
+        let size = UVec2::splat(resolution);
+        let (content, reflected) = (world.bounds(), self.reflected_directions(&main.views[0]));
+        let views = CUBE_FACES.map(|face| {
+            let point = Viewpoint::of_cube_face(face, self.world_from_quad.translation);
+            let view = View::around(point, content, self.world_from_quad.x_axis.length(), Rect::of(size));
+            let clip_from_world = view.clip_from_world();
+            let seen = inside_sides(reflected.clone(), clip_from_world, 1.0 + 2.0 * MARGIN / f64::from(resolution));
+            let wanted = rect_around(seen.into_iter().map(|direction| clip_from_world * direction), size, MARGIN);
+            if whole { view } else { View { wanted, ..view } }
+        });
+        ViewSet { label: "cube", views: views.to_vec(), size, ..*main }
+    }
+
+    /// The corners of the cone of directions that the quad's visible part reflects the view's rays into.
+    fn reflected_directions(&self, view: &View) -> Vec<DVec4> {
+        let corners = Self::QUAD.corners();
+        let quad = [0, 1, 3, 2].map(|index| self.world_from_quad.transform_point3(corners[index]).extend(1.0));
+        let ray =
+            |point: DVec4| if view.point.orthographic { view.point.forward } else { point.truncate() - view.point.eye };
+        let visible = inside_sides(quad.to_vec(), view.clip_from_world(), 1.0);
+        visible.into_iter().map(|point| ray(point).reflect(self.normal()).extend(0.0)).collect()
+    }
+
+    pub(super) fn draw(&self, graph: &mut Graph, views: &ViewSet, cubemap: Texture) -> Draw {
+        let glass =
+            uniforms::Glass { world_from_quad: matrix(self.world_from_quad), normal: self.normal().as_vec3(), _a: 0.0 };
+        let call = views.call(graph, &SHADER).bind("glass", graph.uniform(&glass)).bind("cubemap", cubemap);
+        let state = RasterState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..opaque() };
+        call.draw(["vertex", "fragment"], state, Geometry::generated(4))
+            .within(views.rect_of(Self::QUAD, self.world_from_quad))
+    }
+}
+
+/// Each face of `cubemap` as a texture of its own, which every backend can read back.
+pub(crate) fn unfold(graph: &mut Graph, cube_views: &ViewSet, cubemap: Texture) -> Vec<Texture> {
+    let copy = |(_, view): (u32, ViewSet)| {
+        let face = view.texture(graph, "face", cubemap.shape.format);
+        let call = view.call(graph, &CUBE_FACE).bind("cubemap", cubemap);
+        let draw = call.draw(["vertex", "fragment"], RasterState::default(), Geometry::generated(3));
+        graph.render(view.pass("unfolding"), (face, Some(wgpu::Color::TRANSPARENT)), None, [draw]);
+        face
+    };
+    cube_views.each().map(copy).collect()
+}

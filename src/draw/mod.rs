@@ -1,0 +1,36 @@
+//! The passes, one module for each kind of content.
+//!
+//! Content never assumes the main camera: it is handed a [`ViewSet`], which is one camera or several cube faces,
+//! and [`compose`] puts the kinds together in the same way for both.
+
+pub(crate) mod compose;
+pub(crate) mod contour;
+pub(crate) mod fireflies;
+mod lines;
+pub(crate) mod mesh;
+pub(crate) mod mirror;
+pub(crate) mod probe;
+mod scanline;
+#[cfg(test)]
+mod shader_tests;
+pub(crate) mod sky;
+pub(crate) mod slices;
+mod views;
+pub(crate) mod volume;
+mod world;
+
+pub(crate) use lines::Segment;
+pub(crate) use views::{View, ViewSet};
+pub(crate) use world::World;
+
+/// A vertex buffer of `$stride` bytes an element, with attributes as `wgpu::vertex_attr_array!` takes them.
+macro_rules! vertex_buffer {
+    ($step:ident, $stride:expr, $($attributes:tt)*) => {
+        Some(wgpu::VertexBufferLayout {
+            array_stride: $stride as u64,
+            step_mode: wgpu::VertexStepMode::$step,
+            attributes: &wgpu::vertex_attr_array![$($attributes)*],
+        })
+    };
+}
+use vertex_buffer;

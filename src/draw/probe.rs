@@ -1,0 +1,78 @@
+//! Tries what an adapter advertises before trusting it.
+
+use std::time::Instant;
+
+use glam::{DVec3, DVec4, UVec2, Vec3};
+
+use super::views::ONE_VIEW;
+use super::{View, ViewSet, mirror};
+use crate::Result;
+use crate::data::CUBE_FACES;
+use crate::gpu::{Gpu, Program, RasterState, Shader, wgsl};
+use crate::graph::{Cache, Call, Geometry, Graph, Groups, Rect};
+use crate::scene::Viewpoint;
+
+pub(super) static SHADER: Shader = wgsl!("probe", "view", "threads");
+
+/// How many cube faces one pass can draw, or why multiview cannot be used.
+pub(crate) fn multiview(gpu: &Gpu) -> Result<usize, &'static str> {
+    let limit = if gpu.has(wgpu::Features::MULTIVIEW) { gpu.limits.max_multiview_view_count } else { 0 };
+    let layers = [6, 3, 2].into_iter().find(|&layers| layers <= limit as usize).ok_or("it has no multiview")?;
+    // Mesa 22 advertises multiview, and then draws every view into the first layer.
+    let expected: Vec<_> = (0..6).map(|face| (face % layers) as u8 + 1).map(|number| [number, number, 0, 0]).collect();
+    match gpu.checked(|| number_layers(gpu, layers)) {
+        Ok(texels) if texels == expected.as_flattened() => Ok(layers),
+        _ => Err("its driver advertises multiview but fails a test draw"),
+    }
+}
+
+fn number_layers(gpu: &Gpu, layers: usize) -> Result<Vec<u8>> {
+    let mut cache = Cache::default();
+    let mut graph = Graph::new(gpu, &mut cache);
+    let faces = CUBE_FACES.map(|face| {
+        let point = Viewpoint::of_cube_face(face, DVec3::ZERO);
+        View { point, near: 1.0, far: 2.0, wanted: Rect::of(UVec2::ONE) }
+    });
+    let views =
+        ViewSet { label: "probe", views: faces.to_vec(), size: UVec2::ONE, light: DVec4::W, light_color: Vec3::ONE };
+    let cubemap = views.texture(&mut graph, "layers", wgpu::TextureFormat::Rgba8Unorm);
+    for (batch, target) in views.split(cubemap, layers) {
+        let call = batch.call(&mut graph, &SHADER);
+        let draw = call.draw(["vertex", "number_layers"], RasterState::default(), Geometry::generated(3));
+        graph.render(batch.pass("multiview"), (target, Some(wgpu::Color::TRANSPARENT)), None, [draw]);
+    }
+    let tickets: Vec<_> =
+        mirror::unfold(&mut graph, &views, cubemap).into_iter().map(|face| graph.download_texture(face)).collect();
+    let mut finished = graph.execute(false)?;
+    Ok(tickets.into_iter().flat_map(|ticket| finished.take(ticket)).collect())
+}
+
+/// Whether passes can be timed, or why not.
+pub(crate) fn timestamps(gpu: &Gpu) -> Result<(), &'static str> {
+    /// Long enough to dwarf the cost of submitting and waiting.
+    const ENOUGH_MS: f64 = 8.0;
+    if !gpu.has(wgpu::Features::TIMESTAMP_QUERY) {
+        return Err("it has no timestamp queries");
+    }
+    // Mesa 22's Vulkan driver reports a hundredth of a compute pass's time. The first run also compiles the shader.
+    let mut cache = Cache::default();
+    let mut shares = (6..25)
+        .map(|power| gpu.checked(|| time_busy_pass(gpu, &mut cache, 1 << power)))
+        .skip(1)
+        .map(|times| times.map_or(Some(0.0), |(wall, stamped)| (wall > ENOUGH_MS).then_some(stamped / wall)));
+    // Three tries, since another program may hold up any one of them.
+    let is_plausible = shares.by_ref().flatten().take(3).any(|share| (0.3..1.5).contains(&share));
+    if is_plausible { Ok(()) } else { Err("its timestamps disagree with the clock") }
+}
+
+/// Milliseconds by the clock, and by timestamps.
+fn time_busy_pass(gpu: &Gpu, cache: &mut Cache, threads: u32) -> Result<(f64, f64)> {
+    let mut graph = Graph::new(gpu, cache);
+    let sink = graph.buffer("sink", 256);
+    let call = Call::new(Program { shader: &SHADER, variant: Some(&ONE_VIEW) }).bind("sink", sink);
+    graph.compute("probe".into(), [call.dispatch("keep_busy", Groups::threads(threads, 1))]);
+    graph.download_buffer(sink);
+    let start = Instant::now();
+    let finished = graph.execute(true)?;
+    Ok((start.elapsed().as_secs_f64() * 1e3, finished.passes.iter().filter_map(|pass| pass.1).sum()))
+}

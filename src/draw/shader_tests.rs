@@ -1,0 +1,127 @@
+//! Checks every shader without a GPU.
+
+use std::collections::BTreeSet;
+
+use naga::back::{glsl, hlsl, msl, pipeline_constants, spv};
+
+use super::views::{MULTIVIEW, ONE_VIEW};
+use super::*;
+use crate::gpu::{Layout, Program, Shader, ShaderStruct};
+
+static FOR_ANY_VIEWS: &[&Shader] = &[
+    &compose::SHADER,
+    &fireflies::SHADER,
+    &lines::SHADER,
+    &mesh::SHADER,
+    &mirror::CUBE_FACE,
+    &mirror::SHADER,
+    &probe::SHADER,
+    &scanline::CONVERT,
+    &scanline::SHADE,
+    &sky::SHADER,
+    &slices::SHADER,
+];
+static WITHOUT_VIEWS: &[&Shader] = &[&contour::SHADER, &slices::POLYGONS];
+
+fn programs() -> impl Iterator<Item = Program> {
+    let variants = |&shader| [&ONE_VIEW, &MULTIVIEW].map(|variant| Program { shader, variant: Some(variant) });
+    FOR_ANY_VIEWS.iter().flat_map(variants).chain(WITHOUT_VIEWS.iter().map(|&shader| shader.into()))
+}
+
+fn rust_layouts() -> Vec<Layout> {
+    vec![
+        compose::Ink::layout(),
+        contour::Search::layout(),
+        contour::Tally::layout(),
+        contour::Totals::layout(),
+        fireflies::Particle::layout(),
+        fireflies::uniforms::Swarm::layout(),
+        lines::Pen::layout(),
+        lines::Segment::layout(),
+        mesh::Finish::layout(),
+        mesh::Instance::layout(),
+        mirror::uniforms::Glass::layout(),
+        scanline::Conversion::layout(),
+        scanline::Ownership::layout(),
+        slices::Outline::layout(),
+        slices::Polygon::layout(),
+        slices::Slicing::layout(),
+        slices::Stack::layout(),
+        views::uniforms::View::layout(),
+        views::uniforms::Views::layout(),
+        volume::Medium::layout(),
+    ]
+}
+
+#[test]
+fn every_shader_file_is_listed_here() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl")).unwrap();
+    let names = folder.filter_map(|entry| Some(entry.unwrap().file_name().to_str()?.strip_suffix(".wgsl")?.to_owned()));
+    assert_eq!(BTreeSet::from_iter(names), programs().map(|program| program.shader.name.to_owned()).collect());
+}
+
+#[test]
+fn shared_structs_are_laid_out_alike_in_rust_and_wgsl() {
+    let rust_layouts = rust_layouts();
+    let mut matched = BTreeSet::new();
+    for program in programs() {
+        let module = program.parse().module;
+        let uniforms =
+            module.global_variables.iter().filter(|(_, variable)| variable.space == naga::AddressSpace::Uniform);
+        let uniforms: Vec<_> = uniforms.map(|(_, variable)| variable.ty).collect();
+        for (handle, ty) in module.types.iter() {
+            let (Some(name), naga::TypeInner::Struct { members, span }) = (&ty.name, &ty.inner) else { continue };
+            let is_uniform = uniforms.contains(&handle);
+            let Some(rust) = rust_layouts.iter().find(|layout| layout.name == *name) else {
+                assert!(!is_uniform, "the uniform {name} has no twin in Rust");
+                continue;
+            };
+            let fields = members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect();
+            // GL rounds a uniform block up to 16 bytes.
+            let size = (*span as usize).next_multiple_of(if is_uniform { 16 } else { 1 });
+            assert_eq!(*rust, Layout { name: name.clone(), size, fields }, "in {}.wgsl", program.shader.name);
+            matched.insert(name.clone());
+        }
+    }
+    assert_eq!(matched, rust_layouts.into_iter().map(|layout| layout.name).collect());
+}
+
+#[test]
+fn every_entry_point_translates_for_every_backend() {
+    let mut translated = 0;
+    for program in programs() {
+        let parsed = program.parse();
+        let overrides = || parsed.module.overrides.iter().filter_map(|(_, constant)| constant.name.clone());
+        for (entry, value) in parsed.module.entry_points.iter().flat_map(|entry| [(entry, 0.0), (entry, 1.0)]) {
+            let place =
+                format!("{}::{} for {:?}", program.shader.name, entry.name, program.variant.map(|file| file.name));
+            let constants = overrides().map(|name| (name, value)).collect();
+            let selected = Some((entry.stage, entry.name.as_str()));
+            let (module, info) =
+                pipeline_constants::process_overrides(&parsed.module, &parsed.info, selected, &constants)
+                    .expect(&place);
+
+            spv::write_vec(&module, &info, &Default::default(), None).expect(&place);
+            let options = msl::Options { lang_version: (2, 2), ..Default::default() };
+            let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).expect(&place);
+            assert!(metal.entry_point_names.iter().all(Result::is_ok), "{place}");
+            let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_1, ..Default::default() };
+            let direct3d = hlsl::Writer::new(String::new(), &options, &Default::default())
+                .write(&module, &info, None)
+                .expect(&place);
+            assert!(direct3d.entry_point_names.iter().all(Result::is_ok), "{place}");
+            if program.variant != Some(&MULTIVIEW) {
+                let options = glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() };
+                let stage = glsl::PipelineOptions {
+                    shader_stage: entry.stage,
+                    entry_point: entry.name.clone(),
+                    multiview: None,
+                };
+                let writer = glsl::Writer::new(String::new(), &module, &info, &options, &stage, Default::default());
+                writer.expect(&place).write().expect(&place);
+            }
+            translated += 1;
+        }
+    }
+    assert!(translated > 100, "only {translated} entry points were found");
+}

@@ -1,0 +1,198 @@
+//! Cameras as passes see them.
+
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
+
+use crate::data::Bounds;
+use crate::gpu::{Program, Shader, shader_struct, wgsl};
+use crate::graph::{Call, Graph, Rect, Texture, TextureShape};
+use crate::scene::Viewpoint;
+
+pub(super) static ONE_VIEW: Shader = wgsl!("lib/one_view");
+pub(super) static MULTIVIEW: Shader = wgsl!("lib/multiview");
+
+/// One camera, relative to the frame's anchor.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct View {
+    pub point: Viewpoint,
+    pub near: f64,
+    pub far: f64,
+    /// The pixels that anyone will look at.
+    pub wanted: Rect,
+}
+
+impl View {
+    /// With its near and far planes around `content`. `focus` is a distance that must stay clear of the near one.
+    pub fn around(point: Viewpoint, content: Bounds, focus: f64, wanted: Rect) -> Self {
+        let content = if content.is_empty() { Bounds::around([point.eye + point.forward * focus]) } else { content };
+        let depths = content.corners().map(|corner| (corner - point.eye).dot(point.forward));
+        let (nearest, farthest) =
+            (depths.into_iter().fold(f64::MAX, f64::min), depths.into_iter().fold(focus * 0.1, f64::max));
+        let slack = 0.01 * content.size().length().max(focus * 1e-3);
+        let closest_allowed = (farthest * 1e-3).min(focus * 1e-2).max(farthest * 1e-6);
+        Self { point, near: (nearest - slack).max(closest_allowed), far: farthest + slack, wanted }
+    }
+
+    /// Depth runs from 1 at the near plane to 0 at the far one, where floats are densest.
+    pub fn clip_from_world(&self) -> DMat4 {
+        let Viewpoint { eye, forward, right, up, orthographic } = self.point;
+        let along = |axis: DVec3| (axis / axis.length_squared()).extend(-eye.dot(axis) / axis.length_squared());
+        let before_far = (DVec4::W * self.far - along(forward)) / (self.far - self.near);
+        let (z, w) = if orthographic { (before_far, DVec4::W) } else { (before_far * self.near, along(forward)) };
+        DMat4::from_cols(along(right), along(up), z, w).transpose()
+    }
+
+    /// The wanted pixels that a box may touch, in a picture of `size`.
+    pub fn rect_of(&self, bounds: Bounds, world_from_box: DAffine3, size: UVec2) -> Rect {
+        if bounds.is_empty() {
+            return Rect::EMPTY;
+        }
+        let clip_from_box = self.clip_from_world() * DMat4::from(world_from_box);
+        let corners = bounds.corners().map(|corner| clip_from_box * corner.extend(1.0));
+        let edges = (0..8).flat_map(|from| [1, 2, 4].map(|axis| [corners[from], corners[from | axis]]));
+        let in_front = edges.flat_map(|edge| clip_polygon(&edge, |clip| clip.w - clip.z));
+        rect_around(in_front, size, 1.0).intersection(self.wanted)
+    }
+}
+
+/// The part of a convex polygon where `inside` is not negative.
+pub(super) fn clip_polygon(polygon: &[DVec4], inside: impl Fn(DVec4) -> f64) -> Vec<DVec4> {
+    let mut kept = Vec::new();
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let (at_from, at_to) = (inside(from), inside(to));
+        kept.extend((at_from >= 0.0).then_some(from));
+        kept.extend(((at_from >= 0.0) != (at_to >= 0.0)).then(|| from.lerp(to, at_from / (at_from - at_to))));
+    }
+    kept
+}
+
+/// The pixels within `margin` of the box around some points in clip space.
+pub(super) fn rect_around(points: impl IntoIterator<Item = DVec4>, size: UVec2, margin: f64) -> Rect {
+    let pixel = |clip: DVec4| (DVec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * size.as_dvec2();
+    let bounds = Bounds::around(points.into_iter().map(|clip| pixel(clip).extend(0.0)));
+    let (min, max) = ((bounds.min.truncate() - margin).floor(), (bounds.max.truncate() + margin).ceil());
+    Rect { min: min.as_uvec2(), max: max.as_uvec2() }.intersection(Rect::of(size))
+}
+
+/// The views that one pass draws: one, or several that share an eye, each into its own layer.
+#[derive(Clone, Debug)]
+pub(crate) struct ViewSet {
+    /// Starts the name of each of its passes.
+    pub label: &'static str,
+    pub views: Vec<View>,
+    pub size: UVec2,
+    /// A point, or with w = 0 a direction.
+    pub light: DVec4,
+    pub light_color: Vec3,
+}
+
+impl ViewSet {
+    /// The passes that fill `target`: `layers` views at a time, so 1 means a pass for each.
+    pub fn split(&self, target: Texture, layers: usize) -> impl Iterator<Item = (Self, Texture)> {
+        let batches = (0..).step_by(layers).zip(self.views.chunks(layers));
+        batches.map(move |(first, views)| (self.with(views), target.layers(first, views.len() as u32)))
+    }
+
+    /// Each view alone, with its number in this set.
+    pub fn each(&self) -> impl Iterator<Item = (u32, Self)> {
+        (0..).zip(self.views.chunks(1).map(|view| self.with(view)))
+    }
+
+    fn with(&self, views: &[View]) -> Self {
+        Self { views: views.to_vec(), ..*self }
+    }
+
+    /// The same views with `factor` times the pixels along each edge.
+    pub fn scaled(&self, factor: u32) -> Self {
+        let views = self.views.iter().map(|view| View { wanted: view.wanted.scaled(factor), ..*view }).collect();
+        Self { views, size: self.size * factor, ..*self }
+    }
+
+    /// For culling things that reach `pixels` past their bounds: the same views, grown by that much on every side.
+    pub fn with_margin(&self, pixels: u32) -> Self {
+        let size = self.size + 2 * pixels;
+        let growth = size.as_dvec2() / self.size.as_dvec2();
+        let grow = |view: &View| View {
+            point: Viewpoint { right: view.point.right * growth.x, up: view.point.up * growth.y, ..view.point },
+            wanted: Rect { min: view.wanted.min, max: view.wanted.max + 2 * pixels },
+            ..*view
+        };
+        Self { views: self.views.iter().map(grow).collect(), size, ..*self }
+    }
+
+    /// A layered pass has one scissor for all its views.
+    pub fn wanted(&self) -> Rect {
+        self.views.iter().map(|view| view.wanted).fold(Rect::EMPTY, Rect::union)
+    }
+
+    /// The wanted pixels that a box may touch in any of the views.
+    pub fn rect_of(&self, bounds: Bounds, world_from_box: DAffine3) -> Rect {
+        self.views.iter().map(|view| view.rect_of(bounds, world_from_box, self.size)).fold(Rect::EMPTY, Rect::union)
+    }
+
+    pub fn pass(&self, name: &str) -> String {
+        format!("{} {name}", self.label)
+    }
+
+    /// A texture with a layer for each view.
+    pub fn texture(&self, graph: &mut Graph, name: &str, format: wgpu::TextureFormat) -> Texture {
+        graph.texture(&self.pass(name), TextureShape { size: self.size, layers: self.views.len() as u32, format })
+    }
+
+    /// A call to `shader`, completed for this many views and with `views` bound.
+    pub fn call(&self, graph: &mut Graph, shader: &'static Shader) -> Call {
+        let variant = Some(if self.views.len() > 1 { &MULTIVIEW } else { &ONE_VIEW });
+        Call::new(Program { shader, variant }).bind("views", graph.uniform(&self.uniform()))
+    }
+
+    fn uniform(&self) -> uniforms::Views {
+        let first = self.views[0].point;
+        let mut all = uniforms::Views {
+            eye: first.eye.as_vec3(),
+            perspective: if first.orthographic { 0.0 } else { 1.0 },
+            light: self.light.as_vec4(),
+            light_color: self.light_color,
+            size: self.size.as_vec2(),
+            ..Default::default()
+        };
+        for (each, view) in all.each.iter_mut().zip(&self.views) {
+            each.clip_from_world = view.clip_from_world().as_mat4();
+            [each.forward, each.right, each.up] =
+                [view.point.forward, view.point.right, view.point.up].map(|v| v.as_vec3());
+        }
+        all
+    }
+}
+
+/// An affine transform as shaders take it.
+pub(super) fn matrix(transform: DAffine3) -> Mat4 {
+    DMat4::from(transform).as_mat4()
+}
+
+pub(super) mod uniforms {
+    use super::*;
+
+    shader_struct! {
+        pub struct View {
+            pub clip_from_world: Mat4,
+            pub forward: Vec3,
+            pub _a: f32,
+            pub right: Vec3,
+            pub _b: f32,
+            pub up: Vec3,
+            pub _c: f32,
+        }
+    }
+
+    shader_struct! {
+        pub struct Views {
+            pub each: [View; 6],
+            pub eye: Vec3,
+            pub perspective: f32,
+            pub light: Vec4,
+            pub light_color: Vec3,
+            pub _a: f32,
+            pub size: Vec2,
+            pub _b: Vec2,
+        }
+    }
+}

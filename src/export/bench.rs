@@ -1,0 +1,67 @@
+//! Timing whole frames, and the passes in them.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use image::RgbaImage;
+use serde::Serialize;
+
+use super::Sequence;
+use crate::Result;
+use crate::assets::Assets;
+use crate::gpu::backend_name;
+use crate::render::Renderer;
+use crate::scene::{CubemapPath, Scene};
+
+/// What [`bench`] measured. It serialises as the JSON that `--bench` prints.
+#[derive(Clone, Debug, Serialize)]
+pub struct Bench {
+    /// Wall time for a frame, from its scene to its pixels in memory.
+    pub mean_ms: f64,
+    /// The same, for the middle frame by time.
+    pub median_ms: f64,
+    /// The adapter's name.
+    pub adapter: String,
+    /// As `WGPU_BACKEND` spells it.
+    pub backend: &'static str,
+    /// The path that drew the mirror's cubemap, if there is a mirror.
+    pub cubemap: Option<CubemapPath>,
+    /// Mean GPU milliseconds a frame, by pass name, unless the renderer does not time passes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passes: Option<BTreeMap<String, f64>>,
+}
+
+/// Draws the first frame to warm up, and then times each frame to completion, read back. Also returns that first one.
+pub fn bench(
+    renderer: &mut Renderer,
+    scene: &Scene,
+    assets: &Assets,
+    sequence: Sequence,
+) -> Result<(Bench, RgbaImage)> {
+    let mut draw = |index| renderer.picture(&sequence.frame(scene, assets, index)?, assets, scene.picture_size());
+    let (first, report) = draw(0)?;
+    let frames = f64::from(sequence.frames);
+    let (mut times, mut passes) = (Vec::new(), BTreeMap::new());
+    for index in 0..sequence.frames {
+        let start = Instant::now();
+        let (_, report) = draw(index)?;
+        times.push(start.elapsed().as_secs_f64() * 1e3);
+        for (name, time) in report.passes.into_iter().filter_map(|(name, time)| Some((name, time?))) {
+            *passes.entry(name).or_insert(0.0) += time / frames;
+        }
+    }
+    times.sort_by(f64::total_cmp);
+    let middle = |index: usize| times.get(index / 2).copied().unwrap_or(f64::NAN);
+    let round = |milliseconds: f64| (milliseconds * 1e3).round() / 1e3;
+    passes.values_mut().for_each(|time| *time = round(*time));
+    let info = renderer.gpu().adapter().get_info();
+    let bench = Bench {
+        mean_ms: round(times.iter().sum::<f64>() / frames),
+        median_ms: round(middle(times.len()).midpoint(middle(times.len().saturating_sub(1)))),
+        adapter: info.name,
+        backend: backend_name(info.backend),
+        cubemap: report.cubemap,
+        passes: (!passes.is_empty()).then_some(passes),
+    };
+    Ok((bench, first))
+}

@@ -1,0 +1,33 @@
+//! The frames of an animation.
+
+use crate::Result;
+use crate::assets::Assets;
+use crate::scene::Scene;
+
+/// Frame i is at the scene's time plus i / `fps`, with the eye turned `orbit` · i / `frames` degrees.
+#[derive(Clone, Copy, Debug)]
+pub struct Sequence {
+    /// How many frames there are.
+    pub frames: u32,
+    /// Frames a second.
+    pub fps: f64,
+    /// Degrees, right-handedly about the camera's up through its target.
+    pub orbit: f64,
+}
+
+impl Default for Sequence {
+    fn default() -> Self {
+        Self { frames: 1, fps: 30.0, orbit: 0.0 }
+    }
+}
+
+impl Sequence {
+    /// The scene as it is in frame `index`.
+    pub fn frame(&self, scene: &Scene, assets: &Assets, index: u32) -> Result<Scene> {
+        let [width, height] = scene.picture_size().map(f64::from);
+        let pose = assets.pose(scene, width / height)?;
+        let mut frame = Scene { time: scene.time + f64::from(index) / self.fps, ..scene.clone() };
+        frame.camera.place(pose.orbited(self.orbit * f64::from(index) / f64::from(self.frames)));
+        Ok(frame)
+    }
+}

@@ -1,0 +1,15 @@
+//! The device and what is built on it once: shader modules, pipelines and uploads.
+
+mod adapters;
+mod device;
+mod layout;
+mod pipelines;
+mod shader;
+
+pub use adapters::{AdapterChoice, backend_name};
+pub use device::Gpu;
+#[cfg(test)]
+pub(crate) use layout::Layout;
+pub(crate) use layout::{ShaderStruct, shader_struct};
+pub(crate) use pipelines::{Pipeline, PipelineKey, Pipelines, RasterState, RawPipeline, Stages, Targets};
+pub(crate) use shader::{Program, Shader, Slot, wgsl};

@@ -1,0 +1,148 @@
+//! Dispatches and draws, as plain values.
+
+use std::ops::Range;
+
+use glam::UVec2;
+use wgpu::BufferUsages;
+
+use super::{Binding, Buffer};
+use crate::gpu::{Program, RasterState};
+
+/// Pixels from `min` up to, but not including, `max`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Rect {
+    pub min: UVec2,
+    pub max: UVec2,
+}
+
+impl Rect {
+    pub const EMPTY: Self = Self { min: UVec2::MAX, max: UVec2::ZERO };
+
+    pub fn of(size: UVec2) -> Self {
+        Self { min: UVec2::ZERO, max: size }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.min.cmpge(self.max).any()
+    }
+
+    pub fn size(self) -> UVec2 {
+        self.max.saturating_sub(self.min)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        let shared = Self { min: self.min.max(other.min), max: self.max.min(other.max) };
+        if shared.is_empty() { Self::EMPTY } else { shared }
+    }
+
+    pub fn scaled(self, factor: u32) -> Self {
+        if self.is_empty() { Self::EMPTY } else { Self { min: self.min * factor, max: self.max * factor } }
+    }
+}
+
+/// A program and the resources on offer to it. Those that an entry point does not use are ignored, and a sampler
+/// that is left unbound is linear and clamped.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub(super) program: Program,
+    pub(super) constants: Vec<(&'static str, u32)>,
+    pub(super) bindings: Vec<(&'static str, Binding)>,
+}
+
+impl Call {
+    pub fn new(program: impl Into<Program>) -> Self {
+        Self { program: program.into(), constants: Vec::new(), bindings: Vec::new() }
+    }
+
+    /// Binds the WGSL variable `name`.
+    pub fn bind(mut self, name: &'static str, binding: impl Into<Binding>) -> Self {
+        self.bindings.push((name, binding.into()));
+        self
+    }
+
+    /// Sets the WGSL `override` of that name.
+    pub fn constant(mut self, name: &'static str, value: impl Into<u32>) -> Self {
+        self.constants.push((name, value.into()));
+        self
+    }
+
+    pub fn dispatch(&self, entry: &'static str, groups: Groups) -> Dispatch {
+        Dispatch { call: self.clone(), entry, groups }
+    }
+
+    pub fn draw(self, [vertex, fragment]: [&'static str; 2], state: RasterState, geometry: Geometry) -> Draw {
+        Draw { call: self, vertex, fragment, state, geometry, scissor: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Groups {
+    Direct([u32; 3]),
+    Indirect(Buffer),
+}
+
+impl Groups {
+    pub const ONE: Self = Self::Direct([1; 3]);
+
+    /// At least `threads` threads for each of `layers`, as `thread_index` in `lib/threads.wgsl` counts them.
+    pub fn threads(threads: u32, layers: u32) -> Self {
+        const GROUP_SIZE: u32 = 64;
+        const ROW_LENGTH: u32 = 1024;
+        let groups = threads.div_ceil(GROUP_SIZE);
+        Self::Direct([groups.min(ROW_LENGTH), groups.div_ceil(ROW_LENGTH), layers])
+    }
+}
+
+pub(crate) struct Dispatch {
+    pub(super) call: Call,
+    pub(super) entry: &'static str,
+    pub(super) groups: Groups,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Geometry {
+    Direct { buffers: Vec<Buffer>, vertices: u32, instances: Range<u32> },
+    Indexed { buffers: Vec<Buffer>, indices: Buffer, range: Range<u32> },
+    Indirect { buffers: Vec<Buffer>, arguments: Buffer },
+}
+
+impl Geometry {
+    /// Vertices that the shader makes from their index alone.
+    pub fn generated(vertices: u32) -> Self {
+        Self::Direct { buffers: Vec::new(), vertices, instances: 0..1 }
+    }
+
+    pub(super) fn vertex_buffers(&self) -> &[Buffer] {
+        let (Self::Direct { buffers, .. } | Self::Indexed { buffers, .. } | Self::Indirect { buffers, .. }) = self;
+        buffers
+    }
+
+    pub(super) fn buffers(&self) -> impl Iterator<Item = (Buffer, BufferUsages)> {
+        let other = match *self {
+            Self::Direct { .. } => None,
+            Self::Indexed { indices, .. } => Some((indices, BufferUsages::INDEX)),
+            Self::Indirect { arguments, .. } => Some((arguments, BufferUsages::INDIRECT)),
+        };
+        self.vertex_buffers().iter().map(|&buffer| (buffer, BufferUsages::VERTEX)).chain(other)
+    }
+}
+
+pub(crate) struct Draw {
+    pub(super) call: Call,
+    pub(super) vertex: &'static str,
+    pub(super) fragment: &'static str,
+    pub(super) state: RasterState,
+    pub(super) geometry: Geometry,
+    pub(super) scissor: Option<Rect>,
+}
+
+impl Draw {
+    /// The same draw, kept inside `rect`.
+    pub fn within(self, rect: Rect) -> Self {
+        Self { scissor: Some(self.scissor.map_or(rect, |scissor| scissor.intersection(rect))), ..self }
+    }
+}

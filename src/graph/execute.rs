@@ -1,0 +1,117 @@
+//! Running a declared frame, and collecting what it reads back.
+
+use wgpu::BufferUsages;
+
+use super::plan::{Plan, Role, plan};
+use super::record::{Recorder, TIMED_PASSES};
+use super::resource::{Origin, Resource, Shape, Staged};
+use super::{Graph, Work};
+use crate::gpu::Gpu;
+use crate::{Error, Result};
+
+/// Names the bytes of one download in [`Finished`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ticket(pub(super) usize);
+
+pub(crate) struct Finished {
+    downloads: Vec<Vec<u8>>,
+    /// Each pass that ran, in order, with its GPU milliseconds if the frame was timed.
+    pub passes: Vec<(String, Option<f64>)>,
+}
+
+impl Finished {
+    pub fn take(&mut self, ticket: Ticket) -> Vec<u8> {
+        std::mem::take(&mut self.downloads[ticket.0])
+    }
+
+    pub fn take_as<T: bytemuck::Pod>(&mut self, ticket: Ticket) -> Vec<T> {
+        bytemuck::pod_collect_to_vec(&self.take(ticket))
+    }
+}
+
+impl Graph<'_> {
+    pub(super) fn plan(&self, is_current: impl Fn(usize) -> bool) -> Plan {
+        let role = |(id, resource): (usize, &Resource)| match resource.origin {
+            Origin::Output(_) | Origin::Staging => Role::Result,
+            Origin::Kept(_) if is_current(id) => Role::Current,
+            _ => Role::Intermediate,
+        };
+        let roles: Vec<_> = self.resources.iter().enumerate().map(role).collect();
+        plan(&self.passes.iter().map(|pass| &pass.access).collect::<Vec<_>>(), &roles)
+    }
+
+    /// Submits the frame. It waits for the GPU only if something is read back or `timed`.
+    pub fn execute(self, timed: bool) -> Result<Finished> {
+        let gpu = self.gpu;
+        self.cache.pool.begin_frame();
+        let present = |resource: &Resource| match &resource.origin {
+            Origin::Imported(raw) => Some(raw.clone()),
+            Origin::Kept(content) => self.cache.pool.claim_kept(resource.shape, *content),
+            _ => None,
+        };
+        let raws: Vec<_> = self.resources.iter().map(present).collect();
+        let plan = self.plan(|id| raws[id].is_some());
+        for (resource, _) in self.resources.iter().zip(&plan.last_use).filter(|(_, used)| used.is_some()) {
+            if let Shape::Buffer { size, usage } = resource.shape {
+                gpu.check_buffer_size(&resource.label, size, usage)?;
+            }
+        }
+
+        let pool = &mut self.cache.pool;
+        let uniform_bytes = self.uniforms.len().max(1 << 14).next_power_of_two() as u64;
+        let uniforms =
+            pool.claim_buffer(gpu, "uniforms", uniform_bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        gpu.queue.write_buffer(&uniforms, 0, &self.uniforms);
+        let queries = timed.then(|| pool.queries(gpu, 2 * TIMED_PASSES as u32));
+        let mut recorder = Recorder { gpu, pool, resources: &self.resources, raws, uniforms };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+
+        let mut staged = Vec::new();
+        let mut labels = Vec::new();
+        for (index, pass) in self.passes.iter().enumerate().filter(|(index, _)| plan.runs[*index]) {
+            recorder.claim(pass);
+            let timer =
+                queries.as_ref().filter(|_| labels.len() < TIMED_PASSES).map(|set| (set, 2 * labels.len() as u32));
+            recorder.record(&mut encoder, pass, timer);
+            match pass.work {
+                Work::Compute(_) | Work::Render { .. } => labels.push(pass.label.clone()),
+                Work::Download { source, staging } => {
+                    staged.push((recorder.buffer(staging).clone(), self.resources[source].shape.staged()));
+                }
+                Work::Zero(_) => {}
+            }
+            pass.access.all().filter(|&id| plan.last_use[id] == Some(index)).for_each(|id| recorder.release(id));
+        }
+        if let Some(queries) = &queries {
+            staged.push(recorder.resolve(&mut encoder, queries, labels.len().min(TIMED_PASSES)));
+        }
+        gpu.queue.submit([encoder.finish()]);
+        recorder.remember_kept();
+
+        let mut downloads = read(gpu, &staged)?;
+        let ticks: Vec<u64> = downloads.pop_if(|_| timed).map_or(vec![], |bytes| bytemuck::pod_collect_to_vec(&bytes));
+        let period = f64::from(gpu.queue.get_timestamp_period()) * 1e-6;
+        let mut times = ticks.chunks_exact(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64 * period);
+        Ok(Finished { downloads, passes: labels.into_iter().map(|label| (label, times.next())).collect() })
+    }
+}
+
+fn read(gpu: &Gpu, staged: &[(wgpu::Buffer, Staged)]) -> Result<Vec<Vec<u8>>> {
+    if staged.is_empty() {
+        return Ok(Vec::new());
+    }
+    // A mapping that fails shows below, when its range is asked for.
+    staged.iter().for_each(|(buffer, _)| buffer.map_async(wgpu::MapMode::Read, .., drop));
+    gpu.wait()?;
+    let copy = |(buffer, layout): &(wgpu::Buffer, Staged)| {
+        let mapped = buffer.get_mapped_range(..).map_err(|error| Error::Driver(error.to_string()))?;
+        let mut bytes = Vec::with_capacity((layout.rows * layout.row_bytes) as usize);
+        mapped
+            .chunks(layout.stride as usize)
+            .for_each(|row| bytes.extend_from_slice(&row[..layout.row_bytes as usize]));
+        drop(mapped);
+        buffer.unmap();
+        Ok(bytes)
+    };
+    staged.iter().map(copy).collect()
+}

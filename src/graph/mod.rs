@@ -1,0 +1,257 @@
+//! The render graph. It knows no content.
+//!
+//! A frame is declared afresh, in execution order. A pass is a list of dispatches or draws whose resources are bound
+//! by their WGSL names, so the shaders themselves say what each pass reads and writes. From that the graph
+//!
+//! - drops passes that nothing reads, and those whose kept result is still current ([`plan`]);
+//! - infers usage flags, and pools textures, buffers and bind groups, so a steady frame creates nothing ([`pool`]);
+//! - opens every pass, so each has a label and, on request, a time ([`record`]);
+//! - prints itself as DOT ([`dot`]).
+//!
+//! wgpu tracks hazards, so there are no barriers and no reordering here.
+
+mod call;
+mod dot;
+mod execute;
+mod plan;
+mod pool;
+mod record;
+mod resource;
+
+use std::hash::{BuildHasher, Hash};
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+pub(crate) use call::{Call, Dispatch, Draw, Geometry, Groups, Rect};
+pub(crate) use execute::{Finished, Ticket};
+pub(crate) use resource::{Binding, Buffer, Texture, TextureShape, Uniform};
+use rustc_hash::FxHashMap;
+use wgpu::{BindingType, BufferUsages, TextureUsages};
+
+use crate::gpu::{Gpu, Pipeline, PipelineKey, Pipelines, ShaderStruct, Stages, Targets};
+use plan::Access;
+use resource::{Origin, Raw, Resource, Shape};
+
+/// What outlives a frame.
+#[derive(Default)]
+pub(crate) struct Cache {
+    pipelines: Pipelines,
+    pool: pool::Pool,
+}
+
+impl Cache {
+    /// How many textures, buffers, views and bind groups the graph has created so far.
+    pub fn created(&self) -> u64 {
+        self.pool.created
+    }
+}
+
+/// An attachment, and the value to clear it to. With `None` it keeps what it holds.
+pub(crate) type Attachment<T> = (Texture, Option<T>);
+
+/// A call whose pipeline is known, with its bindings in the order of the pipeline's slots.
+struct Bound {
+    pipeline: Arc<Pipeline>,
+    bindings: Vec<Binding>,
+}
+
+enum Work {
+    Compute(Vec<(Bound, Groups)>),
+    Render {
+        color: Attachment<wgpu::Color>,
+        depth: Option<Attachment<f32>>,
+        multiview_mask: Option<NonZeroU32>,
+        draws: Vec<(Bound, Geometry, Rect)>,
+    },
+    Zero(Buffer),
+    Download {
+        source: usize,
+        staging: Buffer,
+    },
+}
+
+struct Pass {
+    label: String,
+    access: Access,
+    work: Work,
+}
+
+/// One frame's resources and passes.
+pub(crate) struct Graph<'a> {
+    pub gpu: &'a Gpu,
+    cache: &'a mut Cache,
+    resources: Vec<Resource>,
+    imported: FxHashMap<Raw, usize>,
+    passes: Vec<Pass>,
+    /// Every uniform of the frame, uploaded as one buffer.
+    uniforms: Vec<u8>,
+    downloads: usize,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(gpu: &'a Gpu, cache: &'a mut Cache) -> Self {
+        let (resources, imported, passes, uniforms, downloads) = Default::default();
+        Self { gpu, cache, resources, imported, passes, uniforms, downloads }
+    }
+
+    pub fn uniform<T: ShaderStruct>(&mut self, value: &T) -> Uniform {
+        let offset = self.uniforms.len().next_multiple_of(self.gpu.limits.min_uniform_buffer_offset_alignment as usize);
+        self.uniforms.resize(offset, 0);
+        self.uniforms.extend_from_slice(bytemuck::bytes_of(value));
+        Uniform { offset: offset as u32, size: size_of::<T>() as u32 }
+    }
+
+    /// A buffer for this frame alone. It holds garbage until it is written.
+    pub fn buffer(&mut self, label: &str, size: u64) -> Buffer {
+        Buffer(self.add(label, Shape::Buffer { size, usage: BufferUsages::empty() }, Origin::Transient))
+    }
+
+    /// A buffer that the passes writing it need not fill again while `inputs` stay the same.
+    pub fn kept_buffer(&mut self, label: &str, size: u64, inputs: impl Hash) -> Buffer {
+        let buffer = self.buffer(label, size);
+        self.resources[buffer.0].origin = Origin::kept(label, inputs);
+        buffer
+    }
+
+    /// A texture for this frame alone. It holds garbage until it is cleared or drawn over.
+    pub fn texture(&mut self, label: &str, shape: TextureShape) -> Texture {
+        Texture::whole(
+            self.add(label, Shape::Texture { shape, usage: TextureUsages::empty() }, Origin::Transient),
+            shape,
+        )
+    }
+
+    pub fn import_buffer(&mut self, label: &str, buffer: &wgpu::Buffer) -> Buffer {
+        let shape = Shape::Buffer { size: buffer.size(), usage: BufferUsages::empty() };
+        Buffer(self.import(label, shape, Raw::Buffer(buffer.clone())))
+    }
+
+    pub fn import_texture(&mut self, label: &str, texture: &wgpu::Texture) -> Texture {
+        let shape = TextureShape::of(texture);
+        let resource = Shape::Texture { shape, usage: texture.usage() };
+        Texture::whole(self.import(label, resource, Raw::Texture(texture.clone())), shape)
+    }
+
+    /// The caller's own view to draw into. Passes that write it are always run.
+    pub fn output(&mut self, view: &wgpu::TextureView, shape: TextureShape) -> Texture {
+        let resource = Shape::Texture { shape, usage: TextureUsages::RENDER_ATTACHMENT };
+        Texture::whole(self.add("output", resource, Origin::Output(view.clone())), shape)
+    }
+
+    pub fn zero(&mut self, label: String, buffer: Buffer) {
+        self.resources[buffer.0].use_buffer(BufferUsages::COPY_DST);
+        let access = Access { reads: vec![], writes: vec![buffer.0] };
+        self.passes.push(Pass { label, access, work: Work::Zero(buffer) });
+    }
+
+    pub fn compute(&mut self, label: String, dispatches: impl IntoIterator<Item = Dispatch>) {
+        let mut access = Access::default();
+        let bind = |Dispatch { call, entry, groups }| {
+            if let Groups::Indirect(buffer) = groups {
+                self.read_buffer(&mut access, buffer, BufferUsages::INDIRECT);
+            }
+            (self.bind(&mut access, call, Stages::Compute(entry)), groups)
+        };
+        let work = Work::Compute(dispatches.into_iter().map(bind).collect());
+        self.passes.push(Pass { label, access, work });
+    }
+
+    /// A render pass. Attachments of several layers make it a multiview pass.
+    pub fn render(
+        &mut self,
+        label: String,
+        color: Attachment<wgpu::Color>,
+        depth: Option<Attachment<f32>>,
+        draws: impl IntoIterator<Item = Draw>,
+    ) {
+        let mut access = Access::default();
+        for texture in [Some(color.0), depth.map(|depth| depth.0)].into_iter().flatten() {
+            self.resources[texture.id].use_texture(TextureUsages::RENDER_ATTACHMENT);
+            access.writes.push(texture.id);
+        }
+        let TextureShape { size, layers, format } = color.0.shape;
+        let multiview_mask = NonZeroU32::new((1 << layers) - 1).filter(|_| layers > 1);
+        let targets = Targets { color: format, depth: depth.map(|depth| depth.0.shape.format), multiview_mask };
+        let bind = |Draw { call, vertex, fragment, state, geometry, scissor }| {
+            geometry.buffers().for_each(|(buffer, usage)| self.read_buffer(&mut access, buffer, usage));
+            let bound = self.bind(&mut access, call, Stages::Render { vertex, fragment, state, targets });
+            (bound, geometry, scissor.unwrap_or(Rect::of(size)))
+        };
+        let draws = draws.into_iter().filter(|draw| !draw.scissor.is_some_and(Rect::is_empty)).map(bind).collect();
+        self.passes.push(Pass { label, access, work: Work::Render { color, depth, multiview_mask, draws } });
+    }
+
+    /// Has the buffer's bytes read back at the end of the frame.
+    pub fn download_buffer(&mut self, buffer: Buffer) -> Ticket {
+        self.resources[buffer.0].use_buffer(BufferUsages::COPY_SRC);
+        self.download(buffer.0)
+    }
+
+    /// Has the texels of a one-layer texture read back at the end of the frame.
+    pub fn download_texture(&mut self, texture: Texture) -> Ticket {
+        self.resources[texture.id].use_texture(TextureUsages::COPY_SRC);
+        self.download(texture.id)
+    }
+
+    fn download(&mut self, source: usize) -> Ticket {
+        let size = self.resources[source].shape.staged().size();
+        let shape = Shape::Buffer { size, usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ };
+        let staging = Buffer(self.add("memory", shape, Origin::Staging));
+        let access = Access { reads: vec![source], writes: vec![staging.0] };
+        self.passes.push(Pass { label: "read back".into(), access, work: Work::Download { source, staging } });
+        self.downloads += 1;
+        Ticket(self.downloads - 1)
+    }
+
+    fn add(&mut self, label: &str, shape: Shape, origin: Origin) -> usize {
+        self.resources.push(Resource { label: label.to_owned(), shape, origin });
+        self.resources.len() - 1
+    }
+
+    fn import(&mut self, label: &str, shape: Shape, raw: Raw) -> usize {
+        let known = self.imported.get(&raw).copied();
+        known.unwrap_or_else(|| {
+            let id = self.add(label, shape, Origin::Imported(raw.clone()));
+            self.imported.insert(raw, id);
+            id
+        })
+    }
+
+    fn read_buffer(&mut self, access: &mut Access, buffer: Buffer, usage: BufferUsages) {
+        self.resources[buffer.0].use_buffer(usage);
+        access.reads.push(buffer.0);
+    }
+
+    fn bind(&mut self, access: &mut Access, call: Call, stages: Stages) -> Bound {
+        let Call { program, constants, bindings: offered } = call;
+        let pipeline = self.cache.pipelines.get(self.gpu, PipelineKey { program, constants, stages });
+        let mut bindings = Vec::with_capacity(pipeline.slots.len());
+        for slot in &pipeline.slots {
+            let binding = match offered.iter().rfind(|(name, _)| *name == slot.name) {
+                Some((_, binding)) => binding.clone(),
+                None if matches!(slot.entry.ty, BindingType::Sampler(_)) => Binding::Sampler(self.gpu.sampler.clone()),
+                None => panic!("nothing is bound to `{}` in {}.wgsl", slot.name, program.shader.name),
+            };
+            let list = if slot.written { &mut access.writes } else { &mut access.reads };
+            match binding {
+                Binding::Buffer(Buffer(id)) => {
+                    self.resources[id].use_buffer(BufferUsages::STORAGE);
+                    list.push(id);
+                }
+                Binding::Texture(Texture { id, .. }) => {
+                    self.resources[id].use_texture(TextureUsages::TEXTURE_BINDING);
+                    list.push(id);
+                }
+                Binding::Uniform(_) | Binding::Sampler(_) => {}
+            }
+            bindings.push(binding);
+        }
+        Bound { pipeline, bindings }
+    }
+}
+
+impl Origin {
+    fn kept(label: &str, inputs: impl Hash) -> Self {
+        Self::Kept(std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new().hash_one((label, inputs)))
+    }
+}

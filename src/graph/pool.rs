@@ -1,0 +1,163 @@
+//! GPU objects that are handed out again frame after frame.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::Texture;
+use super::resource::{Raw, Shape};
+use crate::gpu::Gpu;
+
+/// How many frames an object may go unused before it is freed.
+const PATIENCE: u64 = 2;
+
+struct Entry {
+    raw: Raw,
+    shape: Shape,
+    /// The hash of a kept result that it holds.
+    content: Option<u64>,
+    busy: bool,
+    last_frame: u64,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Bindable {
+    Buffer(wgpu::Buffer, Option<wgpu::BufferSize>),
+    View(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+type ViewKey = (wgpu::Texture, u32, u32, wgpu::TextureViewDimension);
+type GroupKey = (wgpu::BindGroupLayout, Vec<(u32, Bindable)>);
+
+#[derive(Default)]
+pub(super) struct Pool {
+    entries: Vec<Entry>,
+    views: FxHashMap<ViewKey, (wgpu::TextureView, u64)>,
+    groups: FxHashMap<GroupKey, (wgpu::BindGroup, u64)>,
+    queries: Option<wgpu::QuerySet>,
+    frame: u64,
+    pub created: u64,
+}
+
+impl Pool {
+    pub fn begin_frame(&mut self) {
+        self.frame += 1;
+        let recent = |last_frame: u64| last_frame + PATIENCE >= self.frame;
+        self.entries.retain(|entry| recent(entry.last_frame));
+        self.views.retain(|_, view| recent(view.1));
+        self.groups.retain(|_, group| recent(group.1));
+        self.entries.iter_mut().for_each(|entry| entry.busy = false);
+    }
+
+    /// The resource that holds `content` from an earlier frame.
+    pub fn claim_kept(&mut self, shape: Shape, content: u64) -> Option<Raw> {
+        let entry = self.entries.iter_mut().find(|entry| entry.shape == shape && entry.content == Some(content))?;
+        (entry.busy, entry.last_frame) = (true, self.frame);
+        Some(entry.raw.clone())
+    }
+
+    pub fn claim(&mut self, gpu: &Gpu, label: &str, shape: Shape) -> Raw {
+        let index = self.entries.iter().position(|entry| !entry.busy && entry.shape == shape).unwrap_or_else(|| {
+            self.created += 1;
+            self.entries.push(Entry {
+                raw: create(gpu, label, shape),
+                shape,
+                content: None,
+                busy: true,
+                last_frame: 0,
+            });
+            self.entries.len() - 1
+        });
+        let entry = &mut self.entries[index];
+        (entry.busy, entry.content, entry.last_frame) = (true, None, self.frame);
+        entry.raw.clone()
+    }
+
+    pub fn claim_buffer(&mut self, gpu: &Gpu, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        match self.claim(gpu, label, Shape::Buffer { size, usage }) {
+            Raw::Buffer(buffer) => buffer,
+            Raw::Texture(_) => unreachable!("a buffer's shape gives a buffer"),
+        }
+    }
+
+    /// Lets a later pass of the same frame have it.
+    pub fn release(&mut self, raw: &Raw) {
+        self.entries.iter_mut().filter(|entry| entry.raw == *raw).for_each(|entry| entry.busy = false);
+    }
+
+    pub fn keep(&mut self, raw: &Raw, content: u64) {
+        self.entries.iter_mut().filter(|entry| entry.raw == *raw).for_each(|entry| entry.content = Some(content));
+    }
+
+    pub fn view(&mut self, raw: &wgpu::Texture, part: Texture, kind: wgpu::TextureViewDimension) -> wgpu::TextureView {
+        let key = (raw.clone(), part.first_layer, part.shape.layers, kind);
+        cached(&mut self.views, key, self.frame, &mut self.created, |_| {
+            raw.create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(kind),
+                base_array_layer: part.first_layer,
+                array_layer_count: Some(part.shape.layers),
+                ..Default::default()
+            })
+        })
+    }
+
+    pub fn bind_group(&mut self, gpu: &Gpu, key: GroupKey) -> wgpu::BindGroup {
+        cached(&mut self.groups, key, self.frame, &mut self.created, |(layout, bindings)| {
+            let entries = bindings.iter().map(|(binding, bindable)| {
+                let resource = match bindable {
+                    Bindable::Buffer(buffer, size) => {
+                        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: *size })
+                    }
+                    Bindable::View(view) => wgpu::BindingResource::TextureView(view),
+                    Bindable::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+                };
+                wgpu::BindGroupEntry { binding: *binding, resource }
+            });
+            let entries: Vec<_> = entries.collect();
+            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        })
+    }
+
+    pub fn queries(&mut self, gpu: &Gpu, count: u32) -> wgpu::QuerySet {
+        let descriptor = wgpu::QuerySetDescriptor { label: Some("pass times"), ty: wgpu::QueryType::Timestamp, count };
+        self.queries.get_or_insert_with(|| gpu.device.create_query_set(&descriptor)).clone()
+    }
+}
+
+fn cached<K: Eq + Hash, V: Clone>(
+    map: &mut FxHashMap<K, (V, u64)>,
+    key: K,
+    frame: u64,
+    created: &mut u64,
+    create: impl FnOnce(&K) -> V,
+) -> V {
+    let entry = map.entry(key).or_insert_with_key(|key| {
+        *created += 1;
+        (create(key), frame)
+    });
+    entry.1 = frame;
+    entry.0.clone()
+}
+
+fn create(gpu: &Gpu, label: &str, shape: Shape) -> Raw {
+    let label = Some(label);
+    match shape {
+        Shape::Buffer { size, usage } => Raw::Buffer(gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })),
+        Shape::Texture { shape, usage } => Raw::Texture(gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label,
+            size: shape.extent(),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: shape.format,
+            usage,
+            view_formats: &[],
+        })),
+    }
+}

@@ -1,0 +1,93 @@
+//! A frame's intermediate results, read back from the GPU.
+
+use glam::{DVec3, UVec2, Vec3};
+use image::RgbaImage;
+
+use super::frame::Frame;
+use super::image_of;
+use crate::draw::contour::{Contours, Tally};
+use crate::draw::fireflies::Particle;
+use crate::draw::slices::{Polygon, Slices};
+use crate::draw::{Segment, mirror};
+use crate::graph::{Finished, Graph, Ticket};
+
+/// What a frame's passes made, in world space. Whatever the frame has none of is empty.
+#[derive(Clone, Debug, Default)]
+pub struct Dump {
+    /// The mirror's cubemap, in the order of [`CUBE_FACES`](crate::data::CUBE_FACES).
+    pub cube_faces: Vec<RgbaImage>,
+    /// Contour segments: those of each cube face in turn, then those of the main view.
+    pub contours: Option<Vec<[DVec3; 2]>>,
+    /// The main view's slice polygons, each volume's in drawing order.
+    pub slices: Option<Vec<Vec<DVec3>>>,
+    /// The fireflies that have waited out their delay.
+    pub fireflies: Option<Vec<Firefly>>,
+    /// The render graph, in Graphviz's DOT language.
+    pub graph: String,
+}
+
+/// A firefly in flight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Firefly {
+    /// Its number, from 0. It follows curve `id` mod 5.
+    pub id: u32,
+    /// How far along the curve it is, from 0 to 1.
+    pub t: f32,
+    /// Where it is.
+    pub position: DVec3,
+}
+
+pub(super) struct Tickets {
+    anchor: DVec3,
+    graph: String,
+    cube_faces: Vec<(Ticket, UVec2)>,
+    contours: Vec<[Ticket; 2]>,
+    slices: Vec<(Ticket, Slices)>,
+    fireflies: Option<(Ticket, u32)>,
+}
+
+impl Tickets {
+    pub fn request(graph: &mut Graph, frame: &Frame) -> Self {
+        graph.download_texture(frame.target);
+        let dot = graph.dot();
+        let faces = frame.cube.as_ref().map_or(vec![], |cube| mirror::unfold(graph, &cube.views, cube.texture));
+        let both_buffers =
+            |contours: &Contours| [contours.tally, contours.segments].map(|buffer| graph.download_buffer(buffer));
+        Self {
+            contours: frame.contours().map(both_buffers).collect(),
+            cube_faces: faces.into_iter().map(|face| (graph.download_texture(face), face.shape.size)).collect(),
+            slices: frame.main.slices.iter().map(|slices| (graph.download_buffer(slices.polygons), *slices)).collect(),
+            fireflies: frame.fireflies.map(|(particles, count)| (graph.download_buffer(particles), count)),
+            anchor: frame.anchor,
+            graph: dot,
+        }
+    }
+
+    pub fn redeem(self, mut finished: Finished) -> Dump {
+        let world = |position: Vec3| position.as_dvec3() + self.anchor;
+        let mut dump = Dump { graph: self.graph, ..Dump::default() };
+        dump.cube_faces =
+            self.cube_faces.into_iter().map(|(ticket, size)| image_of(size, finished.take(ticket))).collect();
+        for [tally, segments] in self.contours {
+            let count = finished.take_as::<Tally>(tally)[0].instances as usize;
+            let segments = finished.take_as::<Segment>(segments);
+            dump.contours.get_or_insert_default().extend(segments[..count].iter().map(|s| [s.start, s.end].map(world)));
+        }
+        for (ticket, slices) in self.slices {
+            let place = |corner: &glam::Vec4| {
+                slices.world_from_box.transform_point3(corner.truncate().as_dvec3()) + self.anchor
+            };
+            let polygons = finished.take_as::<Polygon>(ticket);
+            let corners =
+                polygons[..slices.planes.count as usize].iter().map(|p| &p.corners[..p.corners[0].w as usize]);
+            dump.slices
+                .get_or_insert_default()
+                .extend(corners.filter(|c| !c.is_empty()).map(|c| c.iter().map(place).collect()));
+        }
+        dump.fireflies = self.fireflies.map(|(ticket, count)| {
+            let live = (0..count).zip(finished.take_as::<Particle>(ticket)).filter(|(_, particle)| particle.t >= 0.0);
+            live.map(|(id, particle)| Firefly { id, t: particle.t, position: world(particle.position) }).collect()
+        });
+        dump
+    }
+}

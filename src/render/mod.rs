@@ -1,0 +1,189 @@
+//! The renderer: from a scene and its assets to pixels.
+
+mod dump;
+mod frame;
+mod uploads;
+mod world;
+
+use std::sync::OnceLock;
+
+pub use dump::{Dump, Firefly};
+use glam::UVec2;
+use image::RgbaImage;
+
+use crate::assets::Assets;
+use crate::draw::contour::Tally;
+use crate::draw::probe;
+use crate::gpu::Gpu;
+use crate::graph::{Cache, Finished, Graph, Texture, TextureShape};
+use crate::scene::{CubemapPath, Scene};
+use crate::{Error, Result};
+use frame::{Frame, Recipe};
+use uploads::Uploads;
+
+/// What it took to draw a frame.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// How the mirror's cubemap is drawn, if there is a mirror: never [`CubemapPath::Auto`].
+    pub cubemap: Option<CubemapPath>,
+    /// The passes that ran, in order, each with its GPU milliseconds if [`Renderer::time_passes`] is on.
+    pub passes: Vec<(String, Option<f64>)>,
+    /// How many planes cut each volume in the main view.
+    pub slices: Vec<u32>,
+    /// How many GPU resources had to be created for it. A steady frame needs none.
+    pub resources_created: u64,
+}
+
+/// Draws scenes. A frame depends only on the scene, the assets and the size; what is kept between frames saves time.
+pub struct Renderer {
+    gpu: Gpu,
+    cache: Cache,
+    uploads: Uploads,
+    multiview: OnceLock<Result<usize, &'static str>>,
+    timed: bool,
+    /// Room for contour segments in one pass. It grows when they overflow.
+    segment_capacity: u32,
+}
+
+/// A picture's format: display values, with no sRGB conversion.
+const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+impl Renderer {
+    /// Creates nothing yet: pipelines are built as scenes need them.
+    pub fn new(gpu: Gpu) -> Self {
+        let (cache, uploads, multiview) = Default::default();
+        Self { gpu, cache, uploads, multiview, timed: false, segment_capacity: 1 << 16 }
+    }
+
+    /// The device that it draws with.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// How many cube faces one layered pass draws, or why multiview cannot be used. A test draw proves it.
+    pub fn multiview(&self) -> Result<usize, &'static str> {
+        *self.multiview.get_or_init(|| probe::multiview(&self.gpu))
+    }
+
+    /// From now on times each pass, and so waits for each frame; or says why timestamps cannot be trusted.
+    pub fn time_passes(&mut self) -> Result<(), &'static str> {
+        probe::timestamps(&self.gpu).inspect(|()| self.timed = true)
+    }
+
+    /// Draws into `target`, a view of a whole 2D texture in `format`. Colours are premultiplied display values, so
+    /// the format must not be an sRGB one.
+    pub fn render(
+        &mut self,
+        scene: &Scene,
+        assets: &Assets,
+        target: &wgpu::TextureView,
+        format: wgpu::TextureFormat,
+    ) -> Result<Report> {
+        if format.is_srgb() {
+            return Err(Error::Invalid(format!(
+                "draw through a view in {:?}, not {format:?}",
+                format.remove_srgb_suffix()
+            )));
+        }
+        let shape = TextureShape { format, layers: 1, ..TextureShape::of(target.texture()) };
+        Ok(self.draw(scene, assets, |graph| graph.output(target, shape), |_, _| ())?.2)
+    }
+
+    /// Draws a picture and reads it back. Its alpha is straight, as files want it.
+    pub fn picture(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<(RgbaImage, Report)> {
+        let (ticket, mut finished, report) = self.draw(
+            scene,
+            assets,
+            |graph| picture_texture(graph, size),
+            |graph, frame| graph.download_texture(frame.target),
+        )?;
+        let mut image = image_of(size.into(), finished.take(ticket));
+        if scene.picture.background.0.w < 1.0 {
+            image.pixels_mut().for_each(|pixel| pixel.0 = unpremultiplied(pixel.0));
+        }
+        Ok((image, report))
+    }
+
+    /// Draws a frame with no shortcuts, and reads back what its passes handed to each other.
+    pub fn dump(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<Dump> {
+        let mut scene = scene.clone();
+        scene.render.exhaustive = true;
+        let (tickets, finished, _) =
+            self.draw(&scene, assets, |graph| picture_texture(graph, size), dump::Tickets::request)?;
+        Ok(tickets.redeem(finished))
+    }
+
+    /// Every frame goes through here. `then` adds what the caller wants read back.
+    fn draw<T>(
+        &mut self,
+        scene: &Scene,
+        assets: &Assets,
+        target: impl Fn(&mut Graph) -> Texture,
+        then: impl Fn(&mut Graph, &Frame) -> T,
+    ) -> Result<(T, Finished, Report)> {
+        scene.validate()?;
+        let cube_layers = scene.mirror.as_ref().map(|_| self.cube_layers(scene.render.cubemap)).transpose()?;
+        let created_before = self.cache.created() + self.uploads.created;
+        let gpu = self.gpu.clone();
+        gpu.checked(|| {
+            loop {
+                let mut graph = Graph::new(&gpu, &mut self.cache);
+                let recipe = Recipe {
+                    scene,
+                    assets,
+                    cube_layers: cube_layers.unwrap_or(1),
+                    segment_capacity: self.segment_capacity,
+                };
+                let target = target(&mut graph);
+                let frame = recipe.declare(&mut graph, &mut self.uploads, target)?;
+                let wanted = then(&mut graph, &frame);
+                let at_risk = frame.contours().filter(|contours| contours.may_overflow);
+                let tallies: Vec<_> = at_risk.map(|contours| graph.download_buffer(contours.tally)).collect();
+                let mut finished = graph.execute(self.timed)?;
+
+                let found = tallies.into_iter().map(|ticket| finished.take_as::<Tally>(ticket)[0].found).max();
+                if let Some(found) = found.filter(|&found| found > self.segment_capacity) {
+                    self.segment_capacity = found.next_power_of_two();
+                    continue;
+                }
+                let report = Report {
+                    cubemap: cube_layers
+                        .map(|layers| if layers > 1 { CubemapPath::Multiview } else { CubemapPath::SixPass }),
+                    passes: std::mem::take(&mut finished.passes),
+                    slices: frame.main.slices.iter().map(|slices| slices.planes.count).collect(),
+                    resources_created: self.cache.created() + self.uploads.created - created_before,
+                };
+                return Ok((wanted, finished, report));
+            }
+        })
+    }
+
+    /// How many faces each of the cubemap's passes draws.
+    fn cube_layers(&self, path: CubemapPath) -> Result<usize> {
+        match path {
+            CubemapPath::SixPass => Ok(1),
+            CubemapPath::Auto => Ok(self.multiview().unwrap_or(1)),
+            CubemapPath::Multiview => self.multiview().map_err(|reason| {
+                let adapter = self.gpu.adapter.get_info().name;
+                Error::Unsupported(format!(
+                    "{adapter} cannot draw the cubemap by multiview, as {reason}: use six-pass or auto"
+                ))
+            }),
+        }
+    }
+}
+
+fn picture_texture(graph: &mut Graph, size: [u32; 2]) -> Texture {
+    graph.texture("picture", TextureShape { size: size.into(), layers: 1, format: PICTURE_FORMAT })
+}
+
+fn image_of(size: UVec2, texels: Vec<u8>) -> RgbaImage {
+    RgbaImage::from_raw(size.x, size.y, texels).expect("a download holds every texel of its texture")
+}
+
+/// A glow adds light and no alpha. A file cannot say that, so it gets just enough alpha to carry the light.
+fn unpremultiplied(pixel: [u8; 4]) -> [u8; 4] {
+    let alpha = pixel.into_iter().max().unwrap_or(0);
+    let straight = |channel: u8| ((u32::from(channel) * 255 + u32::from(alpha / 2)) / u32::from(alpha.max(1))) as u8;
+    [straight(pixel[0]), straight(pixel[1]), straight(pixel[2]), alpha]
+}

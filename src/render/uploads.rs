@@ -1,0 +1,128 @@
+//! Data that stays on the GPU for as long as frames keep using it.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use crate::Result;
+use crate::assets::mirror_frame;
+use crate::data::{Mesh, Sky, TransferFunction, Volume};
+use crate::draw::mesh::GpuMesh;
+use crate::draw::sky;
+use crate::draw::volume::{GpuTransfer, GpuVolume};
+use crate::gpu::Gpu;
+use crate::scene::{Color, Fireflies};
+
+/// Shared data as a key: equal only to itself. Holding it keeps its address from being reused.
+struct Identity<T>(Arc<T>);
+
+impl<T> PartialEq for Identity<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// Values by key. Those that the last frame did not ask for are dropped.
+struct Recent<K, V> {
+    entries: Vec<(K, V, bool)>,
+    /// Frames ask in the same order, so the search starts where the last one ended.
+    cursor: usize,
+}
+
+impl<K, V> Default for Recent<K, V> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), cursor: 0 }
+    }
+}
+
+impl<K: PartialEq, V: Clone> Recent<K, V> {
+    fn get(&mut self, key: K, created: &mut u64, make: impl FnOnce() -> Result<V>) -> Result<V> {
+        let count = self.entries.len();
+        let known = (0..count).map(|offset| (self.cursor + offset) % count).find(|&index| self.entries[index].0 == key);
+        if known.is_none() {
+            *created += 1;
+            self.entries.push((key, make()?, true));
+        }
+        self.cursor = known.unwrap_or(count);
+        let (_, value, used) = &mut self.entries[self.cursor];
+        *used = true;
+        Ok(value.clone())
+    }
+
+    fn sweep(&mut self) {
+        self.entries.retain_mut(|entry| std::mem::take(&mut entry.2));
+    }
+}
+
+#[derive(PartialEq)]
+enum MeshKey {
+    Asset(Identity<Mesh>),
+    MirrorFrame { size: DVec2, width: f64 },
+}
+
+#[derive(PartialEq)]
+enum SkyKey {
+    Asset(Identity<Sky>),
+    Plain(Color),
+}
+
+#[derive(Default)]
+pub(super) struct Uploads {
+    meshes: Recent<MeshKey, Arc<GpuMesh>>,
+    volumes: Recent<Identity<Volume>, Arc<GpuVolume>>,
+    transfers: Recent<(Identity<GpuVolume>, Identity<TransferFunction>), Arc<GpuTransfer>>,
+    skies: Recent<SkyKey, wgpu::Texture>,
+    traits: Recent<(u64, u32), wgpu::Buffer>,
+    pub created: u64,
+}
+
+impl Uploads {
+    pub fn mesh(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) -> Result<Arc<GpuMesh>> {
+        let upload = || GpuMesh::upload(gpu, mesh.clone()).map(Arc::new);
+        self.meshes.get(MeshKey::Asset(Identity(mesh.clone())), &mut self.created, upload)
+    }
+
+    pub fn mirror_frame(&mut self, gpu: &Gpu, size: DVec2, width: f64) -> Result<Arc<GpuMesh>> {
+        let upload = || GpuMesh::upload(gpu, Arc::new(mirror_frame(size.as_vec2(), width as f32))).map(Arc::new);
+        self.meshes.get(MeshKey::MirrorFrame { size, width }, &mut self.created, upload)
+    }
+
+    pub fn volume(&mut self, gpu: &Gpu, volume: &Arc<Volume>) -> Result<Arc<GpuVolume>> {
+        self.volumes
+            .get(Identity(volume.clone()), &mut self.created, || GpuVolume::upload(gpu, volume.clone()).map(Arc::new))
+    }
+
+    pub fn transfer(
+        &mut self,
+        gpu: &Gpu,
+        volume: &Arc<GpuVolume>,
+        function: &Arc<TransferFunction>,
+    ) -> Result<Arc<GpuTransfer>> {
+        let key = (Identity(volume.clone()), Identity(function.clone()));
+        self.transfers.get(key, &mut self.created, || Ok(Arc::new(GpuTransfer::upload(gpu, volume, function))))
+    }
+
+    /// The sky or, without one, a cubemap that is `background` all over.
+    pub fn skybox(&mut self, gpu: &Gpu, sky: Option<&Arc<Sky>>, background: Color) -> Result<wgpu::Texture> {
+        let key = sky.map_or(SkyKey::Plain(background), |sky| SkyKey::Asset(Identity(sky.clone())));
+        self.skies.get(key, &mut self.created, || match sky {
+            Some(sky) => sky::upload(gpu, sky),
+            None => sky::upload(gpu, &Sky::paint(1, |_| background.0.truncate())),
+        })
+    }
+
+    pub fn traits(&mut self, gpu: &Gpu, fireflies: &Fireflies) -> Result<wgpu::Buffer> {
+        let padded = || if fireflies.count == 0 { vec![[0.0; 3]] } else { fireflies.traits() };
+        let upload = || gpu.upload_buffer("fireflies' traits", &padded(), wgpu::BufferUsages::STORAGE);
+        self.traits.get((fireflies.seed, fireflies.count), &mut self.created, upload)
+    }
+
+    /// Frees what has not been asked for since the last sweep.
+    pub fn sweep(&mut self) {
+        self.meshes.sweep();
+        self.volumes.sweep();
+        self.transfers.sweep();
+        self.skies.sweep();
+        self.traits.sweep();
+    }
+}

@@ -1,0 +1,117 @@
+//! Poses a scene at its time, with its data on the GPU.
+
+use glam::{DAffine3, DMat4, DVec3, DVec4};
+
+use super::uploads::Uploads;
+use crate::Result;
+use crate::assets::Assets;
+use crate::data::Model;
+use crate::draw::World;
+use crate::draw::fireflies::Swarm;
+use crate::draw::mesh::{Material, MeshInstance};
+use crate::draw::mirror::Glass;
+use crate::draw::volume::VolumeInstance;
+use crate::gpu::Gpu;
+use crate::graph::Graph;
+use crate::scene::{Fireflies, MeshObject, Mirror, Scene, Style, VolumeObject};
+
+pub(super) fn build<'a>(
+    graph: &mut Graph,
+    uploads: &mut Uploads,
+    scene: &'a Scene,
+    assets: &Assets,
+    anchor: DVec3,
+) -> Result<World<'a>> {
+    let gpu = graph.gpu;
+    let mut poser = Poser { gpu, uploads, assets, anchored: DAffine3::from_translation(-anchor) };
+    let mut meshes = Vec::new();
+    for object in &scene.meshes {
+        meshes.extend(poser.meshes(object, scene.time)?);
+    }
+    let volumes = scene.volumes.iter().map(|object| poser.volume(object)).collect::<Result<_>>()?;
+    let glass = scene.mirror.as_ref().map(|mirror| poser.glass(mirror)).transpose()?;
+
+    let sky = scene.sky.as_ref().map(|sky| assets.sky(&sky.path)).transpose()?;
+    let skybox = graph.import_texture("sky", &uploads.skybox(gpu, sky, scene.picture.background)?);
+    // Any mirror can be switched to fireflies, whether or not the scene describes them.
+    let swarm = match scene.fireflies.clone().or(glass.as_ref().map(|_| Fireflies::default())) {
+        Some(fireflies) => Some(Swarm::fly(graph, &fireflies, &uploads.traits(gpu, &fireflies)?, anchor, scene.time)),
+        None => None,
+    };
+    uploads.sweep();
+    Ok(World { scene, anchor, meshes, volumes, skybox, glass, swarm })
+}
+
+struct Poser<'a> {
+    gpu: &'a Gpu,
+    uploads: &'a mut Uploads,
+    assets: &'a Assets,
+    anchored: DAffine3,
+}
+
+impl Poser<'_> {
+    fn meshes(&mut self, object: &MeshObject, time: f64) -> Result<Vec<MeshInstance>> {
+        let model = self.assets.model(&object.path)?;
+        let world_from_model = self.anchored * object.placement(time);
+        let mut instances = Vec::new();
+        for part in &model.parts {
+            instances.push(MeshInstance {
+                mesh: self.uploads.mesh(self.gpu, &part.mesh)?,
+                world_from_mesh: world_from_model * part.model_from_mesh,
+                material: Material::of(object, &part.mesh, part.color),
+                style: object.style,
+            });
+        }
+        if let Some(ramp) = &object.ramp {
+            let plane = DMat4::from(world_from_model.inverse()).transpose() * ramp_plane(model, &instances, ramp.axis);
+            instances
+                .iter_mut()
+                .for_each(|instance| instance.material.ramp = (plane.as_vec4(), ramp.color.0.truncate()));
+        }
+        Ok(instances)
+    }
+
+    fn volume(&mut self, object: &VolumeObject) -> Result<VolumeInstance> {
+        let volume = self.uploads.volume(self.gpu, self.assets.volume(object)?)?;
+        Ok(VolumeInstance {
+            transfer: self.uploads.transfer(self.gpu, &volume, self.assets.transfer(object)?)?,
+            world_from_box: self.anchored * object.placement() * volume.data.world_from_box(),
+            settings: object.clone(),
+            volume,
+        })
+    }
+
+    fn glass(&mut self, mirror: &Mirror) -> Result<Glass> {
+        let world_from_mesh = self.anchored * mirror.placement();
+        let gilt = MeshObject {
+            color: Some(mirror.frame_color),
+            specular: 0.7,
+            shininess: 24.0,
+            gloss: 0.4,
+            ..Default::default()
+        };
+        let frame =
+            (mirror.frame > 0.0).then(|| self.uploads.mirror_frame(self.gpu, mirror.size, mirror.frame)).transpose()?;
+        Ok(Glass {
+            world_from_quad: world_from_mesh * DAffine3::from_scale((mirror.size / 2.0).extend(1.0)),
+            frame: frame.map(|mesh| MeshInstance {
+                material: Material::of(&gilt, &mesh.data, None),
+                mesh,
+                world_from_mesh,
+                style: Style::Shaded,
+            }),
+        })
+    }
+}
+
+/// The plane, in the model's coordinates, whose value runs from 0 to 1 across the model; 0 where the model is flat.
+fn ramp_plane(model: &Model, instances: &[MeshInstance], axis: DVec3) -> DVec4 {
+    let axis = axis.normalize();
+    let extents = model.parts.iter().zip(instances).map(|(part, instance)| {
+        let offset = part.model_from_mesh.translation.dot(axis);
+        instance.mesh.extent_along(part.model_from_mesh.matrix3.transpose() * axis).map(|height| height + offset)
+    });
+    let [low, high] = extents.fold([f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let is_flat = high - low <= 1e-6 * model.bounds().size().length();
+    if is_flat { DVec4::ZERO } else { axis.extend(-low) / (high - low) }
+}

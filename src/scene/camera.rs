@@ -1,0 +1,181 @@
+//! The camera as the user sets it, and the viewpoint that it comes to once fitted to the content.
+
+use glam::{DQuat, DVec2, DVec3};
+
+use super::table;
+use crate::data::CubeFace;
+
+table! {
+    /// What is left out is fitted to the content. Fitting moves the camera, never the data.
+    Camera {
+        /// Where it stands.
+        eye: Option<DVec3> = None,
+        /// What it looks at, and turns about.
+        target: Option<DVec3> = None,
+        /// Which way is up.
+        up: Option<DVec3> = None,
+        /// The vertical field of view, in degrees.
+        fov: f64 = 30.0,
+        /// Parallel rays, framing what the perspective view shows at the target's distance.
+        orthographic: bool = false,
+        /// In place of `fov`: half the view's width and height at distance 1. A negative one mirrors the picture.
+        lens: Option<[f64; 2]> = None,
+        /// Whether `lens` fills the picture whatever its shape. Otherwise the view widens to keep pixels square.
+        stretch: bool = false,
+    }
+}
+
+/// What a camera is fitted to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Extent {
+    /// The centre of a sphere that holds the content throughout its motion.
+    pub center: DVec3,
+    /// That sphere's radius.
+    pub radius: f64,
+    /// The content's own up.
+    pub up: DVec3,
+    /// The direction in which the content faces.
+    pub front: DVec3,
+}
+
+/// Where a fitted camera stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Pose {
+    pub eye: DVec3,
+    pub target: DVec3,
+    pub up: DVec3,
+}
+
+/// A camera reduced to what projection needs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    /// Where it stands.
+    pub eye: DVec3,
+    /// The unit direction that it looks in.
+    pub forward: DVec3,
+    /// From the picture's centre to its right edge: at distance 1 or, if orthographic, at any distance.
+    pub right: DVec3,
+    /// Likewise, to its top edge.
+    pub up: DVec3,
+    /// Whether its rays are parallel.
+    pub orthographic: bool,
+}
+
+impl Viewpoint {
+    /// The 90-degree view that fills `face` of a cubemap centred on `eye`.
+    pub fn of_cube_face(face: CubeFace, eye: DVec3) -> Self {
+        let [forward, right, up] = [face.forward, face.right, face.up].map(|axis| axis.as_dvec3());
+        Self { eye, forward, right, up, orthographic: false }
+    }
+}
+
+impl Camera {
+    /// Half the view's width and height at distance 1, in a picture of this width over height.
+    pub fn half_extent(&self, aspect: f64) -> DVec2 {
+        match self.lens.map(DVec2::from) {
+            Some(lens) if self.stretch => lens,
+            Some(lens) => lens.signum() * DVec2::new(aspect, 1.0) * lens.y.abs().max(lens.x.abs() / aspect),
+            None => DVec2::new(aspect, 1.0) * (self.fov.to_radians() / 2.0).tan(),
+        }
+    }
+
+    /// Fills in what is left out, so that all of `extent` is in view.
+    pub fn fit(&self, extent: &Extent, aspect: f64) -> Pose {
+        const MARGIN: f64 = 1.04;
+        let target = self.target.unwrap_or(extent.center);
+        let up = self.up.unwrap_or(extent.up).normalize();
+        let eye = self.eye.unwrap_or_else(|| {
+            let half_angle = self.half_extent(aspect).abs().min_element().atan();
+            let reach = (extent.radius + target.distance(extent.center)) * MARGIN;
+            let distance = reach / if self.orthographic { half_angle.tan() } else { half_angle.sin() };
+            let front = level(extent.front, up).or(level(extent.up, up).map(|other_up| -other_up)).unwrap_or(DVec3::X);
+            target + (front + 0.45 * up.cross(front) + 0.35 * up).normalize() * distance
+        });
+        // An eye placed at the content's centre still needs somewhere to look.
+        let target = if eye == target { eye - extent.front * extent.radius } else { target };
+        // Looking along `up`, the content's back serves as the top of the picture.
+        let candidates = [up, -extent.front, extent.up];
+        let up = candidates.into_iter().find(|&up| level(up, (target - eye).normalize()).is_some()).unwrap_or(up);
+        Pose { eye, target, up }
+    }
+
+    /// Fixes the camera at `pose`.
+    pub fn place(&mut self, pose: Pose) {
+        (self.eye, self.target, self.up) = (Some(pose.eye), Some(pose.target), Some(pose.up));
+    }
+
+    /// What this camera sees from `pose`.
+    pub fn viewpoint(&self, pose: Pose, aspect: f64) -> Viewpoint {
+        let [right, up, forward] = pose.axes();
+        let half = self.half_extent(aspect) * if self.orthographic { pose.distance() } else { 1.0 };
+        Viewpoint { eye: pose.eye, forward, right: right * half.x, up: up * half.y, orthographic: self.orthographic }
+    }
+}
+
+/// The unit part of `vector` at right angles to the unit `axis`, unless the two are parallel.
+fn level(vector: DVec3, axis: DVec3) -> Option<DVec3> {
+    let across = vector.normalize().reject_from_normalized(axis);
+    (across.length() > 1e-7).then(|| across.normalize())
+}
+
+impl Pose {
+    /// Unit vectors to the right, up and forward.
+    pub fn axes(&self) -> [DVec3; 3] {
+        let forward = (self.target - self.eye).normalize();
+        let right = forward.cross(self.up).normalize();
+        [right, right.cross(forward), forward]
+    }
+
+    /// From the eye to the target.
+    pub fn distance(&self) -> f64 {
+        self.eye.distance(self.target)
+    }
+
+    /// The eye turned right-handedly about `up` through the target.
+    pub fn orbited(self, degrees: f64) -> Self {
+        let turn = DQuat::from_axis_angle(self.up.normalize(), degrees.to_radians());
+        Self { eye: self.target + turn * (self.eye - self.target), ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BALL: Extent = Extent { center: DVec3::new(5.0, 6.0, 7.0), radius: 2.0, up: DVec3::Y, front: DVec3::Z };
+
+    #[test]
+    fn a_fitted_camera_just_holds_the_content_in_a_tall_picture_and_a_wide_one() {
+        for aspect in [0.4, 1.0, 2.5] {
+            let camera = Camera::default();
+            let pose = camera.fit(&BALL, aspect);
+            let subtended = (BALL.radius / pose.distance()).asin().tan();
+            let filled = subtended / camera.half_extent(aspect).min_element();
+            assert_eq!(pose.target, BALL.center);
+            assert!((0.9..1.0).contains(&filled), "{filled} at {aspect}");
+        }
+    }
+
+    #[test]
+    fn looking_straight_down_or_from_the_centre_still_gives_axes() {
+        for eye in [BALL.center + DVec3::Y * 9.0, BALL.center] {
+            let pose = Camera { eye: Some(eye), ..Camera::default() }.fit(&BALL, 1.0);
+            assert_eq!(pose.axes()[0], DVec3::X);
+        }
+    }
+
+    #[test]
+    fn orbiting_is_right_handed() {
+        let pose = Pose { eye: DVec3::Z, target: DVec3::ZERO, up: DVec3::Y * 3.0 };
+        assert!(pose.orbited(90.0).eye.abs_diff_eq(DVec3::X, 1e-12));
+    }
+
+    #[test]
+    fn a_lens_keeps_square_pixels_and_its_signs_unless_stretched() {
+        let camera = Camera { lens: Some([-2.0, 3.0]), ..Camera::default() };
+        assert_eq!(camera.half_extent(2.0), DVec2::new(-6.0, 3.0));
+        assert_eq!(camera.half_extent(0.5), DVec2::new(-2.0, 4.0));
+        assert_eq!(Camera { stretch: true, ..camera }.half_extent(2.0), DVec2::new(-2.0, 3.0));
+    }
+}

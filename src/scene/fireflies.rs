@@ -1,0 +1,45 @@
+//! The fireflies' settings, and the random numbers that each is born with.
+
+use glam::DVec3;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::{Color, table};
+
+table! {
+    /// Glowing particles that leave the origin along five cubic Bézier curves.
+    Fireflies {
+        /// How many there are. Number `id` follows curve `id` mod 5.
+        count: u32 = 100,
+        /// Decides each one's speed, delay and lifetime.
+        seed: u64 = 1,
+        /// Five curves of four control points. Each starts at the origin.
+        curves: [[DVec3; 4]; 5] = FOUNTAIN.map(|points| points.map(DVec3::from_array)),
+        /// The radius of a glow, in the world's units.
+        size: f32 = 0.12,
+        /// The colour on each curve.
+        colors: [Color; 5] = [
+            Color::rgb(1.0, 0.62, 0.2),
+            Color::rgb(1.0, 0.84, 0.25),
+            Color::rgb(0.8, 1.0, 0.3),
+            Color::rgb(0.4, 1.0, 0.55),
+            Color::rgb(0.35, 0.9, 1.0),
+        ],
+    }
+}
+
+const FOUNTAIN: [[[f64; 3]; 4]; 5] = [
+    [[0.0; 3], [-0.6, 2.2, 1.0], [-2.6, 2.6, 2.4], [-3.2, 0.4, 3.2]],
+    [[0.0; 3], [-0.2, 3.0, 1.0], [-1.4, 4.0, 3.0], [-2.0, 1.8, 4.2]],
+    [[0.0; 3], [0.5, 1.6, 1.2], [-0.6, 3.4, 3.0], [0.2, 4.0, 4.6]],
+    [[0.0; 3], [0.3, 2.8, 1.2], [1.5, 3.8, 3.2], [2.1, 1.6, 4.0]],
+    [[0.0; 3], [0.7, 2.0, 0.8], [2.7, 2.4, 2.2], [3.3, 0.3, 3.0]],
+];
+
+impl Fireflies {
+    /// Each one's speed, delay in seconds, and lifetime. A larger `count` adds to the same first ones.
+    pub fn traits(&self) -> Vec<[f32; 3]> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
+        (0..self.count).map(|_| [0.7..1.3, 0.0..5.0, 4.0..8.0].map(|range| random.random_range(range))).collect()
+    }
+}

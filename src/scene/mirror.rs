@@ -1,0 +1,45 @@
+//! The augmented mirror's settings.
+
+use glam::{DAffine3, DVec2, DVec3};
+
+use super::objects::turn;
+use super::{Color, choice, table};
+
+table! {
+    /// One quad that reflects a live cubemap. Unrotated, it lies in XY and faces +Z.
+    Mirror {
+        /// Its centre, from which the cubemap is drawn.
+        position: DVec3 = DVec3::ZERO,
+        /// Degrees about fixed X, then Y, then Z.
+        rotation: DVec3 = DVec3::ZERO,
+        /// Width and height.
+        size: DVec2 = DVec2::new(4.0, 3.0),
+        /// Pixels along the edge of a cube face.
+        resolution: u32 = 1024,
+        /// What its cubemap holds.
+        shows: Shows = Shows::Plain,
+        /// The width of a moulded frame around it; 0 for none.
+        frame: f64 = 0.0,
+        /// The frame's colour.
+        frame_color: Color = Color::rgb(0.86, 0.64, 0.3),
+    }
+}
+
+choice! {
+    /// What the mirror shows. The main view is the same for all three.
+    Shows {
+        /// The world.
+        Plain = "plain",
+        /// Only the meshes' contours, on a plain background.
+        Contours = "contours",
+        /// The world, and fireflies that are nowhere else to be seen.
+        Fireflies = "fireflies",
+    }
+}
+
+impl Mirror {
+    /// From the mirror's own axes to the world's, without scaling.
+    pub fn placement(&self) -> DAffine3 {
+        DAffine3::from_rotation_translation(turn(self.rotation), self.position)
+    }
+}

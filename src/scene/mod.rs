@@ -1,0 +1,202 @@
+//! The one value that files, flags and keys all change. Saving a scene is serialising it.
+//!
+//! Each setting is declared once, here, with its meaning and its default. A scene names its data by path;
+//! [`Assets`](crate::Assets) holds the data itself.
+
+mod camera;
+mod choice;
+mod color;
+mod fireflies;
+mod mirror;
+mod objects;
+mod text;
+mod validate;
+
+use std::path::PathBuf;
+
+pub use camera::{Camera, Extent, Pose, Viewpoint};
+pub use choice::Choice;
+pub(crate) use choice::choice;
+pub use color::Color;
+pub use fireflies::Fireflies;
+use glam::DVec3;
+pub use mirror::{Mirror, Shows};
+pub use objects::{MeshObject, Ramp, Scale, Style, VolumeObject};
+use serde::{Deserialize, Serialize};
+pub use validate::{MAX_FIREFLIES, MAX_PICTURE_EDGE, MAX_SLICES};
+
+/// The version of the scene format that this build writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// Declares a table of the scene file: its keys, each with a default.
+macro_rules! table {
+    ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $kind:ty = $default:expr,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$field_meta])* pub $field: $kind,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+    };
+}
+use table;
+
+table! {
+    /// Everything that a picture depends on, but for the data and the size.
+    Scene {
+        /// The version of the file format.
+        version: u32 = FORMAT_VERSION,
+        /// The moment shown, in seconds.
+        time: f64 = 0.0,
+        /// The picture's size, background and antialiasing.
+        picture: Picture = Picture::default(),
+        /// Where it is seen from.
+        camera: Camera = Camera::default(),
+        /// The one light.
+        light: Light = Light::default(),
+        /// Covers the background.
+        sky: Option<SkyObject> = None,
+        /// The augmented mirror.
+        mirror: Option<Mirror> = None,
+        /// With a mirror they show only in it, when it is set to; without one, in the world.
+        fireflies: Option<Fireflies> = None,
+        /// How contours look.
+        lines: Lines = Lines::default(),
+        /// Which methods draw it.
+        render: Methods = Methods::default(),
+        /// The meshes.
+        #[serde(rename = "mesh", skip_serializing_if = "Vec::is_empty")]
+        meshes: Vec<MeshObject> = Vec::new(),
+        /// The volumes.
+        #[serde(rename = "volume", skip_serializing_if = "Vec::is_empty")]
+        volumes: Vec<VolumeObject> = Vec::new(),
+    }
+}
+
+table! {
+    /// The picture itself.
+    Picture {
+        /// Width and height of a written picture. Without it, 1280 × 720, or the shape of the camera's `lens`.
+        size: Option<[u32; 2]> = None,
+        /// What lies behind everything, unless there is a sky.
+        background: Color = Color::rgb8(22, 24, 30),
+        /// Four samples of the surfaces for each pixel.
+        antialias: bool = true,
+    }
+}
+
+table! {
+    /// A point light.
+    Light {
+        /// Without it the light follows the camera.
+        position: Option<DVec3> = None,
+        /// Is, in Phong's formula.
+        color: Color = Color::WHITE,
+    }
+}
+
+/// A skybox.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SkyObject {
+    /// A panorama, or a folder of six faces named `posx` … `negz`.
+    pub path: PathBuf,
+}
+
+table! {
+    /// Contour lines.
+    Lines {
+        /// Without it, `forward` in the mirror and `eye` elsewhere.
+        rule: Option<ContourRule> = None,
+        /// In pixels.
+        width: f32 = 2.0,
+        /// Without it, black or white, whichever stands out from the background.
+        color: Option<Color> = None,
+    }
+}
+
+table! {
+    /// Choices that change how a picture is made, not what it shows.
+    Methods {
+        /// How triangles are rasterised.
+        raster: Raster = Raster::Auto,
+        /// How the mirror's cubemap is drawn.
+        cubemap: CubemapPath = CubemapPath::Auto,
+        /// How volumes are drawn.
+        engine: Engine = Engine::Auto,
+        /// No skipping, culling or reuse: the picture that every shortcut must match.
+        exhaustive: bool = false,
+    }
+}
+
+choice! {
+    /// Which V a contour's N·V = 0 is taken with.
+    ContourRule {
+        /// The forward direction of the camera, or of the cube face being drawn. Hidden lines are drawn.
+        Forward = "forward",
+        /// From the eye to the vertex: the true silhouette. Hidden lines are removed.
+        Eye = "eye",
+    }
+}
+
+choice! {
+    /// A rasteriser.
+    Raster {
+        /// Whichever is faster.
+        Auto = "auto",
+        /// The GPU's own, with a depth buffer.
+        Hardware = "hardware",
+        /// Scan conversion in a compute pass, with its own z-buffer.
+        Scanline = "scanline",
+    }
+}
+
+choice! {
+    /// A way to draw six faces.
+    CubemapPath {
+        /// Multiview where it works.
+        Auto = "auto",
+        /// One layered pass.
+        Multiview = "multiview",
+        /// A pass for each face.
+        SixPass = "six-pass",
+    }
+}
+
+choice! {
+    /// A way to draw volumes.
+    Engine {
+        /// Whichever is faster.
+        Auto = "auto",
+        /// View-aligned polygons, blended back to front.
+        Slices = "slices",
+    }
+}
+
+impl Scene {
+    /// The size of a written picture.
+    pub fn picture_size(&self) -> [u32; 2] {
+        const DEFAULT: [u32; 2] = [1280, 720];
+        let shaped_like = |[x, y]: [f64; 2]| {
+            let scale = (f64::from(DEFAULT[0]) / x.abs()).min(f64::from(DEFAULT[1]) / y.abs());
+            [x, y].map(|half| (half.abs() * scale).round().max(1.0) as u32)
+        };
+        self.picture.size.or(self.camera.lens.map(shaped_like)).unwrap_or(DEFAULT)
+    }
+
+    /// Whether the picture changes with `time`.
+    pub fn is_animated(&self) -> bool {
+        self.shows_fireflies() || self.meshes.iter().any(MeshObject::is_animated)
+    }
+
+    /// Whether any view has fireflies in it.
+    pub fn shows_fireflies(&self) -> bool {
+        self.mirror.as_ref().map_or(self.fireflies.is_some(), |mirror| mirror.shows == Shows::Fireflies)
+    }
+}

@@ -1,0 +1,186 @@
+//! Scenes as TOML, and single settings as `PATH=VALUE`.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use super::{FORMAT_VERSION, Scene};
+use crate::{Error, Result};
+
+impl Scene {
+    /// Parses and validates a scene. Its paths stay as they are written.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        let located = |error: toml::de::Error| {
+            let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
+            Error::Invalid(format!("line {line}: {}", explain(error.message())))
+        };
+        let table: Table = toml::from_str(text).map_err(located)?;
+        if let Some(version) = table.get("version").and_then(Value::as_integer).filter(|&v| v > FORMAT_VERSION.into()) {
+            return Err(Error::Invalid(format!("this is a version {version} scene, and needs a newer lampyr")));
+        }
+        // Only text gives errors a line, and only a table refuses a vector with a number too many.
+        toml::from_str::<Self>(text).map_err(located)?;
+        let scene = Self::from_table(table).map_err(Error::Invalid)?;
+        scene.validate()?;
+        Ok(scene)
+    }
+
+    /// The scene as TOML, with every setting written out.
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(self).map_err(|error| Error::Invalid(error.to_string()))
+    }
+
+    /// Changes one setting, such as `mesh.0.scale` to `2`. `value` is TOML; `1,2,3` and bare words serve too.
+    /// The result is not validated, so that several settings can change together.
+    pub fn set(&mut self, path: &str, value: &str) -> Result<()> {
+        let fault = |cause: String| Error::Invalid(format!("{path}={value}: {cause}"));
+        let with = |value: Value| {
+            let mut root = Value::try_from(&*self).map_err(|error| error.to_string())?;
+            *path.split('.').try_fold(&mut root, child)? = value;
+            Self::from_table(root)
+        };
+        let switch = [("on", true), ("off", false)].into_iter().find(|word| word.0 == value).map(|word| word.1.into());
+        let typed = value.parse().ok().or(switch).or_else(|| format!("[{value}]").parse().ok());
+        let as_text = || with(value.into());
+        *self =
+            typed.map_or_else(as_text, |typed| with(typed).or_else(|cause| as_text().or(Err(cause)))).map_err(fault)?;
+        Ok(())
+    }
+
+    fn from_table<'de>(table: impl serde::Deserializer<'de, Error = toml::de::Error>) -> Result<Self, String> {
+        Self::deserialize(table).map_err(|error| match explain(error.message()) {
+            cause if cause.starts_with("unknown") => cause,
+            _ => error.to_string().trim().replace('\n', " ").replace("fewer elements in array", "fewer numbers"),
+        })
+    }
+
+    /// Every path that the scene names.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let volumes = self.volumes.iter_mut().flat_map(|volume| [Some(&mut volume.path), volume.transfer.as_mut()]);
+        let sky = self.sky.iter_mut().map(|sky| &mut sky.path);
+        self.meshes.iter_mut().map(|mesh| &mut mesh.path).chain(volumes.flatten()).chain(sky)
+    }
+}
+
+fn child<'a>(parent: &'a mut Value, key: &str) -> Result<&'a mut Value, String> {
+    match parent {
+        Value::Table(table) if table.is_empty() && key.parse::<usize>().is_ok() => {
+            Err(format!("there is no number {key}: the scene has none"))
+        }
+        Value::Table(table) => Ok(table.entry(key).or_insert_with(|| Table::new().into())),
+        Value::Array(items) => {
+            let last = items.len().saturating_sub(1);
+            let item = key.parse().ok().and_then(|index: usize| items.get_mut(index));
+            item.ok_or_else(|| format!("expected a number from 0 to {last} in place of `{key}`"))
+        }
+        _ => Err(format!("a single value has no `{key}`")),
+    }
+}
+
+/// Rewrites serde's "unknown field `a`, expected one of `b`, `c`" to name the nearest known key.
+fn explain(message: &str) -> String {
+    let mut names = message.split('`').skip(1).step_by(2);
+    let (Some(unknown), true) = (names.next(), message.starts_with("unknown field")) else {
+        return message.trim().replace("unknown variant", "unknown value");
+    };
+    let lowercase = unknown.to_lowercase();
+    let likeness = |name: &&str| strsim::jaro_winkler(&lowercase, name);
+    match names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => format!("unknown key `{unknown}`; the nearest known key is `{nearest}`"),
+        None => format!("unknown key `{unknown}`"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::super::{Color, Scale, Shows};
+    use super::*;
+
+    const ONE_MESH: &str = "[[mesh]]\npath = 'a.ply'\n";
+
+    fn fault(text: &str) -> String {
+        Scene::from_toml(text).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn whole_numbers_serve_as_decimals_and_the_rest_has_defaults() {
+        let scene = Scene::from_toml(&format!("{ONE_MESH}position = [1, 2, 3]\nscale = 2\ncolor = [1, 0, 0]")).unwrap();
+        let mesh = &scene.meshes[0];
+        assert_eq!((mesh.position, mesh.scale), (DVec3::new(1.0, 2.0, 3.0), Scale::Uniform(2.0)));
+        assert_eq!((mesh.color, mesh.diffuse, mesh.shininess), (Some(Color::rgb(1.0, 0.0, 0.0)), 0.8, 32.0));
+    }
+
+    #[test]
+    fn an_unknown_key_is_named_with_its_line_and_the_nearest_known_one() {
+        assert_eq!(
+            fault(&format!("{ONE_MESH}colour = 'red'")),
+            "line 3: unknown key `colour`; the nearest known key is `color`"
+        );
+        assert_eq!(fault("\n[miror]"), "line 2: unknown key `miror`; the nearest known key is `mirror`");
+    }
+
+    #[test]
+    fn senseless_values_are_refused_by_name() {
+        for (text, expected) in [
+            ("[[mesh]]\nscale = 2", "mesh.0.path is missing"),
+            ("[camera]\neye = [1,5, 2, 3]", "camera.eye"),
+            ("[camera]\neye = [1, 2]", "line 2"),
+            ("[camera]\neye = [1, nan, 2]", "camera.eye must be a number"),
+            ("[camera]\nfov = 180", "camera.fov must be from"),
+            ("[mirror]\nshows = 'contour'", "line 2: unknown value `contour`"),
+            ("[light]\ncolor = [255, 0, 0]", "from 0 to 1"),
+            ("[fireflies]\ncount = 4000001", "fireflies.count must be from 0 to 4000000"),
+            ("version = 2\nfuture = true", "needs a newer lampyr"),
+        ] {
+            assert!(fault(text).contains(expected), "{text}: {}", fault(text));
+        }
+    }
+
+    #[test]
+    fn set_reaches_any_field_and_makes_missing_tables() {
+        let mut scene = Scene::from_toml(ONE_MESH).unwrap();
+        for (path, value) in [
+            ("fireflies.count", "5000"),
+            ("mesh.0.scale", "1,2,3"),
+            ("mesh.0.position.1", "-4"),
+            ("mesh.0.color", "#ff0000"),
+            ("mesh.0.path", "12"),
+            ("mirror.shows", "contours"),
+            ("picture.antialias", "off"),
+        ] {
+            scene.set(path, value).unwrap();
+        }
+        let mesh = &scene.meshes[0];
+        assert_eq!((mesh.scale.factors(), mesh.position.y), (DVec3::new(1.0, 2.0, 3.0), -4.0));
+        assert_eq!((mesh.color, mesh.path.to_str()), (Some(Color::rgb(1.0, 0.0, 0.0)), Some("12")));
+        assert_eq!((scene.fireflies.unwrap().count, scene.mirror.unwrap().shows), (5000, Shows::Contours));
+        assert!(!scene.picture.antialias);
+    }
+
+    #[test]
+    fn a_wrong_set_says_why_and_changes_nothing() {
+        let mut scene = Scene::from_toml(ONE_MESH).unwrap();
+        for (path, value, expected) in [
+            ("mesh.1.scale", "2", "from 0 to 0"),
+            ("volume.0.step", "2", "the scene has none"),
+            ("camera.fvo", "2", "nearest known key is `fov`"),
+            ("camera.fov", "wide", "expected f64"),
+        ] {
+            let message = scene.set(path, value).unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+        }
+        assert_eq!(scene, Scene::from_toml(ONE_MESH).unwrap());
+    }
+
+    #[test]
+    fn a_scene_survives_being_written_and_read() {
+        let text = format!(
+            "[mirror]\n[fireflies]\n[sky]\npath = 's'\n[[volume]]\npath = 'v'\ntype = 'int16'\n{ONE_MESH}ramp = {{}}"
+        );
+        let scene = Scene::from_toml(&text).unwrap();
+        assert_eq!(Scene::from_toml(&scene.to_toml().unwrap()).unwrap(), scene);
+    }
+}

@@ -1,0 +1,30 @@
+// Lays a finished layer over the picture. Colours are premultiplied by alpha.
+
+struct Ink {
+    color: vec4f,
+}
+
+@group(0) @binding(10) var source: Layers;
+@group(0) @binding(11) var source_sampler: sampler;
+@group(0) @binding(12) var<uniform> ink: Ink;
+
+@vertex
+fn vertex(builtins: VertexBuiltins) -> @builtin(position) vec4f {
+    return screen_corner(builtins.vertex);
+}
+
+@fragment
+fn copy(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(0) vec4f {
+    return load_layer(source, vec2i(at.xy), layer_of(builtins));
+}
+
+// One bilinear sample between four texels is their mean.
+@fragment
+fn halve(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(0) vec4f {
+    return sample_layer(source, source_sampler, at.xy / views.size, layer_of(builtins));
+}
+
+@fragment
+fn tint(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(0) vec4f {
+    return ink.color * load_layer(source, vec2i(at.xy), layer_of(builtins)).r;
+}

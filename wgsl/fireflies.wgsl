@@ -1,0 +1,74 @@
+// Fireflies: a compute pass puts each on its Bézier curve, and each is drawn as a glowing sprite.
+
+struct Swarm {
+    // Four control points for each of the five curves.
+    curves: array<vec4f, 20>,
+    colors: array<vec4f, 5>,
+    time: f32,
+    count: u32,
+    radius: f32,
+}
+
+struct Traits {
+    speed: f32,
+    delay: f32,
+    lifetime: f32,
+}
+
+struct Particle {
+    position: vec3f,
+    // Negative while it waits out its delay.
+    t: f32,
+}
+
+@group(0) @binding(10) var<uniform> swarm: Swarm;
+@group(0) @binding(11) var<storage> traits: array<Traits>;
+@group(0) @binding(12) var<storage, read_write> particles: array<Particle>;
+
+const CURVES = 5u;
+
+fn bezier(curve: u32, t: f32) -> vec3f {
+    let s = 1.0 - t;
+    let points = mat4x4f(swarm.curves[4u * curve], swarm.curves[4u * curve + 1u], swarm.curves[4u * curve + 2u], swarm.curves[4u * curve + 3u]);
+    return (points * vec4f(s * s * s, 3.0 * s * s * t, 3.0 * s * t * t, t * t * t)).xyz;
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn fly(@builtin(global_invocation_id) thread: vec3u) {
+    let id = thread_index(thread);
+    if id < swarm.count {
+        let own = traits[id];
+        let lives = (swarm.time - own.delay) * own.speed / own.lifetime;
+        let t = select(-1.0, fract(lives), lives >= 0.0);
+        particles[id] = Particle(bezier(id % CURVES, max(t, 0.0)), t);
+    }
+}
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @location(0) offset: vec2f,
+    @location(1) @interpolate(flat) light: vec4f,
+}
+
+@vertex
+fn vertex(builtins: VertexBuiltins, @builtin(instance_index) id: u32, @location(0) particle: vec4f) -> Varyings {
+    let t = particle.w;
+    // It faces the eye, not the view plane, so that every cube face draws the same quad.
+    let normal = normalize(towards_eye(particle.xyz));
+    let right = normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.9), normal));
+    let corner = quad_corner(builtins.vertex);
+    let position = particle.xyz + (right * corner.x + cross(normal, right) * corner.y) * swarm.radius;
+    let clip = views.each[view_of(builtins)].clip_from_world * vec4f(position, 1.0);
+    let flicker = 0.8 + 0.2 * sin(40.0 * t + f32(id % 97u));
+    let brightness = smoothstep(0.0, 0.06, t) * (1.0 - smoothstep(0.9, 1.0, t)) * flicker;
+    return Varyings(select(NOWHERE, clip, t >= 0.0), corner, vec4f(swarm.colors[id % CURVES].rgb, 1.0) * brightness);
+}
+
+// A coloured halo round a white core. Alpha is left alone, so the light is added to whatever ends up behind it.
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    let r2 = dot(in.offset, in.offset);
+    let rim = max(1.0 - r2, 0.0);
+    let halo = rim * rim / (1.0 + 22.0 * r2);
+    return vec4f(in.light.rgb * halo + in.light.a * 0.8 * exp2(-70.0 * r2), 0.0);
+}

@@ -1,0 +1,9 @@
+// A piece of a line, in world space.
+struct Segment {
+    start: vec3f,
+    // The one view of its pass that it belongs to.
+    view: u32,
+    end: vec3f,
+    // How far behind a surface it may lie and still be seen.
+    tolerance: f32,
+}
