@@ -9,8 +9,8 @@ use crate::data::Sky;
 
 const SIZE: u32 = 1024;
 /// Where the sun has set, in X and Z.
-const WEST: Vec2 = Vec2::new(0.39, -0.92);
-const MOON: Vec3 = Vec3::new(-0.17, 0.17, 0.97);
+const WEST: Vec2 = Vec2::new(0.03, -1.0);
+const MOON: Vec3 = Vec3::new(-0.26, 0.235, -0.94);
 
 /// Colours at heights above the horizon: towards the sunset, and away from it.
 #[rustfmt::skip]
@@ -53,7 +53,7 @@ pub(super) fn sky() -> Sky {
     let hills = Table::of(|bearing| {
         let around = Vec2::from_angle(TAU * bearing);
         let open_to_the_west = 1.0 - 0.6 * ease(0.93, 1.0, around.dot(WEST));
-        [(4.0, 0.17, 0.2), (3.1, 0.12, 0.27), (2.3, 0.08, 0.34)].map(|(busy, tall, floor)| {
+        [(4.0, 0.12, 0.2), (3.1, 0.09, 0.27), (2.3, 0.06, 0.34)].map(|(busy, tall, floor)| {
             (fractal(around * busy + busy * 9.0, 7) * open_to_the_west - floor).max(0.0) * tall
         })
     });
@@ -92,7 +92,7 @@ impl Dusk {
         let [west, east] = self.air.at(height);
         let air = east.lerp(west, westward);
         let mut color = air + Vec3::new(0.3, 0.25, 0.14) * westward.powi(12) * ease(0.16, -0.03, height);
-        color += night_lights(direction) * ease(0.5, 0.2, air.x);
+        color += night_lights(direction, ease(0.45, 0.15, air.x));
         if height < 0.45 {
             let cloud = fractal(direction.xz() / (height + 0.09) * Vec2::new(0.7, 1.3) + 4.0, 4);
             let lit = Vec3::new(0.36, 0.24, 0.4).lerp(Vec3::new(1.0, 0.58, 0.46), westward * ease(0.5, 0.08, height));
@@ -100,7 +100,7 @@ impl Dusk {
             color =
                 color.lerp(body, 0.8 * ease(0.52, 0.68, cloud) * ease(0.45, 0.2, height) * ease(0.01, 0.07, height));
         }
-        if height < 0.11 {
+        if height < 0.085 {
             let haze = self.air.at(0.1)[1].lerp(self.air.at(0.1)[0], 0.8 * westward);
             let ranges = self.hills.at(level.to_angle().rem_euclid(TAU) / TAU);
             for (top, solid) in ranges.into_iter().zip([0.36, 0.6, 0.82]) {
@@ -113,16 +113,16 @@ impl Dusk {
 }
 
 /// Stars, and a crescent moon.
-fn night_lights(direction: Vec3) -> Vec3 {
+fn night_lights(direction: Vec3, darkness: f32) -> Vec3 {
     let grid = direction * 70.0;
     let cell = grid.floor().as_ivec3();
     let luck = hash(IVec2::new(cell.x + 997 * cell.z, cell.y));
-    let star = ease(0.95, 1.02, luck) * ease(0.2, 0.0, grid.distance(cell.as_vec3() + 0.5));
+    let star = darkness * ease(0.95, 1.02, luck) * ease(0.2, 0.0, grid.distance(cell.as_vec3() + 0.5));
     let from_moon = direction.distance(MOON.normalize());
     if from_moon > 0.2 {
         return Vec3::splat(star);
     }
-    let shadow = direction.distance((MOON + Vec3::new(-0.007, 0.005, 0.0)).normalize());
-    let crescent = ease(0.021, 0.019, from_moon) * ease(0.017, 0.021, shadow);
+    let shadow = direction.distance((MOON + Vec3::new(-0.004, 0.005, 0.002)).normalize());
+    let crescent = ease(0.017, 0.015, from_moon) * ease(0.013, 0.016, shadow);
     Vec3::new(0.85, 0.8, 0.6) * crescent + Vec3::new(0.07, 0.07, 0.08) * ease(0.2, 0.0, from_moon).powi(3) + star
 }

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::noise::ease;
 use crate::data::{TransferFunction, Volume, Voxels};
 
-const SIZE: UVec3 = UVec3::new(240, 200, 104);
+const SIZE: UVec3 = UVec3::new(240, 188, 104);
 /// The spiral's pole, in voxels.
-const POLE: Vec3 = Vec3::new(88.0, 78.0, 52.0);
+const POLE: Vec3 = Vec3::new(89.0, 119.0, 52.0);
 /// From the pole to the middle of the opening.
 const REACH: f32 = 98.0;
 /// How many times wider each whorl is than the one inside it.

@@ -13,7 +13,7 @@ const DAIS_HEIGHT: f32 = 0.36;
 
 /// Rings of flagstones round the dais, and a low kerb.
 pub(super) fn terrace() -> Mesh {
-    const RINGS: i32 = 10;
+    const RINGS: i32 = 11;
     const COURSE: f32 = 1.15;
     const JOINT: f32 = 0.022;
     let inner = |ring: i32| DAIS_RADIUS + COURSE * ring as f32;
