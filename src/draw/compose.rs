@@ -108,8 +108,7 @@ pub(crate) fn compose(
 
     if !content.contours_only && !world.volumes.is_empty() {
         let all = slices::cut(graph, views, &world.volumes, world.scene.render.exhaustive);
-        let volumes = slices::layer(graph, views, &world.volumes, &all, depth)?;
-        picture.layers.push(volumes);
+        picture.layers.push(slices::layer(graph, views, &world.volumes, &all, depth));
         picture.layers.extend(slices::outlines(graph, views, &world.volumes, &all));
         traces.slices.extend(all);
     }

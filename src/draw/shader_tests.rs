@@ -9,6 +9,7 @@ use super::*;
 use crate::gpu::{Layout, Program, Shader, ShaderStruct};
 
 static FOR_ANY_VIEWS: &[&Shader] = &[
+    &accumulate::SHADER,
     &compose::SHADER,
     &fireflies::SHADER,
     &lines::SHADER,

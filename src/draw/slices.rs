@@ -6,18 +6,14 @@ use super::compose::{Depth, Layer};
 use super::lines::{self, Stroke};
 use super::views::matrix;
 use super::volume::VolumeInstance;
-use super::{Segment, View, ViewSet, vertex_buffer};
+use super::{Segment, View, ViewSet, accumulate, vertex_buffer};
 use crate::data::Bounds;
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Buffer, Call, Geometry, Graph, Groups, Rect};
 use crate::scene::{Color, MAX_SLICES};
-use crate::{Error, Result};
 
 pub(super) static POLYGONS: Shader = wgsl!("slice_polygons", "threads", "polygon", "segment");
 pub(super) static SHADER: Shader = wgsl!("slices", "view", "volume");
-
-/// Eight bits lose faint samples, and so do sixteen.
-const ACCUMULATOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 
 shader_struct! {
     pub(crate) struct Polygon {
@@ -122,8 +118,8 @@ pub(super) fn cut(graph: &mut Graph, views: &ViewSet, volumes: &[VolumeInstance]
     all
 }
 
-/// Runs of consecutive planes, from back to front, so that volumes which overlap are interleaved.
-fn back_to_front(all: &[Slices]) -> Vec<(usize, std::ops::Range<u32>)> {
+/// Every plane, as its place in `all` and its number there, so that volumes which overlap are interleaved.
+fn back_to_front(all: &[Slices]) -> Vec<(usize, u32)> {
     let mut planes: Vec<_> = all
         .iter()
         .enumerate()
@@ -131,7 +127,7 @@ fn back_to_front(all: &[Slices]) -> Vec<(usize, std::ops::Range<u32>)> {
         .collect();
     let key = |&(index, plane): &(usize, u32)| (all[index].view, -all[index].planes.depth(plane));
     planes.sort_by(|a, b| key(a).0.cmp(&key(b).0).then(key(a).1.total_cmp(&key(b).1)));
-    planes.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run[0].1..run[0].1 + run.len() as u32)).collect()
+    planes
 }
 
 pub(super) fn layer(
@@ -140,13 +136,10 @@ pub(super) fn layer(
     volumes: &[VolumeInstance],
     all: &[Slices],
     surfaces: Option<Depth>,
-) -> Result<Layer> {
+) -> Layer {
     static BUFFERS: [Option<wgpu::VertexBufferLayout>; 1] = [vertex_buffer!(
         Instance, size_of::<Polygon>(), 0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4
     )];
-    if !graph.gpu.format_allows(ACCUMULATOR, wgpu::TextureFormatFeatureFlags::BLENDABLE) {
-        return Err(Error::Unsupported("this adapter cannot blend 32-bit floats, which slices need".into()));
-    }
     let state = RasterState {
         vertex_buffers: &BUFFERS,
         blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
@@ -170,13 +163,16 @@ pub(super) fn layer(
         (volume.bind(graph, call.clone()).bind("slicing", graph.uniform(&slicing)), rect)
     };
     let calls: Vec<_> = all.iter().map(&mut bind).collect();
-    let draws = back_to_front(all).into_iter().map(|(index, instances)| {
+    let draw = |run: &[(usize, u32)]| {
+        let (index, first) = run[0];
+        let instances = first..first + run.len() as u32;
         let geometry = Geometry::Direct { buffers: vec![all[index].polygons], vertices: 12, instances };
         calls[index].0.clone().draw(["vertex", fragment], state.clone(), geometry).within(calls[index].1)
-    });
-    let accumulator = views.texture(graph, "blended slices", ACCUMULATOR);
-    graph.render(views.pass("slices"), (accumulator, Some(wgpu::Color::TRANSPARENT)), None, draws);
-    Ok(Layer::Colors(accumulator, calls.iter().map(|call| call.1).fold(Rect::EMPTY, Rect::union)))
+    };
+    let planes = back_to_front(all);
+    let batches = planes.chunks(accumulate::batch_size(graph.gpu));
+    let batches = batches.map(|batch| batch.chunk_by(|a, b| a.0 == b.0).map(draw).collect()).collect();
+    accumulate::layer(graph, views, "slices", batches, calls.iter().map(|call| call.1).fold(Rect::EMPTY, Rect::union))
 }
 
 /// The boxes and polygons themselves, for the volumes that ask. Past a few dozen polygons, an even selection.

@@ -44,18 +44,28 @@ impl GpuVolume {
             _ if filters(TextureFormat::R32Float) => {
                 (TextureFormat::R32Float, normalised(&data, f32::to_ne_bytes).into(), [span, low])
             }
-            _ if filters(TextureFormat::R16Unorm) => {
-                let texels = normalised(&data, |value| ((value * 65535.0).round() as u16).to_ne_bytes());
-                (TextureFormat::R16Unorm, texels.into(), [span, low])
+            _ if filters(TextureFormat::Rg16Unorm) => {
+                (TextureFormat::Rg16Unorm, normalised(&data, split_unorm).into(), [span, low])
             }
-            _ => {
-                let texels = normalised(&data, |value| half::f16::from_f32(value).to_ne_bytes());
-                (TextureFormat::R16Float, texels.into(), [span, low])
-            }
+            _ => (TextureFormat::Rg16Float, normalised(&data, split_half).into(), [span, low]),
         };
         let texture = gpu.upload_texture("volume", TextureDimension::D3, size.to_array(), format, &texels);
         Ok(Self { texture, value_from_texel: value_from_texel.into(), data })
     }
+}
+
+/// What `texel_at` in `lib/volume.wgsl` divides a texel's second channel by before adding it to the first.
+const FINE_SCALE: f32 = 65535.0;
+
+/// Sixteen bits alone would band in a narrow window, so a second channel holds what the first leaves out.
+fn split_unorm(value: f32) -> [u8; 4] {
+    let levels = f64::from(value) * f64::from(FINE_SCALE);
+    bytemuck::cast([levels as u16, (levels.fract() * 65535.0).round() as u16])
+}
+
+fn split_half(value: f32) -> [u8; 4] {
+    let coarse = half::f16::from_f32(value);
+    bytemuck::cast([coarse, half::f16::from_f32((value - coarse.to_f32()) * FINE_SCALE)].map(half::f16::to_bits))
 }
 
 /// The voxels scaled to run from 0 to 1. NaN becomes 0, so that filtering cannot spread it.

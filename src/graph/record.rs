@@ -8,7 +8,7 @@ use super::{Attachment, Binding, Bound, Buffer, Geometry, Groups, Pass, Texture,
 use crate::gpu::{Gpu, RawPipeline};
 
 /// Passes past this many go untimed.
-pub(super) const TIMED_PASSES: usize = 256;
+pub(super) const TIMED_PASSES: usize = 2048;
 
 pub(super) struct Recorder<'a> {
     pub gpu: &'a Gpu,

@@ -10,6 +10,7 @@ struct FragmentBuiltins {
 }
 
 alias Layers = texture_2d_array<f32>;
+alias BitLayers = texture_2d_array<u32>;
 
 fn view_of(builtins: VertexBuiltins) -> u32 {
     return builtins.view;
@@ -20,6 +21,10 @@ fn layer_of(builtins: FragmentBuiltins) -> u32 {
 }
 
 fn load_layer(layers: Layers, pixel: vec2i, layer: u32) -> vec4f {
+    return textureLoad(layers, pixel, layer, 0);
+}
+
+fn load_bits(layers: BitLayers, pixel: vec2i, layer: u32) -> vec4u {
     return textureLoad(layers, pixel, layer, 0);
 }
 

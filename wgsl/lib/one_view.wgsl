@@ -11,6 +11,7 @@ struct FragmentBuiltins {
 
 // A texture with a layer for each view.
 alias Layers = texture_2d<f32>;
+alias BitLayers = texture_2d<u32>;
 
 fn view_of(builtins: VertexBuiltins) -> u32 {
     return 0u;
@@ -21,6 +22,10 @@ fn layer_of(builtins: FragmentBuiltins) -> u32 {
 }
 
 fn load_layer(layers: Layers, pixel: vec2i, layer: u32) -> vec4f {
+    return textureLoad(layers, pixel, 0);
+}
+
+fn load_bits(layers: BitLayers, pixel: vec2i, layer: u32) -> vec4u {
     return textureLoad(layers, pixel, 0);
 }
 

@@ -12,8 +12,9 @@ struct Medium {
 // Colour, and in w the base 2 logarithm of the light that passes through one voxel length.
 @group(0) @binding(6) var transfer: texture_2d<f32>;
 
+// A second channel, where there is one, refines the first.
 fn texel_at(in_box: vec3f) -> f32 {
-    return textureSampleLevel(voxels, voxel_sampler, in_box, 0.0).r;
+    return dot(textureSampleLevel(voxels, voxel_sampler, in_box, 0.0).rg, vec2f(1.0, 1.0 / 65535.0));
 }
 
 // Premultiplied colour and opacity of a sample that stands for `path` voxel lengths: 1 − (1 − a)^path.
