@@ -56,8 +56,11 @@ impl Glass {
     pub fn cube_views(&self, world: &World, main: &ViewSet, resolution: u32, whole: bool) -> ViewSet {
         /// Bilinear filtering reaches one texel, across seams too; the rest is for rounding.
         const MARGIN: f64 = 3.0;
+        // In a face this small, that reach is most of the way round the cube.
+        let whole = whole || f64::from(resolution) <= MARGIN;
         let size = UVec2::splat(resolution);
-        let (content, reflected) = (world.bounds(), self.reflected_directions(&main.views[0]));
+        let (content, reflected) =
+            (world.bounds(world.scene.shows_fireflies()), self.reflected_directions(&main.views[0]));
         let views = CUBE_FACES.map(|face| {
             let point = Viewpoint::of_cube_face(face, self.world_from_quad.translation);
             let view = View::around(point, content, self.world_from_quad.x_axis.length(), Rect::of(size));

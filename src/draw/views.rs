@@ -28,7 +28,7 @@ impl View {
         let (nearest, farthest) =
             (depths.into_iter().fold(f64::MAX, f64::min), depths.into_iter().fold(focus * 0.1, f64::max));
         let slack = 0.01 * content.size().length().max(focus * 1e-3);
-        let closest_allowed = (farthest * 1e-3).min(focus * 1e-2).max(farthest * 1e-6);
+        let closest_allowed = (farthest * 1e-3).min(focus * 1e-2).max(farthest * 1e-6).min(focus * 0.1);
         Self { point, near: (nearest - slack).max(closest_allowed), far: farthest + slack, wanted }
     }
 

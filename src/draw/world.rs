@@ -23,9 +23,10 @@ pub(crate) struct World<'a> {
 }
 
 impl World<'_> {
-    /// Holds the fireflies whether or not they show, so that the mirror's mode cannot change the main view's depths.
-    pub fn bounds(&self) -> Bounds {
-        self.boxes(true).map(|(bounds, placement)| bounds.transformed(placement)).fold(Bounds::EMPTY, Bounds::union)
+    pub fn bounds(&self, with_fireflies: bool) -> Bounds {
+        self.boxes(with_fireflies)
+            .map(|(bounds, placement)| bounds.transformed(placement))
+            .fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// A box around each thing, with its placement.

@@ -101,7 +101,12 @@ impl Recipe<'_> {
         let headlight = if point.orthographic { (-point.forward).extend(0.0) } else { point.eye.extend(1.0) };
         ViewSet {
             label: "main",
-            views: vec![View::around(point, world.bounds(), pose.distance(), Rect::of(size))],
+            views: vec![View::around(
+                point,
+                world.bounds(self.scene.mirror.is_none()),
+                pose.distance(),
+                Rect::of(size),
+            )],
             size,
             light: self.scene.light.position.map_or(headlight, |position| (position - world.anchor).extend(1.0)),
             light_color: self.scene.light.color.0.truncate(),
