@@ -1,0 +1,15 @@
+//! What the renderer draws, on the adapter that `WGPU_BACKEND` picks: against known answers first, then path against
+//! path. The tests of multiview are ignored unless asked for, as they need a driver on which it works.
+
+#[cfg(target_os = "linux")]
+mod backends;
+mod contours;
+mod fireflies;
+mod frames;
+mod mirror;
+mod multiview;
+mod phong;
+mod scanline;
+mod slices;
+mod support;
+mod volumes;

@@ -1,0 +1,57 @@
+//! One layered pass against six.
+
+use lampyr::scene::CubemapPath;
+
+use crate::support::*;
+
+fn assert_paths_agree(settings: &str) {
+    let stage = gallery().with(settings);
+    let [layered, separate] = ["multiview", "six-pass"].map(|path| stage.with(&format!("render.cubemap={path}")));
+    assert_alike(&layered.picture(), &separate.picture(), (0.01, 1), settings);
+    let (layered, separate) = (layered.dump(), separate.dump());
+    assert_eq!(layered.contours, separate.contours, "{settings}");
+    for face in 0..6 {
+        let what = format!("face {face} with {settings}");
+        assert_alike(&layered.cube_faces[face], &separate.cube_faces[face], (0.01, 1), &what);
+    }
+}
+
+#[test]
+#[ignore = "needs a driver on which multiview works"]
+fn multiview_equals_six_pass_in_every_mode() {
+    for mode in ["plain", "contours", "fireflies"] {
+        for antialias in ["on", "off"] {
+            assert_paths_agree(&format!("mirror.shows={mode} picture.antialias={antialias}"));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a driver on which multiview works"]
+fn multiview_equals_six_pass_for_every_kind_of_content() {
+    for settings in [
+        "render.raster=scanline",
+        "render.raster=scanline picture.antialias=on mirror.shows=fireflies",
+        "mirror.shows=contours lines.rule=eye",
+        "mesh.0.style=lines lines.rule=eye picture.antialias=on",
+        "volume.0.outline=true",
+        "volume.0.position=-1,-1,-2 volume.0.scale=2",
+    ] {
+        assert_paths_agree(settings);
+    }
+}
+
+#[test]
+#[ignore = "needs a driver on which multiview works"]
+fn multiview_is_chosen_where_it_works_and_draws_several_faces_in_a_pass() {
+    let stage = gallery().with("render.exhaustive=true");
+    let (layers, report) = with_renderer(|renderer| (renderer.multiview().unwrap(), stage.draw(renderer).1));
+    assert_eq!(report.cubemap, Some(CubemapPath::Multiview));
+    assert_eq!(report.passes.iter().filter(|pass| pass.0 == "cube surfaces").count(), 6 / layers);
+}
+
+#[test]
+fn the_automatic_path_is_one_that_works() {
+    let stage = gallery().with("mirror.shows=fireflies");
+    assert_alike(&stage.picture(), &stage.with("render.cubemap=six-pass").picture(), (0.01, 1), "auto");
+}

@@ -1,0 +1,23 @@
+//! Scenes made in memory, the renderer that draws them, and ways to compare pictures.
+
+mod content;
+mod pictures;
+mod renderer;
+mod stage;
+
+pub use content::{ball, compass_color, fog, gallery, uniform_volume};
+use lampyr::glam::DVec3;
+pub use pictures::{assert_alike, assert_pixel, assert_same, lit_pixels, paint};
+use rand::RngExt;
+use rand::rngs::Xoshiro256PlusPlus;
+pub use renderer::{with_new_renderer, with_renderer, with_renderer_on};
+pub use stage::{Ray, Stage};
+
+/// The same numbers on every run.
+pub fn seeded(seed: u64) -> Xoshiro256PlusPlus {
+    rand::SeedableRng::seed_from_u64(seed)
+}
+
+pub fn random_vector(random: &mut Xoshiro256PlusPlus, range: std::ops::Range<f64>) -> DVec3 {
+    DVec3::from_array([(); 3].map(|()| random.random_range(range.clone())))
+}
