@@ -1,0 +1,149 @@
+//! Orbiting, panning and zooming.
+
+use glam::{DQuat, DVec2};
+
+use crate::scene::{Camera, Pose};
+use crate::{Assets, Result, Scene};
+
+/// For a drag of the picture's height.
+const ORBIT_DEGREES: f64 = 180.0;
+/// How many times nearer or farther than the content's radius the eye may go.
+const ZOOM_RANGE: f64 = 1e4;
+/// In radians. At the pole itself, `up` would not say which way the picture stands.
+const POLE_GAP: f64 = 1e-4;
+
+/// Drags are in heights of the picture, to the right and up. The content follows the pointer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Motion {
+    Orbit(DVec2),
+    Pan(DVec2),
+    /// How many times larger things become.
+    Zoom(f64),
+}
+
+/// Moves the scene's camera, which from then on is no longer fitted to the content.
+pub(super) fn navigate(scene: &mut Scene, assets: &Assets, aspect: f64, motion: Motion) -> Result<()> {
+    let extent = assets.extent(scene)?;
+    let pose = scene.camera.fit(&extent, aspect);
+    let half = half_picture(&scene.camera, pose, aspect);
+    scene.camera.place(match motion {
+        Motion::Orbit(drag) => orbited(pose, drag * half.signum() * ORBIT_DEGREES),
+        Motion::Pan(drag) => panned(pose, drag * 2.0 * half / DVec2::new(aspect, 1.0)),
+        Motion::Zoom(factor) => zoomed(pose, factor, extent.radius),
+    });
+    Ok(())
+}
+
+/// Half the picture's width and height at the target, in the world's units; negative where the lens mirrors.
+pub(super) fn half_picture(camera: &Camera, pose: Pose, aspect: f64) -> DVec2 {
+    camera.half_extent(aspect) * pose.distance()
+}
+
+/// A turntable about `up`. Past a pole `up` is reversed, so that the picture rolls on without a jump.
+fn orbited(pose: Pose, degrees: DVec2) -> Pose {
+    let pose = pose.orbited(-degrees.x);
+    let arm = pose.eye - pose.target;
+    let from_pole = arm.angle_between(pose.up);
+    let mut wanted = from_pole + degrees.y.to_radians();
+    if wanted.sin().abs() < POLE_GAP {
+        wanted += 2.0 * POLE_GAP.copysign(degrees.y);
+    }
+    let tilt = DQuat::from_axis_angle(pose.axes()[0], wanted - from_pole);
+    Pose { eye: pose.target + tilt * arm, up: pose.up * wanted.sin().signum(), ..pose }
+}
+
+fn panned(pose: Pose, by: DVec2) -> Pose {
+    let [right, up, _] = pose.axes();
+    let offset = right * by.x + up * by.y;
+    Pose { eye: pose.eye - offset, target: pose.target - offset, ..pose }
+}
+
+/// An orthographic camera frames by its distance too, so this serves both kinds.
+fn zoomed(pose: Pose, factor: f64, radius: f64) -> Pose {
+    let now = pose.distance();
+    let distance = (now / factor).clamp((radius / ZOOM_RANGE).min(now), (radius * ZOOM_RANGE).max(now));
+    Pose { eye: pose.target - pose.axes()[2] * distance, ..pose }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+
+    const ASPECT: f64 = 1.6;
+    const FRONT: Pose = Pose { eye: DVec3::new(0.0, 0.0, 5.0), target: DVec3::ZERO, up: DVec3::Y };
+
+    fn cameras() -> [Camera; 5] {
+        let mut plain = Camera::default();
+        plain.place(FRONT);
+        let with_lens = |lens, stretch| Camera { lens: Some(lens), stretch, ..plain.clone() };
+        [
+            with_lens([-0.4, 0.3], false),
+            with_lens([0.4, -0.3], false),
+            with_lens([0.2, 0.3], true),
+            Camera { orthographic: true, ..plain.clone() },
+            plain,
+        ]
+    }
+
+    fn after(camera: &Camera, motions: &[Motion]) -> Scene {
+        let mut scene = Scene { camera: camera.clone(), ..Scene::default() };
+        motions.iter().for_each(|&motion| navigate(&mut scene, &Assets::default(), ASPECT, motion).unwrap());
+        scene.validate().unwrap();
+        scene
+    }
+
+    fn pose(scene: &Scene) -> Pose {
+        Assets::default().pose(scene, ASPECT).unwrap()
+    }
+
+    /// Where `point` shows, in heights of the picture from its centre.
+    fn on_screen(scene: &Scene, point: DVec3) -> DVec2 {
+        let view = scene.camera.viewpoint(pose(scene), ASPECT);
+        let ray = point - view.eye;
+        let depth = if view.orthographic { 1.0 } else { ray.dot(view.forward) };
+        let along = |axis: DVec3| ray.dot(axis) / axis.length_squared() / depth / 2.0;
+        DVec2::new(along(view.right) * ASPECT, along(view.up))
+    }
+
+    #[test]
+    fn panning_keeps_the_target_under_the_pointer() {
+        let drag = DVec2::new(0.3, -0.1);
+        for camera in cameras() {
+            let moved = on_screen(&after(&camera, &[Motion::Pan(drag)]), FRONT.target);
+            assert!(moved.abs_diff_eq(drag, 1e-12), "{moved} with {camera:?}");
+        }
+    }
+
+    #[test]
+    fn orbiting_takes_the_near_side_along_with_the_pointer() {
+        for camera in cameras() {
+            for direction in [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y] {
+                let moved = on_screen(&after(&camera, &[Motion::Orbit(direction * 0.05)]), DVec3::Z);
+                assert!(moved.normalize().abs_diff_eq(direction, 1e-9), "{moved} with {camera:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn orbiting_rolls_over_both_poles_without_a_jump() {
+        // Each step is 15 degrees, so two of them land on the poles themselves.
+        for steps in 0..=24 {
+            let pose = pose(&after(&cameras()[4], &vec![Motion::Orbit(DVec2::NEG_Y / 12.0); steps]));
+            let turn = DQuat::from_rotation_x((-15.0 * steps as f64).to_radians());
+            assert!(pose.eye.abs_diff_eq(turn * FRONT.eye, 1e-2), "{pose:?} after {steps}");
+            assert!(pose.axes()[0].abs_diff_eq(DVec3::X, 1e-9), "{pose:?} after {steps}");
+        }
+    }
+
+    #[test]
+    fn zooming_magnifies_and_never_reaches_the_target_or_infinity() {
+        for camera in cameras() {
+            let [before, zoomed] = [1.0, 2.0].map(|by| on_screen(&after(&camera, &[Motion::Zoom(by)]), DVec3::X));
+            assert!(zoomed.abs_diff_eq(before * 2.0, 1e-12));
+            assert_eq!(pose(&after(&camera, &[Motion::Zoom(1e9); 50])).distance(), 1.0 / ZOOM_RANGE);
+            assert_eq!(pose(&after(&camera, &[Motion::Zoom(0.0)])).distance(), ZOOM_RANGE);
+        }
+    }
+}

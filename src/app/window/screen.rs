@@ -1,0 +1,175 @@
+//! The window's surface, and painting egui's shapes on it.
+
+use std::sync::Arc;
+
+use egui::{ClippedPrimitive, TextureId, TexturesDelta};
+use wgpu::{CurrentSurfaceTexture, TextureFormat};
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::window_error;
+use crate::Result;
+use crate::gpu::{AdapterChoice, Gpu};
+use crate::scene::MAX_PICTURE_EDGE;
+
+pub(super) struct Screen {
+    /// `None` once it is lost, until the next frame makes another.
+    surface: Option<wgpu::Surface<'static>>,
+    /// The size that the surface is set up for, while that holds good.
+    configured: Option<[u32; 2]>,
+    format: TextureFormat,
+    painter: egui_wgpu::Renderer,
+    /// The scene's picture, as egui knows it.
+    picture: Option<(wgpu::TextureView, TextureId)>,
+    instance: wgpu::Instance,
+    pub gpu: Gpu,
+    pub window: Arc<Window>,
+}
+
+impl Screen {
+    /// Opens the best adapter that can draw in `window`.
+    pub fn new(window: Arc<Window>, event_loop: &ActiveEventLoop) -> Result<Self> {
+        let (instance, adapter) = AdapterChoice::from_env()?.pick(
+            || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(event_loop.owned_display_handle())),
+            |instance, adapter| instance.create_surface(&window).is_ok_and(|own| adapter.is_surface_supported(&own)),
+        )?;
+        let surface = instance.create_surface(window.clone()).map_err(window_error)?;
+        let format = plainest(&surface.get_capabilities(&adapter).formats);
+        let format = format.ok_or_else(|| window_error("it offers no pixel format"))?;
+        let gpu = Gpu::open(adapter)?;
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let painter = gpu.checked(|| Ok(egui_wgpu::Renderer::new(gpu.device(), format, options)))?;
+        Ok(Self { surface: Some(surface), configured: None, format, painter, picture: None, instance, gpu, window })
+    }
+
+    /// The window's size in pixels, as far as a texture can match it.
+    pub fn size(&self) -> [u32; 2] {
+        let limit = self.gpu.limits.max_texture_dimension_2d.min(MAX_PICTURE_EDGE);
+        <[u32; 2]>::from(self.window.inner_size()).map(|edge| edge.min(limit))
+    }
+
+    /// The name by which shapes can show `view`. It replaces the picture named before.
+    pub fn name_picture(&mut self, view: &wgpu::TextureView) -> TextureId {
+        match &self.picture {
+            Some((known, id)) if known == view => return *id,
+            Some((_, id)) => self.painter.free_texture(id),
+            None => {}
+        }
+        let id = self.painter.register_native_texture(self.gpu.device(), view, wgpu::FilterMode::Nearest);
+        self.picture = Some((view.clone(), id));
+        id
+    }
+
+    /// The texture to paint next, or `None` if there is none for now.
+    pub fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
+        // An outdated or lost surface is mended and asked once more.
+        for _ in 0..2 {
+            let gpu = self.gpu.clone();
+            let current = gpu.checked(|| Ok(self.surface_at(size)?.get_current_texture()));
+            match current.inspect_err(|_| self.surface = None)? {
+                CurrentSurfaceTexture::Success(frame) => return Ok(Some(frame)),
+                CurrentSurfaceTexture::Suboptimal(frame) => {
+                    self.configured = None;
+                    return Ok(Some(frame));
+                }
+                CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => break,
+                CurrentSurfaceTexture::Outdated => self.configured = None,
+                CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.surface = None,
+            }
+        }
+        Ok(None)
+    }
+
+    fn surface_at(&mut self, size: [u32; 2]) -> Result<&wgpu::Surface<'static>> {
+        let surface = match self.surface.take() {
+            Some(surface) => surface,
+            None => {
+                self.configured = None;
+                self.instance.create_surface(self.window.clone()).map_err(window_error)?
+            }
+        };
+        if self.configured != Some(size) {
+            let defaults = surface.get_default_config(self.gpu.adapter(), size[0], size[1]);
+            let configuration = wgpu::SurfaceConfiguration {
+                format: self.format,
+                present_mode: wgpu::PresentMode::AutoVsync,
+                ..defaults.ok_or_else(|| window_error("the adapter can no longer draw in it"))?
+            };
+            self.gpu.checked(|| {
+                surface.configure(self.gpu.device(), &configuration);
+                Ok(())
+            })?;
+            self.configured = Some(size);
+        }
+        Ok(self.surface.insert(surface))
+    }
+
+    /// Paints `shapes` and shows them. Without a `frame`, only egui's textures are brought up to date.
+    pub fn present(
+        &mut self,
+        frame: Option<wgpu::SurfaceTexture>,
+        shapes: &[ClippedPrimitive],
+        mut textures: TexturesDelta,
+        pixels_per_point: f32,
+    ) -> Result<()> {
+        let gpu = self.gpu.clone();
+        gpu.checked(|| {
+            for (id, deltas) in textures.set.drain() {
+                deltas.iter().for_each(|delta| self.painter.update_texture(gpu.device(), gpu.queue(), id, delta));
+            }
+            if let Some(frame) = frame {
+                self.paint(&frame.texture, shapes, pixels_per_point);
+                self.window.pre_present_notify();
+                gpu.queue().present(frame);
+            }
+            textures.free.drain().for_each(|id| self.painter.free_texture(&id));
+            Ok(())
+        })
+    }
+
+    fn paint(&mut self, target: &wgpu::Texture, shapes: &[ClippedPrimitive], pixels_per_point: f32) {
+        let (device, queue) = (self.gpu.device(), self.gpu.queue());
+        let screen =
+            egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let uploads = self.painter.update_buffers(device, queue, &mut encoder, shapes, &screen);
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &target.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            // A transparent picture lies on white paper, for which its lines are coloured.
+            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::WHITE), store: wgpu::StoreOp::Store },
+        };
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("window"),
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
+        self.painter.render(&mut pass.forget_lifetime(), shapes, &screen);
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+    }
+}
+
+/// The format that best shows display values as they are. For an sRGB one egui undoes the conversion; a float one
+/// would be taken for linear light.
+fn plainest(formats: &[TextureFormat]) -> Option<TextureFormat> {
+    formats.iter().copied().min_by_key(|format| match format {
+        TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm => 0,
+        TextureFormat::Rgb10a2Unorm => 1,
+        format if format.is_srgb() => 2,
+        _ => 3,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba16Float};
+
+    use super::*;
+
+    #[test]
+    fn a_format_without_conversion_is_preferred_wherever_it_is_listed() {
+        assert_eq!(plainest(&[Bgra8UnormSrgb, Rgba16Float, Bgra8Unorm]), Some(Bgra8Unorm));
+        assert_eq!(plainest(&[Rgba16Float, Bgra8UnormSrgb]), Some(Bgra8UnormSrgb));
+    }
+}
