@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use egui::text::LayoutJob;
-use egui::{Align2, Context, RichText, ScrollArea, TextFormat, Ui, vec2};
+use egui::{Align2, Context, Label, RichText, ScrollArea, TextFormat, Ui, vec2};
 
 use super::canvas::Drawn;
 use super::keys::{self, BINDINGS, Topic};
@@ -16,6 +16,8 @@ use crate::scene::{Choice, Shows, Style};
 
 /// In points. In less room than this the status and the hints would cover the picture.
 const LEAST_ROOM: egui::Vec2 = vec2(320.0, 200.0);
+/// A narrower window names only the first key, which lists the rest.
+const ALL_HINTS_WIDTH: f32 = 560.0;
 const HELP_COLUMNS: [&[Topic]; 2] =
     [&[Topic::Camera, Topic::Time, Topic::Window], &[Topic::Mirror, Topic::Volumes, Topic::Meshes]];
 const HELP_COLUMN_WIDTH: f32 = 380.0;
@@ -28,6 +30,7 @@ pub(super) fn set_style(context: &Context) {
         style.interaction.selectable_labels = false;
         style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.override_font_id = Some(FONT);
+        style.spacing.interact_size.y = 15.0;
         style.spacing.item_spacing = vec2(16.0, 4.0);
     });
 }
@@ -63,13 +66,16 @@ fn status(ui: &mut Ui, viewer: &Viewer, drawn: &Drawn, adapter: &wgpu::AdapterIn
         (&*adapter.name, String::new()),
     ];
     for facts in [&device[..], &settings(viewer, drawn)].into_iter().filter(|facts| !facts.is_empty()) {
-        let mut line = LayoutJob::default();
-        for (index, (name, value)) in facts.iter().enumerate() {
-            line.append(name, if index > 0 { 14.0 } else { 0.0 }, TextFormat::simple(FONT, FAINT));
-            line.append(value, if name.is_empty() { 0.0 } else { 4.0 }, TextFormat::simple(FONT, TEXT));
-        }
-        ui.label(line);
+        ui.horizontal_wrapped(|ui| facts.iter().for_each(|(name, value)| fact(ui, name, value)));
     }
+}
+
+/// One piece, which a line never breaks.
+fn fact(ui: &mut Ui, name: &str, value: &str) {
+    let mut text = LayoutJob::default();
+    text.append(name, 0.0, TextFormat::simple(FONT, FAINT));
+    text.append(value, if name.is_empty() { 0.0 } else { 4.0 }, TextFormat::simple(FONT, TEXT));
+    ui.add(Label::new(text).extend());
 }
 
 /// The name and value of each setting that bears on this scene.
@@ -94,7 +100,10 @@ fn settings(viewer: &Viewer, drawn: &Drawn) -> Vec<(&'static str, String)> {
 }
 
 fn hints(ui: &mut Ui, scene: &Scene) {
-    ui.horizontal_wrapped(|ui| keys::hints(scene).iter().for_each(|(caps, hint)| widgets::keys(ui, caps, 0.0, hint)));
+    let most = if Card::room(ui).x < ALL_HINTS_WIDTH { 1 } else { usize::MAX };
+    ui.horizontal_wrapped(|ui| {
+        keys::hints(scene).iter().take(most).for_each(|(caps, hint)| widgets::keys(ui, caps, 0.0, hint));
+    });
 }
 
 fn help(ui: &mut Ui, scene: &Scene) {
