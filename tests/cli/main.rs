@@ -1,0 +1,10 @@
+//! The `lampyr` command itself, run with no display in a folder of small files.
+
+#[cfg(target_os = "linux")]
+mod backends;
+mod checking;
+mod failures;
+mod options;
+mod output;
+mod phong_files;
+mod support;

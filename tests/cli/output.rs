@@ -1,0 +1,69 @@
+//! The files that are written, and what is printed.
+
+use serde_json::{Value, json};
+
+use crate::support::Folder;
+
+#[test]
+fn frames_are_numbered_and_each_has_its_own_time_and_angle() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("frames")).unwrap();
+    folder.succeed("room.toml --size 40x30 --time 1 --frames 4 --fps 2 --orbit -40 -o frames/f{frame}.png");
+    assert_eq!(folder.list("frames"), ["f0000.png", "f0001.png", "f0002.png", "f0003.png"]);
+    assert_eq!(folder.image("frames/f0000.png"), folder.picture("room.toml --time 1"));
+    let (sine, cosine) = (-10f64).to_radians().sin_cos();
+    let turned = format!("room.toml --eye {},0,{}", 6.0 * sine, 6.0 * cosine);
+    assert_eq!(folder.image("frames/f0001.png"), folder.picture(&format!("{turned} --time 1.5")));
+    assert_ne!(folder.image("frames/f0001.png"), folder.picture(&format!("{turned} --time 1")));
+}
+
+#[test]
+fn a_saved_scene_gives_the_same_picture_from_another_folder() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("saved")).unwrap();
+    let arguments = "square.obj slab_4x4x8_uint8.raw --transfer fog.json --style both --background navy";
+    folder.succeed(&format!("{arguments} -o saved/scene.toml"));
+    assert_eq!(folder.picture("saved/scene.toml"), folder.picture(arguments));
+}
+
+#[test]
+fn with_no_file_it_draws_a_demo() {
+    let folder = Folder::new();
+    let mirror = folder.picture("--set mirror.resolution=32");
+    assert_eq!(folder.picture("--demo mirror --set mirror.resolution=32"), mirror);
+    let [volume, phong] = ["volume", "phong"].map(|demo| folder.picture(&format!("--demo {demo}")));
+    assert!(volume != mirror && phong != mirror && volume != phong);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_it_writes_a_picture_says_so_and_replaces_nothing() {
+    let folder = Folder::new();
+    folder.write("lampyr.png", "precious");
+    let run = folder.succeed("square.obj");
+    assert!(run.stderr.contains("no display") && run.stderr.contains("lampyr-2.png"), "{run:?}");
+    assert_eq!(folder.image("lampyr-2.png").dimensions(), (1280, 720));
+    assert_eq!(folder.text("lampyr.png"), "precious");
+}
+
+#[test]
+fn info_says_what_a_file_holds() {
+    let folder = Folder::new();
+    let info = |arguments: &str| -> Value {
+        serde_json::from_str(&folder.succeed(&format!("info {arguments} --json")).stdout).unwrap()
+    };
+    let bounds = [[-1.0, -1.0, 0.0], [1.0, 1.0, 0.0]];
+    assert_eq!(info("square.obj"), json!({ "kind": "mesh", "vertices": 4, "triangles": 2, "bounds": bounds }));
+    let matrix = [[2.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.5], [0.0, 0.0, 3.0, 1.5], [0.0, 0.0, 0.0, 1.0]];
+    assert_eq!(
+        info("slab_4x4x8_uint8.raw --spacing 2,1,3"),
+        json!({ "kind": "volume", "size": [4, 4, 8], "range": [100.0, 100.0], "voxel_to_world": matrix })
+    );
+}
+
+#[test]
+fn help_and_version_go_to_standard_output() {
+    let folder = Folder::new();
+    assert!(folder.succeed("--help").stdout.contains("WGPU_BACKEND"));
+    assert_eq!(folder.succeed("--version").stdout.trim(), concat!("lampyr ", env!("CARGO_PKG_VERSION")));
+}
