@@ -35,7 +35,7 @@ fn of_model(model: &Model) -> Vec<(&'static str, Value)> {
     let meshes = || model.parts.iter().map(|part| &part.mesh);
     vec![
         ("kind", json!("mesh")),
-        ("vertices", json!(meshes().map(|mesh| mesh.positions().len()).sum::<usize>())),
+        ("vertices", json!(model.vertex_count)),
         ("triangles", json!(meshes().map(|mesh| mesh.triangles().len()).sum::<usize>())),
         ("bounds", json!([model.bounds().min, model.bounds().max])),
     ]

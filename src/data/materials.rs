@@ -28,7 +28,8 @@ impl Materials {
     pub fn of(volume: &Volume) -> Option<Self> {
         let width = volume.size().x as usize;
         let step = width.div_ceil(2048);
-        let rows = with_voxels!(volume.voxels(), values => sample_rows(values, width, step));
+        let mut rows = with_voxels!(volume.voxels(), values => sample_rows(values, width, step));
+        rows.iter_mut().flatten().for_each(|value| *value = volume.real(*value));
         // With the range among them, an object that every row missed is still told from the air.
         let mut values: Vec<f32> = rows.iter().flatten().copied().chain(volume.range()).collect();
         values.sort_unstable_by(f32::total_cmp);

@@ -1,25 +1,40 @@
-//! Triangle meshes.
+//! Triangle meshes and point clouds.
 
 use std::sync::Arc;
 
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, Vec2, Vec3};
 
-use super::{Bounds, normals};
+use super::{Bounds, Points, Texture, normals, points};
 use crate::{Error, Result};
 
-/// Indexed triangles. Positions are finite, indices are in range, and every vertex has a unit normal.
+/// Indexed triangles, or points alone. Positions are finite, indices are in range, and every vertex has a unit normal.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     positions: Vec<Vec3>,
     normals: Vec<Vec3>,
     colors: Option<Vec<[u8; 4]>>,
+    uvs: Option<Vec<Vec2>>,
     triangles: Vec<[u32; 3]>,
+    points: Option<Points>,
     bounds: Bounds,
+}
+
+/// What a mesh is built from. Each list has one entry for each position.
+#[derive(Clone, Debug, Default)]
+pub struct Vertices {
+    /// Where they are.
+    pub positions: Vec<Vec3>,
+    /// Their normals, or the rule that makes them.
+    pub normals: Normals,
+    /// RGBA.
+    pub colors: Option<Vec<[u8; 4]>>,
+    /// Where they lie on a [`Texture`].
+    pub uvs: Option<Vec<Vec2>>,
 }
 
 /// Where a mesh's normals come from.
 #[derive(Clone, Debug, Default)]
-pub(crate) enum Normals {
+pub enum Normals {
     /// The rule of [`Mesh::new`].
     #[default]
     Creased,
@@ -38,34 +53,35 @@ impl Mesh {
     /// Vertices keep their indices; those on creases gain copies at the end. Triangles keep their order, and any that
     /// are wound against their neighbours are reversed.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
-        Self::build(positions, triangles, Normals::Creased, None)
+        Self::build(Vertices { positions, ..Vertices::default() }, triangles)
     }
 
     /// A mesh in which a vertex's normal is the normalised sum of its triangles' unit normals.
     ///
     /// Where that sum is zero, each triangle gets a copy of the vertex with the triangle's own normal.
     pub fn smooth(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
-        Self::build(positions, triangles, Normals::Averaged, None)
+        Self::build(Vertices { positions, normals: Normals::Averaged, ..Vertices::default() }, triangles)
     }
 
-    /// Checks the geometry and shades it. `colors` holds one for each position.
-    pub(crate) fn build(
-        mut positions: Vec<Vec3>,
-        mut triangles: Vec<[u32; 3]>,
-        normals: Normals,
-        mut colors: Option<Vec<[u8; 4]>>,
-    ) -> Result<Self> {
-        validate(&positions, &triangles).map_err(Error::Invalid)?;
+    /// Checks the geometry and shades it. With no triangles, it is a cloud of points.
+    pub fn build(vertices: Vertices, mut triangles: Vec<[u32; 3]>) -> Result<Self> {
+        validate(&vertices, &triangles).map_err(Error::Invalid)?;
+        let Vertices { mut positions, normals, mut colors, mut uvs } = vertices;
         let bounds = bounds_of(&positions);
-        let shading = match normals {
-            Normals::Creased => normals::creased(&positions, &mut triangles, bounds),
-            Normals::Averaged => normals::averaged(&positions, &mut triangles),
-            Normals::Given(given) => normals::completed(given, &triangles)
-                .unwrap_or_else(|| normals::creased(&positions, &mut triangles, bounds)),
+        let is_averaged = matches!(normals, Normals::Averaged);
+        let given = if let Normals::Given(given) = normals { normals::completed(given, &triangles) } else { None };
+        let points = triangles
+            .is_empty()
+            .then(|| Points { radius: points::radius(&positions, bounds), oriented: given.is_some() });
+        let shading = match given {
+            Some(given) => given,
+            None if is_averaged || points.is_some() => normals::averaged(&positions, &mut triangles),
+            None => normals::creased(&positions, &mut triangles, bounds),
         };
         shading.extend_to_copies(&mut positions);
         colors.iter_mut().for_each(|colors| shading.extend_to_copies(colors));
-        Ok(Self { positions, normals: shading.normals, colors, triangles, bounds })
+        uvs.iter_mut().for_each(|uvs| shading.extend_to_copies(uvs));
+        Ok(Self { positions, normals: shading.normals, colors, uvs, triangles, points, bounds })
     }
 
     /// The same mesh with an RGBA colour for each position.
@@ -86,6 +102,16 @@ impl Mesh {
     /// Each vertex's colour, if the mesh has its own.
     pub fn colors(&self) -> Option<&[[u8; 4]]> {
         self.colors.as_deref()
+    }
+
+    /// Where each vertex lies on a texture, if that is known.
+    pub fn uvs(&self) -> Option<&[Vec2]> {
+        self.uvs.as_deref()
+    }
+
+    /// How its points are drawn, if it has no triangles.
+    pub fn points(&self) -> Option<Points> {
+        self.points
     }
 
     /// Three vertex indices for each triangle.
@@ -109,9 +135,15 @@ fn bounds_of(positions: &[Vec3]) -> Bounds {
     Bounds::around(positions.iter().map(|position| position.as_dvec3()))
 }
 
-fn validate(positions: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), String> {
-    if triangles.is_empty() {
-        return Err("a mesh needs at least one triangle".into());
+fn validate(vertices: &Vertices, triangles: &[[u32; 3]]) -> Result<(), String> {
+    let Vertices { positions, normals, colors, uvs } = vertices;
+    if positions.is_empty() {
+        return Err("a mesh needs at least one vertex".into());
+    }
+    let normals = if let Normals::Given(normals) = normals { Some(normals.len()) } else { None };
+    let lengths = [normals, colors.as_ref().map(Vec::len), uvs.as_ref().map(Vec::len)];
+    if let Some(length) = lengths.into_iter().flatten().find(|&length| length != positions.len()) {
+        return Err(format!("a mesh has {} positions, but {length} normals, colours or UVs", positions.len()));
     }
     if positions.len().max(triangles.len()) > Mesh::MAX_ELEMENTS {
         return Err(format!("a mesh can have at most {} vertices and as many triangles", Mesh::MAX_ELEMENTS));
@@ -135,6 +167,14 @@ pub struct Part {
     pub model_from_mesh: DAffine3,
     /// The colour that the file gives it.
     pub color: Option<Vec3>,
+    /// Multiplies that colour, if the mesh has UVs.
+    pub texture: Option<Arc<Texture>>,
+}
+
+impl From<Mesh> for Part {
+    fn from(mesh: Mesh) -> Self {
+        Self { mesh: Arc::new(mesh), model_from_mesh: DAffine3::IDENTITY, color: None, texture: None }
+    }
 }
 
 /// All that a mesh file holds.
@@ -142,6 +182,10 @@ pub struct Part {
 pub struct Model {
     /// Its meshes.
     pub parts: Vec<Part>,
+    /// How many vertices the file has, before any are copied at creases and seams.
+    pub vertex_count: usize,
+    /// Whether +X is a patient's right, +Y the front and +Z the head.
+    pub is_ras: bool,
 }
 
 impl Model {
@@ -154,6 +198,6 @@ impl Model {
 
 impl From<Mesh> for Model {
     fn from(mesh: Mesh) -> Self {
-        Self { parts: vec![Part { mesh: Arc::new(mesh), model_from_mesh: DAffine3::IDENTITY, color: None }] }
+        Self { vertex_count: mesh.positions().len(), parts: vec![mesh.into()], is_ras: false }
     }
 }

@@ -28,13 +28,31 @@ macro_rules! with_voxels {
 }
 pub(crate) use with_voxels;
 
+impl Voxels {
+    /// Replaces each value by a pivot minus it, and returns the pivot, which is the one that keeps them all in range.
+    fn turn_over(&mut self) -> f32 {
+        fn each<T: Copy + Into<f32>>(values: &mut [T], turn: impl Fn(T) -> T, zero: T) -> f32 {
+            values.iter_mut().for_each(|value| *value = turn(*value));
+            turn(zero).into()
+        }
+        match self {
+            Self::U8(values) => each(values, |value| !value, 0),
+            Self::I16(values) => each(values, |value| !value, 0),
+            Self::U16(values) => each(values, |value| !value, 0),
+            Self::F32(values) => each(values, |value| -value, 0.0),
+        }
+    }
+}
+
 /// A grid of scalars, placed in the world.
 #[derive(Clone, Debug)]
 pub struct Volume {
     size: UVec3,
     voxels: Voxels,
     world_from_voxel: DAffine3,
-    range: [f32; 2],
+    stored_range: [f32; 2],
+    rescale: [f32; 2],
+    is_ras: bool,
 }
 
 impl Volume {
@@ -50,13 +68,13 @@ impl Volume {
         if !world_from_voxel.is_finite() || !world_from_voxel.inverse().is_finite() {
             return Err(Error::Invalid("the voxels' axes must be finite, of some length, and not in one plane".into()));
         }
-        let range = match &voxels {
+        let stored_range = match &voxels {
             Voxels::U8(values) => integer_range(values),
             Voxels::I16(values) => integer_range(values),
             Voxels::U16(values) => integer_range(values),
             Voxels::F32(values) => finite_range(values),
         };
-        Ok(Self { size, voxels, world_from_voxel, range })
+        Ok(Self { size, voxels, world_from_voxel, stored_range, rescale: [1.0, 0.0], is_ras: false })
     }
 
     /// A volume whose box runs from the origin to `size` × `spacing`.
@@ -64,12 +82,46 @@ impl Volume {
         Self::new(size, voxels, DAffine3::from_scale(spacing) * DAffine3::from_translation(DVec3::splat(0.5)))
     }
 
+    /// The same voxels, standing for stored × `slope` + `intercept`. A negative slope turns the stored values over.
+    pub fn rescaled(mut self, slope: f32, intercept: f32) -> Result<Self> {
+        if slope == 0.0 || self.stored_range.iter().any(|stored| !(stored * slope + intercept).is_finite()) {
+            return Err(Error::Invalid(format!("values cannot be rescaled by {slope:e} and {intercept:e}")));
+        }
+        self.rescale = [slope, intercept];
+        if slope < 0.0 {
+            let pivot = self.voxels.turn_over();
+            self.stored_range = [pivot - self.stored_range[1], pivot - self.stored_range[0]];
+            self.rescale = [-slope, intercept + pivot * slope];
+        }
+        Ok(self)
+    }
+
+    /// The same volume, known to be of a patient whose right is +X, front +Y and head +Z.
+    pub fn in_ras(self) -> Self {
+        Self { is_ras: true, ..self }
+    }
+
+    /// Whether +X is the patient's right, +Y the front and +Z the head.
+    pub fn is_ras(&self) -> bool {
+        self.is_ras
+    }
+
+    /// The slope, which is above zero, and the intercept: a real value is stored × slope + intercept.
+    pub fn rescale(&self) -> [f32; 2] {
+        self.rescale
+    }
+
+    /// The real value, such as Hounsfield units, that a stored one stands for.
+    pub fn real(&self, stored: f32) -> f32 {
+        stored * self.rescale[0] + self.rescale[1]
+    }
+
     /// Voxels along each axis.
     pub fn size(&self) -> UVec3 {
         self.size
     }
 
-    /// The values.
+    /// The values as they are stored; see [`Self::rescale`].
     pub fn voxels(&self) -> &Voxels {
         &self.voxels
     }
@@ -86,9 +138,14 @@ impl Volume {
             * DAffine3::from_scale(self.size.as_dvec3())
     }
 
-    /// The least and greatest finite value; zeros where there is none.
+    /// The least and greatest finite real value.
     pub fn range(&self) -> [f32; 2] {
-        self.range
+        self.stored_range.map(|stored| self.real(stored))
+    }
+
+    /// The least and greatest finite stored value; zeros where there is none.
+    pub fn stored_range(&self) -> [f32; 2] {
+        self.stored_range
     }
 }
 

@@ -95,6 +95,8 @@ pub(crate) fn compose(
 ) -> Result<()> {
     let style_of = |instance: &MeshInstance| if content.contours_only { Style::Lines } else { instance.style };
     let solid = world.meshes.iter().filter_map(|instance| match (style_of(instance), content.rule) {
+        // Points have no contours to stand for them.
+        _ if instance.mesh.data.points().is_some() && !content.contours_only => Some(instance.clone()),
         (Style::Lines, ContourRule::Forward) => None,
         (Style::Lines, ContourRule::Eye) => {
             Some(MeshInstance { material: Material::paper(content.background), ..instance.clone() })

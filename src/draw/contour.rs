@@ -83,7 +83,8 @@ pub(super) fn find(
     let reach = world.scene.lines.width.ceil() as u32 + 1;
     for (number, view) in views.each() {
         let view = view.with_margin(reach);
-        for instance in instances.iter().filter(|instance| !instance.rect(world, &view).is_empty()) {
+        let surfaces = instances.iter().filter(|instance| instance.mesh.triangle_count() > 0);
+        for instance in surfaces.filter(|instance| !instance.rect(world, &view).is_empty()) {
             let triangle_count = instance.mesh.triangle_count();
             let source = glam::DMat4::from(instance.world_from_mesh.inverse()) * source(&view.views[0], rule);
             let search = Search {

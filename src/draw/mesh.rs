@@ -6,12 +6,13 @@ use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3, Vec4};
 use rayon::prelude::*;
 use wgpu::BufferUsages;
 
+use super::texture::GpuTexture;
 use super::views::matrix;
-use super::{ViewSet, World, vertex_buffer};
+use super::{ViewSet, World, points, vertex_buffer};
 use crate::Result;
 use crate::data::{Bounds, Mesh};
 use crate::gpu::{Gpu, RasterState, Shader, shader_struct, wgsl};
-use crate::graph::{Call, Draw, Geometry, Graph, Rect};
+use crate::graph::{Buffer, Call, Draw, Geometry, Graph, Rect};
 use crate::scene::{Color, MeshObject, Style};
 
 pub(super) static SHADER: Shader = wgsl!("mesh", "view", "phong", "skybox", "surface");
@@ -22,6 +23,7 @@ pub(crate) struct GpuMesh {
     positions: wgpu::Buffer,
     normals: wgpu::Buffer,
     colors: Option<wgpu::Buffer>,
+    uvs: Option<wgpu::Buffer>,
     indices: wgpu::Buffer,
     /// Made when contours first need them.
     welded_normals: OnceLock<wgpu::Buffer>,
@@ -37,6 +39,7 @@ impl GpuMesh {
             positions: gpu.upload_buffer("mesh's positions", data.positions(), VERTEX_DATA)?,
             normals: gpu.upload_buffer("mesh's normals", data.normals(), VERTEX_DATA)?,
             colors: data.colors().map(|colors| gpu.upload_buffer("mesh's colours", colors, VERTEX_DATA)).transpose()?,
+            uvs: data.uvs().map(|uvs| gpu.upload_buffer("mesh's UVs", uvs, VERTEX_DATA)).transpose()?,
             indices: gpu.upload_buffer(
                 "mesh's triangles",
                 data.triangles(),
@@ -52,12 +55,23 @@ impl GpuMesh {
         self.data.triangles().len() as u32
     }
 
-    /// Binds what `lib/mesh_buffers.wgsl` declares, and `colors`.
+    /// The first `count` of positions, normals, colours and UVs. The normals stand in, unread, for what it lacks.
+    pub(super) fn vertex_buffers(&self, graph: &mut Graph, count: usize) -> Vec<Buffer> {
+        let streams = [
+            ("mesh's positions", &self.positions),
+            ("mesh's normals", &self.normals),
+            ("mesh's colours", self.colors.as_ref().unwrap_or(&self.normals)),
+            ("mesh's UVs", self.uvs.as_ref().unwrap_or(&self.normals)),
+        ];
+        streams[..count].iter().map(|(label, buffer)| graph.import_buffer(label, buffer)).collect()
+    }
+
+    /// Binds what `lib/mesh_buffers.wgsl` declares, `colors` and `uvs`.
     pub(super) fn bind(&self, graph: &mut Graph, call: Call) -> Call {
-        call.bind("positions", graph.import_buffer("mesh's positions", &self.positions))
-            .bind("normals", graph.import_buffer("mesh's normals", &self.normals))
-            .bind("indices", graph.import_buffer("mesh's triangles", &self.indices))
-            .bind("colors", graph.import_buffer("mesh's colours", self.colors.as_ref().unwrap_or(&self.normals)))
+        let names = ["positions", "normals", "colors", "uvs"];
+        let call = call.bind("indices", graph.import_buffer("mesh's triangles", &self.indices));
+        let streams = names.into_iter().zip(self.vertex_buffers(graph, names.len()));
+        streams.fold(call, |call, (name, buffer)| call.bind(name, buffer))
     }
 
     pub(super) fn welded_normals(&self, gpu: &Gpu) -> Result<&wgpu::Buffer> {
@@ -112,6 +126,7 @@ shader_struct! {
 pub(crate) struct Material {
     pub color: Vec4,
     pub vertex_colors: bool,
+    pub textured: bool,
     /// The plane whose value at a world position is the ramp's fraction, and the colour at 1.
     pub ramp: (Vec4, Vec3),
     pub gloss: f32,
@@ -122,10 +137,10 @@ impl Material {
     const UNLIT: Finish =
         Finish { ambient: Vec3::ZERO, ambient_share: 1.0, diffuse: 0.0, specular: 0.0, shininess: 1.0, _a: 0.0 };
 
-    /// `object`'s material, without its ramp, for a mesh whose file may give it a colour.
-    pub fn of(object: &MeshObject, mesh: &Mesh, file_color: Option<Vec3>) -> Self {
+    /// `object`'s material, without its ramp, for a mesh whose file may give it a colour and a texture.
+    pub fn of(object: &MeshObject, mesh: &Mesh, file_color: Option<Vec3>, has_texture: bool) -> Self {
         const CLAY: Vec3 = Vec3::new(0.86, 0.8, 0.72);
-        let vertex_colors = mesh.colors().is_some();
+        let (vertex_colors, textured) = (mesh.colors().is_some(), has_texture && mesh.uvs().is_some());
         let color = object.color.map(|color| color.0.truncate()).or(file_color);
         let lit = Finish {
             ambient: object.ambient.map_or(Vec3::ZERO, |ambient| ambient.0.truncate()),
@@ -136,8 +151,9 @@ impl Material {
             _a: 0.0,
         };
         Self {
-            color: color.unwrap_or(if vertex_colors { Vec3::ONE } else { CLAY }).extend(1.0),
+            color: color.unwrap_or(if vertex_colors || textured { Vec3::ONE } else { CLAY }).extend(1.0),
             vertex_colors,
+            textured,
             ramp: Default::default(),
             gloss: object.gloss,
             finish: if object.unlit { Self::UNLIT } else { lit },
@@ -156,6 +172,7 @@ pub(crate) struct MeshInstance {
     pub mesh: Arc<GpuMesh>,
     pub world_from_mesh: DAffine3,
     pub material: Material,
+    pub texture: Option<GpuTexture>,
     pub style: Style,
 }
 
@@ -167,13 +184,32 @@ impl MeshInstance {
     }
 
     pub(super) fn bounds(&self) -> Bounds {
-        self.mesh.data.bounds()
+        let (bounds, reach) = (self.mesh.data.bounds(), self.mesh.data.points().map_or(0.0, |points| points.radius));
+        Bounds { min: bounds.min - f64::from(reach), max: bounds.max + f64::from(reach) }
+    }
+
+    fn texture(&self) -> Option<&GpuTexture> {
+        self.texture.as_ref().filter(|_| self.material.textured)
+    }
+
+    /// Whether it is whole triangles: neither points, nor cut out by its texture.
+    pub(super) fn is_solid(&self) -> bool {
+        self.mesh.triangle_count() > 0 && !self.texture().is_some_and(|texture| texture.cutout)
+    }
+
+    /// The fragment entry point that shades it, in either rasteriser.
+    pub(super) fn fragment(&self) -> &'static str {
+        match self.texture() {
+            Some(texture) if texture.cutout => "cutout_fragment",
+            Some(_) => "textured_fragment",
+            None => "fragment",
+        }
     }
 
     /// The pixels that it may touch. A mesh pulsed down to nothing touches none.
     pub(super) fn rect(&self, world: &World, views: &ViewSet) -> Rect {
         match () {
-            _ if self.mesh.triangle_count() == 0 || !self.normal_from_mesh().is_finite() => Rect::EMPTY,
+            _ if !self.normal_from_mesh().is_finite() => Rect::EMPTY,
             _ if world.scene.render.exhaustive => views.wanted(),
             _ => views.rect_of(self.bounds(), self.world_from_mesh),
         }
@@ -181,9 +217,10 @@ impl MeshInstance {
 
     /// Binds what `lib/surface.wgsl` declares.
     pub(super) fn bind_surface(&self, graph: &mut Graph, world: &World, call: Call) -> Call {
-        let Material { color, vertex_colors, ramp: (ramp, ramp_color), gloss, finish } = self.material;
+        let Material { color, vertex_colors, ramp: (ramp, ramp_color), gloss, finish, .. } = self.material;
         let (world_from_mesh, normal_from_mesh) = (matrix(self.world_from_mesh), self.normal_from_mesh());
         let instance = Instance { world_from_mesh, normal_from_mesh, color, ramp, ramp_color, gloss, finish };
+        let call = self.texture().into_iter().fold(call, |call, texture| texture.bind(graph, call));
         call.bind("instance", graph.uniform(&instance))
             .bind("skybox", world.skybox)
             .constant("GLOSSY", gloss > 0.0)
@@ -197,26 +234,25 @@ pub(super) fn opaque() -> RasterState {
 }
 
 pub(super) fn draws(graph: &mut Graph, world: &World, views: &ViewSet, instances: &[MeshInstance]) -> Vec<Draw> {
-    static BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
+    static BUFFERS: [Option<wgpu::VertexBufferLayout>; 4] = [
         vertex_buffer!(Vertex, 12, 0 => Float32x3),
         vertex_buffer!(Vertex, 12, 1 => Float32x3),
         vertex_buffer!(Vertex, 4, 2 => Unorm8x4),
+        vertex_buffer!(Vertex, 8, 3 => Float32x2),
     ];
     let call = views.call(graph, &SHADER);
     let draw = |instance: &MeshInstance| {
         let mesh = &instance.mesh;
-        let colors = mesh.colors.as_ref().filter(|_| instance.material.vertex_colors);
-        let streams = [
-            ("mesh's positions", Some(&mesh.positions)),
-            ("mesh's normals", Some(&mesh.normals)),
-            ("mesh's colours", colors),
-        ];
-        let buffers: Vec<_> =
-            streams.iter().filter_map(|&(label, buffer)| Some(graph.import_buffer(label, buffer?))).collect();
+        if let Some(points) = mesh.data.points() {
+            return points::draw(graph, world, views, instance, points);
+        }
+        let is_painted = instance.material.vertex_colors || instance.material.textured;
+        let (vertex, streams) = if is_painted { ("painted_vertex", 4) } else { ("plain_vertex", 2) };
+        let buffers = mesh.vertex_buffers(graph, streams);
         let state = RasterState { vertex_buffers: &BUFFERS[..buffers.len()], ..opaque() };
         let indices = graph.import_buffer("mesh's triangles", &mesh.indices);
         let geometry = Geometry::Indexed { buffers, indices, range: 0..3 * mesh.triangle_count() };
-        let entries = [if colors.is_some() { "colored_vertex" } else { "plain_vertex" }, "fragment"];
+        let entries = [vertex, instance.fragment()];
         instance
             .bind_surface(graph, world, call.clone())
             .draw(entries, state, geometry)

@@ -10,12 +10,14 @@ pub(crate) mod fireflies;
 mod lines;
 pub(crate) mod mesh;
 pub(crate) mod mirror;
+mod points;
 pub(crate) mod probe;
 mod scanline;
 #[cfg(test)]
 mod shader_tests;
 pub(crate) mod sky;
 pub(crate) mod slices;
+pub(crate) mod texture;
 mod views;
 pub(crate) mod volume;
 mod world;

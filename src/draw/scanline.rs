@@ -2,7 +2,7 @@
 
 use glam::{DMat4, Mat4, Vec2};
 
-use super::mesh::{MeshInstance, opaque};
+use super::mesh::{self, MeshInstance, opaque};
 use super::{ViewSet, World};
 use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Buffer, Draw, Geometry, Graph, Groups};
@@ -40,8 +40,10 @@ struct ZBuffer {
     keys: Buffer,
 }
 
-/// Declares the conversion, and returns the draws that shade its result.
+/// Declares the conversion, and returns the draws that shade its result. Points and cutouts are left to the
+/// hardware.
 pub(super) fn draws(graph: &mut Graph, world: &World, views: &ViewSet, instances: &[MeshInstance]) -> Vec<Draw> {
+    let (instances, others): (Vec<_>, Vec<_>) = instances.iter().cloned().partition(MeshInstance::is_solid);
     let bytes = 4 * u64::from(views.size.element_product()) * views.views.len() as u64;
     let [depths, keys] = ["scan converter's z-buffer", "scan converter's triangle numbers"].map(|label| {
         let buffer = graph.buffer(label, bytes);
@@ -58,10 +60,13 @@ pub(super) fn draws(graph: &mut Graph, world: &World, views: &ViewSet, instances
     let shade = |&(instance, first_key): &(&MeshInstance, u32)| {
         let ownership = Ownership { first_key, triangle_count: instance.mesh.triangle_count(), _a: [0; 2] };
         let call = instance.bind_surface(graph, world, call.clone()).bind("ownership", graph.uniform(&ownership));
-        let draw = instance.mesh.bind(graph, call).draw(["vertex", "fragment"], opaque(), Geometry::generated(3));
+        let draw =
+            instance.mesh.bind(graph, call).draw(["vertex", instance.fragment()], opaque(), Geometry::generated(3));
         draw.within(instance.rect(world, views))
     };
-    keyed.iter().map(shade).collect()
+    let mut draws: Vec<_> = keyed.iter().map(shade).collect();
+    draws.extend(mesh::draws(graph, world, views, &others));
+    draws
 }
 
 fn convert(graph: &mut Graph, world: &World, views: &ViewSet, keyed: &[(&MeshInstance, u32)], z_buffer: ZBuffer) {

@@ -32,7 +32,7 @@ impl World<'_> {
     /// A box around each thing, with its placement.
     pub fn boxes(&self, with_fireflies: bool) -> impl Iterator<Item = (Bounds, DAffine3)> {
         let meshes = self.meshes.iter().chain(self.glass.iter().flat_map(|glass| &glass.frame));
-        (meshes.map(|instance| (instance.mesh.data.bounds(), instance.world_from_mesh)))
+        (meshes.map(|instance| (instance.bounds(), instance.world_from_mesh)))
             .chain(self.volumes.iter().map(|volume| (Bounds::UNIT, volume.world_from_box)))
             .chain(self.glass.iter().map(|glass| (Glass::QUAD, glass.world_from_quad)))
             .chain(self.swarm.iter().filter(move |_| with_fireflies).map(|swarm| (swarm.bounds, DAffine3::IDENTITY)))

@@ -1,13 +1,11 @@
 //! What every mesh format comes down to, and its way to a [`Model`].
 
-use std::sync::Arc;
-
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::Parsed;
 use super::polygons::Faces;
-use crate::data::{Bounds, Mesh, Model, Normals, Part};
+use crate::data::{Bounds, Mesh, Model, Normals, Part, Vertices};
 
 #[derive(Default)]
 pub(super) struct Geometry {
@@ -23,16 +21,18 @@ pub(super) struct Geometry {
 
 impl Geometry {
     pub fn into_model(self) -> Parsed<Model> {
-        if self.faces.corner_count() == 0 {
-            return Err(format!("the file has {} vertices and no faces, so there is no surface", self.positions.len()));
+        let vertex_count = self.positions.len();
+        if vertex_count == 0 {
+            return Err("the file has no vertices".into());
         }
         let origin = local_origin(Bounds::around(self.positions.iter().copied()));
         let positions: Vec<_> = self.positions.into_par_iter().map(|position| (position - origin).as_vec3()).collect();
         let triangles = self.faces.triangulate(&positions);
-        let mesh = Mesh::build(positions, triangles, self.normals, self.colors).map_err(|error| error.to_string())?;
+        let vertices = Vertices { positions, normals: self.normals, colors: self.colors, uvs: None };
+        let mesh = Mesh::build(vertices, triangles).map_err(|error| error.to_string())?;
         let axes = if self.is_lps { DVec3::new(-1.0, -1.0, 1.0) } else { DVec3::ONE };
         let model_from_mesh = DAffine3::from_scale(axes) * DAffine3::from_translation(origin);
-        Ok(Model { parts: vec![Part { mesh: Arc::new(mesh), model_from_mesh, color: None }] })
+        Ok(Model { parts: vec![Part { model_from_mesh, ..mesh.into() }], vertex_count, is_ras: self.is_lps })
     }
 }
 

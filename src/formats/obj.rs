@@ -110,7 +110,7 @@ impl Content {
     fn into_geometry(mut self) -> Geometry {
         let mut colors = self.vertex_colors();
         let mut normals = Normals::Creased;
-        if self.normal_faces.corner_count() == self.faces.corner_count() {
+        if !self.normals.is_empty() && self.normal_faces.corner_count() == self.faces.corner_count() {
             // A vertex takes the first normal that it is paired with, and is copied for each other one.
             let mut normal_of = vec![None; self.positions.len()];
             let mut copies = FxHashMap::default();
@@ -319,7 +319,6 @@ mod tests {
             ("v 1 2 inf", "line 4: a vertex must have finite coordinates"),
             ("v,1,2,3", "line 4: `v,1,2,3` needs spaces"),
             ("vn 0 0 1\nf 1//2 2//1 3//1", "line 5: there is no normal 2"),
-            ("", "3 vertices and no faces"),
         ] {
             assert_fails(parse(format!("{VERTICES}{line}").as_bytes(), &mut Remarks::new()), message);
         }

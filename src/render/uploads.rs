@@ -6,9 +6,10 @@ use glam::DVec2;
 
 use crate::Result;
 use crate::assets::mirror_frame;
-use crate::data::{Mesh, Sky, TransferFunction, Volume};
+use crate::data::{Mesh, Sky, Texture, TransferFunction, Volume};
 use crate::draw::mesh::GpuMesh;
 use crate::draw::sky;
+use crate::draw::texture::GpuTexture;
 use crate::draw::volume::{GpuTransfer, GpuVolume};
 use crate::gpu::Gpu;
 use crate::scene::{Color, Fireflies};
@@ -69,6 +70,7 @@ enum SkyKey {
 #[derive(Default)]
 pub(super) struct Uploads {
     meshes: Recent<MeshKey, Arc<GpuMesh>>,
+    textures: Recent<Identity<Texture>, GpuTexture>,
     volumes: Recent<Identity<Volume>, Arc<GpuVolume>>,
     transfers: Recent<(Identity<GpuVolume>, Identity<TransferFunction>), Arc<GpuTransfer>>,
     skies: Recent<SkyKey, wgpu::Texture>,
@@ -80,6 +82,10 @@ impl Uploads {
     pub fn mesh(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) -> Result<Arc<GpuMesh>> {
         let upload = || GpuMesh::upload(gpu, mesh.clone()).map(Arc::new);
         self.meshes.get(MeshKey::Asset(Identity(mesh.clone())), &mut self.created, upload)
+    }
+
+    pub fn texture(&mut self, gpu: &Gpu, texture: &Arc<Texture>) -> Result<GpuTexture> {
+        self.textures.get(Identity(texture.clone()), &mut self.created, || Ok(GpuTexture::upload(gpu, texture)))
     }
 
     pub fn mirror_frame(&mut self, gpu: &Gpu, size: DVec2, width: f64) -> Result<Arc<GpuMesh>> {
@@ -120,6 +126,7 @@ impl Uploads {
     /// Frees what has not been asked for since the last sweep.
     pub fn sweep(&mut self) {
         self.meshes.sweep();
+        self.textures.sweep();
         self.volumes.sweep();
         self.transfers.sweep();
         self.skies.sweep();

@@ -58,7 +58,8 @@ impl Poser<'_> {
             instances.push(MeshInstance {
                 mesh: self.uploads.mesh(self.gpu, &part.mesh)?,
                 world_from_mesh: world_from_model * part.model_from_mesh,
-                material: Material::of(object, &part.mesh, part.color),
+                material: Material::of(object, &part.mesh, part.color, part.texture.is_some()),
+                texture: part.texture.as_ref().map(|texture| self.uploads.texture(self.gpu, texture)).transpose()?,
                 style: object.style,
             });
         }
@@ -95,7 +96,8 @@ impl Poser<'_> {
         Ok(Glass {
             world_from_quad: world_from_mesh * DAffine3::from_scale((mirror.size / 2.0).extend(1.0)),
             frame: frame.map(|mesh| MeshInstance {
-                material: Material::of(&gilt, &mesh.data, None),
+                material: Material::of(&gilt, &mesh.data, None, false),
+                texture: None,
                 mesh,
                 world_from_mesh,
                 style: Style::Shaded,

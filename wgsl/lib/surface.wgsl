@@ -13,6 +13,8 @@ struct Instance {
 }
 
 @group(0) @binding(3) var<uniform> instance: Instance;
+@group(0) @binding(7) var paint: texture_2d<f32>;
+@group(0) @binding(8) var paint_sampler: sampler;
 
 override GLOSSY = false;
 override COLORED = false;
@@ -25,11 +27,13 @@ fn orient(normal: vec3f) -> vec3f {
     return (instance.normal_from_mesh * vec4f(normal, 0.0)).xyz;
 }
 
-fn shade_surface(position: vec3f, interpolated_normal: vec3f, vertex_color: vec3f) -> vec4f {
-    var color = mix(instance.color.rgb, instance.ramp_color, saturate(dot(instance.ramp, vec4f(position, 1.0))));
-    if COLORED {
-        color *= vertex_color;
-    }
+fn vertex_color(color: vec3f) -> vec3f {
+    return select(vec3f(1.0), color, COLORED);
+}
+
+// `tint` is the vertex colour times the texture's.
+fn shade_surface(position: vec3f, interpolated_normal: vec3f, tint: vec3f) -> vec4f {
+    let color = tint * mix(instance.color.rgb, instance.ramp_color, saturate(dot(instance.ramp, vec4f(position, 1.0))));
     let normal = unit(interpolated_normal);
     let to_eye = unit(towards_eye(position));
     let to_light = unit(views.light.xyz - position * views.light.w);

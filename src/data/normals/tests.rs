@@ -122,7 +122,11 @@ fn a_missing_normal_follows_its_neighbours() {
     let (positions, triangles) = sphere();
     let mut given = positions.clone();
     given[500] = Vec3::ZERO;
-    let mesh = Mesh::build(positions, triangles, Normals::Given(given), None).unwrap();
+    let mesh = Mesh::build(
+        crate::data::Vertices { positions, normals: Normals::Given(given), ..Default::default() },
+        triangles,
+    )
+    .unwrap();
     assert_normals(&mesh, mesh.normals(), 0.01, |outward, _| outward);
 }
 
@@ -146,7 +150,6 @@ fn tangles_keep_their_corners_and_get_unit_normals() {
 #[test]
 fn unsound_geometry_is_refused() {
     for (last, triangles, cause) in [
-        (Vec3::Z, vec![], "at least one triangle"),
         (Vec3::Z, vec![[0, 1, 3]], "index 3, but there are only 3"),
         (Vec3::NAN, vec![[0, 1, 2]], "index 2 is not finite"),
     ] {

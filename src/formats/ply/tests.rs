@@ -94,7 +94,6 @@ fn faults_name_their_place_and_cause() {
         ("1 1 0", "1 nan 0", "line 13: vertex 2 must have finite coordinates"),
         ("2 3\n", "2 4\n", "line 15: face 0 names vertex 4, but the file has 4"),
         ("2 3\n", "2\n", "line 15: too few numbers"),
-        ("face 1", "face 0", "4 vertices and no faces"),
     ] {
         assert_fails(model(TEXT.replace(good, bad)), message);
     }

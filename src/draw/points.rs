@@ -1,0 +1,36 @@
+//! Meshes of points alone, as round dots that hide what is behind them.
+
+use super::mesh::{MeshInstance, opaque};
+use super::{ViewSet, World, vertex_buffer};
+use crate::data::Points;
+use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
+use crate::graph::{Draw, Geometry, Graph};
+
+pub(super) static SHADER: Shader = wgsl!("points", "view", "phong", "skybox", "surface");
+
+shader_struct! {
+    pub(super) struct Dots {
+        radius: f32,
+        _a: [u32; 3],
+    }
+}
+
+pub(super) fn draw(graph: &mut Graph, world: &World, views: &ViewSet, instance: &MeshInstance, points: Points) -> Draw {
+    static BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
+        vertex_buffer!(Instance, 12, 0 => Float32x3),
+        vertex_buffer!(Instance, 12, 1 => Float32x3),
+        vertex_buffer!(Instance, 4, 2 => Unorm8x4),
+    ];
+    // The least scale keeps every dot inside the instance's box.
+    let scale = instance.world_from_mesh.to_scale_rotation_translation().0.abs().min_element();
+    let dots = graph.uniform(&Dots { radius: points.radius * scale as f32, _a: [0; 3] });
+    let call = views.call(graph, &SHADER).bind("dots", dots).constant("ORIENTED", points.oriented);
+    let geometry = Geometry::Direct {
+        buffers: instance.mesh.vertex_buffers(graph, BUFFERS.len()),
+        vertices: 4,
+        instances: 0..instance.mesh.data.positions().len() as u32,
+    };
+    let state = RasterState { vertex_buffers: &BUFFERS, topology: wgpu::PrimitiveTopology::TriangleStrip, ..opaque() };
+    let draw = instance.bind_surface(graph, world, call).draw(["vertex", "fragment"], state, geometry);
+    draw.within(instance.rect(world, views))
+}

@@ -1,0 +1,57 @@
+//! Meshes' textures on the GPU.
+
+use wgpu::util::DeviceExt;
+
+use crate::data::{Texture, Wrap};
+use crate::gpu::Gpu;
+use crate::graph::{Binding, Call, Graph};
+
+#[derive(Clone)]
+pub(crate) struct GpuTexture {
+    levels: wgpu::Texture,
+    sampler: wgpu::Sampler,
+    pub cutout: bool,
+}
+
+impl GpuTexture {
+    /// With mipmaps, from the largest that the adapter allows.
+    pub fn upload(gpu: &Gpu, texture: &Texture) -> Self {
+        let reductions = texture.reductions();
+        let levels: Vec<_> = std::iter::once(&texture.pixels)
+            .chain(&reductions)
+            .filter(|level| level.width().max(level.height()) <= gpu.limits.max_texture_dimension_2d)
+            .collect();
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some("mesh's texture"),
+            size: wgpu::Extent3d { width: levels[0].width(), height: levels[0].height(), depth_or_array_layers: 1 },
+            mip_level_count: levels.len() as u32,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        };
+        let texels = levels.iter().map(|level| &level.as_raw()[..]).collect::<Vec<_>>().concat();
+        let [address_mode_u, address_mode_v] = texture.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => wgpu::AddressMode::Repeat,
+            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        });
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u,
+            address_mode_v,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        });
+        let levels = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &texels);
+        Self { levels, sampler, cutout: texture.cutout }
+    }
+
+    /// Binds the texture of `lib/surface.wgsl`.
+    pub(super) fn bind(&self, graph: &mut Graph, call: Call) -> Call {
+        call.bind("paint", graph.import_texture("mesh's texture", &self.levels))
+            .bind("paint_sampler", Binding::Sampler(self.sampler.clone()))
+    }
+}

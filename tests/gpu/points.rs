@@ -1,0 +1,47 @@
+//! Meshes of points alone.
+
+use std::f64::consts::PI;
+
+use lampyr::data::{Mesh, Vertices};
+use lampyr::glam::{DVec3, Vec3};
+
+use crate::support::*;
+
+fn cloud(positions: Vec<Vec3>, colors: Option<Vec<[u8; 4]>>) -> Mesh {
+    Mesh::build(Vertices { positions, colors, ..Default::default() }, Vec::new()).unwrap()
+}
+
+#[test]
+fn a_point_is_round_and_the_nearest_shows() {
+    let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
+    let mesh = cloud(vec![Vec3::Z * -9.0, Vec3::ZERO, Vec3::Z * -20.0], Some(vec![blue, red, blue]));
+    let radius = f64::from(mesh.points().unwrap().radius);
+    let stage = Stage::new("mesh = [{ path = 'cloud', unlit = true }]").with_model("cloud", mesh).with("camera.fov=8");
+    let pixels = stage.project(DVec3::X * radius).distance(stage.center());
+    for settings in ["render.raster=hardware", "render.raster=scanline", "mesh.0.style=both"] {
+        let picture = stage.with(settings).picture();
+        assert_pixel(&picture, stage.center(), DVec3::X, settings);
+        assert!((lit_pixels(&picture) as f64 / (PI * pixels * pixels) - 1.0).abs() < 0.02, "{settings}");
+    }
+}
+
+#[test]
+fn a_surface_hides_the_points_behind_it() {
+    let stage = Stage::new(
+        "mesh = [{ path = 'square', unlit = true, color = 'lime' }, { path = 'cloud', unlit = true, color = 'red' }]",
+    );
+    let points = [Vec3::new(-0.5, 0.0, 2.0), Vec3::new(0.5, 0.0, -2.0)];
+    let stage = stage.with_model("cloud", cloud(points.into(), None));
+    for (point, color) in points.into_iter().zip([DVec3::X, DVec3::Y]) {
+        assert_pixel(&stage.picture(), stage.project(point.as_dvec3()), color, "a point and a square");
+    }
+}
+
+#[test]
+fn a_scanned_surface_closes_up_near_and_far() {
+    let grid = (0..160 * 160).map(|index| Vec3::new((index % 160) as f32, (index / 160) as f32, 80.0) / 40.0 - 2.0);
+    let stage = Stage::new("mesh = [{ path = 'cloud' }]").with_model("cloud", cloud(grid.collect(), None));
+    for eye in [DVec3::Z * 2.0, DVec3::Z * -1.0] {
+        assert_eq!(lit_pixels(&stage.seen_from(eye).picture()), 96 * 80);
+    }
+}
