@@ -115,3 +115,12 @@ fn a_glow_is_whole_across_a_cube_seam() {
         assert!(lit_faces == faces && (light / whole - 1.0).abs() < 0.02, "{light} on {lit_faces} faces, of {whole}");
     }
 }
+
+#[test]
+fn the_default_curves_show_in_a_plain_mirror_above_the_emitter() {
+    let stage = Stage::new("time = 8\nmirror = { position = [0, 1, 0], resolution = 256, shows = 'fireflies' }");
+    for eye in ["-2,1.5,7", "0,1,7", "2,1.5,7"] {
+        let lit = lit_pixels(&stage.with(&format!("camera.eye={eye} camera.target=0,1,0")).picture());
+        assert!(lit > 300, "{lit} pixels from {eye}");
+    }
+}
