@@ -9,8 +9,8 @@ struct Search {
     triangle_count: u32,
     first_run: u32,
     view: u32,
-    // The most that a segment's tolerance may be.
-    max_tolerance: f32,
+    // Across the whole mesh, in the world's units.
+    diagonal: f32,
 }
 
 struct Totals {
@@ -87,6 +87,14 @@ fn measure(vertex: u32) -> vec4f {
     return vec4f((search.world_from_mesh * vec4f(position_of(vertex), 1.0)).xyz, facing(vertex) / stretch);
 }
 
+// A smooth contour strays behind the flat triangles around it by about their size. Slivers count for less, or a long
+// beam would show through the wall before it.
+fn tolerance(a: vec3f, b: vec3f, c: vec3f) -> f32 {
+    let longest = max(distance(a, b), max(distance(b, c), distance(c, a)));
+    let width = length(cross((b - a) / max(longest, 1e-30), c - a));
+    return max(min(2.0 * longest, 0.02 * search.diagonal), min(3.0 * width, 0.25 * search.diagonal));
+}
+
 // Always from the positive end, so that both triangles on an edge find the same point.
 fn crossing(p: vec4f, q: vec4f) -> vec3f {
     let a = select(q, p, p.w >= 0.0);
@@ -110,9 +118,7 @@ fn emit(@builtin(global_invocation_id) id: vec3u) {
         let on_bc = (b.w >= 0.0) != (c.w >= 0.0);
         let start = select(crossing(c, a), crossing(a, b), on_ab);
         let end = select(crossing(c, a), crossing(b, c), on_bc);
-        // A smooth contour strays behind the flat triangles around it by about their size.
-        let size = max(distance(a.xyz, b.xyz), max(distance(b.xyz, c.xyz), distance(c.xyz, a.xyz)));
-        segments[slot] = Segment(start, search.view, end, min(2.0 * size, search.max_tolerance));
+        segments[slot] = Segment(start, search.view, end, tolerance(a.xyz, b.xyz, c.xyz));
         slot++;
     }
 }

@@ -23,7 +23,7 @@ shader_struct! {
         triangle_count: u32,
         first_run: u32,
         view: u32,
-        max_tolerance: f32,
+        diagonal: f32,
     }
 }
 
@@ -94,7 +94,7 @@ pub(super) fn find(
                 triangle_count,
                 first_run: run_count,
                 view: number,
-                max_tolerance: (instance.world_from_mesh.matrix3 * instance.bounds().size()).length() as f32 * 0.02,
+                diagonal: (instance.world_from_mesh.matrix3 * instance.bounds().size()).length() as f32,
             };
             let normals = graph.import_buffer("mesh's welded normals", instance.mesh.welded_normals(graph.gpu)?);
             let call = instance.mesh.bind(graph, Call::new(&SHADER)).bind("normals", normals);

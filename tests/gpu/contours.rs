@@ -82,7 +82,7 @@ fn normals_go_through_the_inverse_transpose() {
 
 #[test]
 fn loose_triangles_leave_no_gaps() {
-    let ball = ball();
+    let ball = ball(32);
     let corners: Vec<_> = ball.triangles().as_flattened().iter().map(|&v| ball.positions()[v as usize]).collect();
     let triangles = (0..corners.len() as u32 / 3).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
     let stage = outlined_ball().with_model("ball", Mesh::smooth(corners, triangles).unwrap()).seen_from(EYES[0]);
@@ -133,6 +133,20 @@ fn hidden_lines_are_removed_by_the_eye_rule_and_drawn_by_the_forward_rule() {
     assert_same(&stage.picture(), &outlined_ball().picture(), "eye");
     let both = [DVec3::ZERO, DVec3::new(0.3, 0.0, -3.0)].map(|center| facing_circle(&stage, center, 1.0));
     assert_alike(&stage.with("lines.rule=forward").picture(), &circles(stage.size(), 2.0, &both), FACETED, "forward");
+}
+
+#[test]
+fn a_coarse_mesh_does_not_hide_its_own_outline() {
+    let mut random = seeded(5);
+    let stage = outlined_ball().with_model("ball", ball(9)).with("picture.size=400,400");
+    for _ in 0..8 {
+        let stage = stage.seen_from(random_vector(&mut random, -1.0..1.0).normalize() * 4.5);
+        let picture = stage.picture();
+        for [start, end] in stage.dump().contours.unwrap() {
+            let middle = stage.project(start.midpoint(end));
+            assert!(picture[(middle.x as u32, middle.y as u32)][0] > 200, "a gap at {middle} from {}", stage.eye());
+        }
+    }
 }
 
 #[test]

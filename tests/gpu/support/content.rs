@@ -14,7 +14,7 @@ pub(super) fn assets() -> Assets {
         let mut assets = Assets::default();
         let corners = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]].map(Vec3::from);
         assets.insert_model("square", Mesh::new(corners.into(), vec![[0, 1, 2], [0, 2, 3]]).unwrap());
-        assets.insert_model("ball", ball());
+        assets.insert_model("ball", ball(32));
         assets.insert_sky("compass", Sky::paint(64, |direction| compass_color(direction.as_dvec3()).as_vec3()));
         assets
     });
@@ -22,16 +22,15 @@ pub(super) fn assets() -> Assets {
 }
 
 /// The unit sphere, with repeated vertices at its seam and poles, as modelling programs write it.
-pub fn ball() -> Mesh {
-    const RINGS: u32 = 32;
-    const ROW: u32 = 2 * RINGS + 1;
+pub fn ball(rings: u32) -> Mesh {
+    let row = 2 * rings + 1;
     let point = |index: u32| {
-        let (down, round) = (PI * (index / ROW) as f32 / RINGS as f32, TAU * (index % ROW) as f32 / (ROW - 1) as f32);
+        let (down, round) = (PI * (index / row) as f32 / rings as f32, TAU * (index % row) as f32 / (row - 1) as f32);
         Vec3::new(down.sin() * round.cos(), down.cos(), down.sin() * round.sin())
     };
-    let cells = (0..RINGS * ROW).filter(|index| index % ROW < ROW - 1);
-    let triangles = cells.flat_map(|a| [[a, a + 1, a + ROW], [a + 1, a + ROW + 1, a + ROW]]);
-    Mesh::new((0..(RINGS + 1) * ROW).map(point).collect(), triangles.collect()).unwrap()
+    let cells = (0..rings * row).filter(|index| index % row < row - 1);
+    let triangles = cells.flat_map(|a| [[a, a + 1, a + row], [a + 1, a + row + 1, a + row]]);
+    Mesh::new((0..(rings + 1) * row).map(point).collect(), triangles.collect()).unwrap()
 }
 
 /// The `compass` sky's colour in a unit direction. No two directions share one.
