@@ -26,6 +26,7 @@ pub(super) fn open(args: &Args) -> Outcome<(Scene, Assets)> {
         args.view.light.as_deref().map(|path| assets::apply_light_file(&mut scene, path, axes)).transpose()?;
         flagged = apply_options(args, scene)?;
     }
+    notes.extend(flagged.is_empty().then(|| "the scene has nothing in it, so only the background shows.".into()));
     warn(notes);
     Ok((flagged, assets))
 }

@@ -190,6 +190,12 @@ impl Scene {
         self.picture.size.or(self.camera.lens.map(shaped_like)).unwrap_or(DEFAULT)
     }
 
+    /// Whether there is nothing to draw but the background.
+    pub fn is_empty(&self) -> bool {
+        let has_tables = self.sky.is_some() || self.mirror.is_some() || self.fireflies.is_some();
+        !has_tables && self.meshes.is_empty() && self.volumes.is_empty()
+    }
+
     /// Whether the picture changes with `time`.
     pub fn is_animated(&self) -> bool {
         self.shows_fireflies() || self.meshes.iter().any(MeshObject::is_animated)

@@ -121,3 +121,10 @@ fn an_option_with_nothing_to_act_on_gets_a_warning() {
         assert!(folder.succeed(&format!("{file} {option} -o saved.toml")).stderr.starts_with(&warning), "{option}");
     }
 }
+
+#[test]
+fn a_scene_with_nothing_in_it_gets_a_warning() {
+    let folder = Folder::new();
+    folder.write("empty.toml", "");
+    assert!(folder.succeed("empty.toml --size 8x8 -o blank.png").stderr.contains("nothing in it"));
+}
