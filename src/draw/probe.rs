@@ -9,7 +9,7 @@ use super::{View, ViewSet, mirror};
 use crate::Result;
 use crate::data::CUBE_FACES;
 use crate::gpu::{Gpu, Program, RasterState, Shader, wgsl};
-use crate::graph::{Cache, Call, Geometry, Graph, Groups, Rect};
+use crate::graph::{Cache, Call, Geometry, Graph, Groups, Rect, TextureShape};
 use crate::scene::Viewpoint;
 
 pub(super) static SHADER: Shader = wgsl!("probe", "view", "threads");
@@ -68,11 +68,17 @@ pub(crate) fn timestamps(gpu: &Gpu) -> Result<(), &'static str> {
 /// Milliseconds by the clock, and by timestamps.
 fn time_busy_pass(gpu: &Gpu, cache: &mut Cache, threads: u32) -> Result<(f64, f64)> {
     let mut graph = Graph::new(gpu, cache);
+    // Mesa 22's timestamps go wrong only once something has been drawn.
+    let shape = TextureShape { size: UVec2::ONE, layers: 1, format: wgpu::TextureFormat::Rgba8Unorm };
+    let pixel = graph.texture("pixel", shape);
+    let call = Call::new(Program { shader: &SHADER, variant: Some(&ONE_VIEW) });
+    let draw = call.clone().draw(["vertex", "number_layers"], RasterState::default(), Geometry::generated(3));
+    graph.render("probe draw".into(), (pixel, Some(wgpu::Color::TRANSPARENT)), None, [draw]);
+    graph.download_texture(pixel);
     let sink = graph.buffer("sink", 256);
-    let call = Call::new(Program { shader: &SHADER, variant: Some(&ONE_VIEW) }).bind("sink", sink);
-    graph.compute("probe".into(), [call.dispatch("keep_busy", Groups::threads(threads, 1))]);
+    graph.compute("probe".into(), [call.bind("sink", sink).dispatch("keep_busy", Groups::threads(threads, 1))]);
     graph.download_buffer(sink);
     let start = Instant::now();
     let finished = graph.execute(true)?;
-    Ok((start.elapsed().as_secs_f64() * 1e3, finished.passes.iter().filter_map(|pass| pass.1).sum()))
+    Ok((start.elapsed().as_secs_f64() * 1e3, finished.passes.last().and_then(|pass| pass.1).unwrap_or(0.0)))
 }
