@@ -97,7 +97,13 @@ fn widen(span: vec2f, p: vec2f, q: vec2f, y: f32) -> vec2f {
     return select(span, vec2f(min(span.x, x), max(span.y, x)), top.y <= y && y < bottom.y);
 }
 
+// None in phase 0. Branches test this and not the phase itself, or Mesa 22 would recompile for every dispatch.
+fn key_of(triangle: u32) -> u32 {
+    return conversion.phase * (conversion.first_key - triangle);
+}
+
 fn convert(triangle: u32, polygon: Footprint, first_row: f32, row_step: f32) {
+    let key = key_of(triangle);
     for (var row = polygon.low.y + first_row; row < polygon.high.y; row += row_step) {
         let y = row + 0.5;
         var span = widen(vec2f(1e30, -1e30), polygon.a, polygon.b, y);
@@ -108,10 +114,10 @@ fn convert(triangle: u32, polygon: Footprint, first_row: f32, row_step: f32) {
             // Positive floats order as their bits do.
             let depth = bitcast<u32>(clamp(polygon.depth + dot(polygon.slope, vec2f(column + 0.5, y) - polygon.a), 1e-30, 1.0));
             let pixel = row_start + u32(column);
-            if conversion.phase == 0u {
+            if key == 0u {
                 atomicMax(&depths[pixel], depth);
             } else if atomicLoad(&depths[pixel]) == depth {
-                atomicMax(&keys[pixel], conversion.first_key - triangle);
+                atomicMax(&keys[pixel], key);
             }
         }
     }
@@ -129,7 +135,7 @@ fn convert_small(@builtin(global_invocation_id) id: vec3u) {
     }
     if all(polygon.high - polygon.low <= vec2f(SMALL)) {
         convert(triangle, polygon, 0.0, 1.0);
-    } else if conversion.phase == 0u {
+    } else if key_of(triangle) == 0u {
         large.triangles[atomicAdd(&large.count, 1u)] = triangle;
     }
 }
