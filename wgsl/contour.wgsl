@@ -118,7 +118,9 @@ fn emit(@builtin(global_invocation_id) id: vec3u) {
         let on_bc = (b.w >= 0.0) != (c.w >= 0.0);
         let start = select(crossing(c, a), crossing(a, b), on_ab);
         let end = select(crossing(c, a), crossing(b, c), on_bc);
-        segments[slot] = Segment(start, search.view, end, tolerance(a.xyz, b.xyz, c.xyz));
+        let kept = kept_part(start, end);
+        let view = select(NO_VIEW, search.view, kept.x <= kept.y);
+        segments[slot] = Segment(start + (end - start) * kept.x, view, end + (start - end) * (1.0 - kept.y), tolerance(a.xyz, b.xyz, c.xyz));
         slot++;
     }
 }

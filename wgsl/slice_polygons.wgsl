@@ -115,5 +115,5 @@ fn trace_outline(@builtin(global_invocation_id) id: vec3u) {
         end = polygons[plane].corners[(index + 1u) % 6u];
     }
     let ends = outline.world_from_box * mat2x4f(vec4f(start.xyz, 1.0), vec4f(end.xyz, 1.0));
-    segments[index] = Segment(ends[0].xyz, select(outline.view, 6u, start.w == 0.0), ends[1].xyz, 0.0);
+    segments[index] = Segment(ends[0].xyz, select(outline.view, NO_VIEW, start.w == 0.0), ends[1].xyz, 0.0);
 }

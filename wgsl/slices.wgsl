@@ -1,16 +1,16 @@
-// Draws a volume's slice polygons, each as a fan of four triangles.
+// Draws a volume's slices: whole polygons, each for one step; or the visible parts of slabs, each for several.
 
 struct Slicing {
     world_from_box: mat4x4f,
     view: u32,
-    // Between planes, in voxel lengths.
-    step: f32,
-    // The depth texture's pixels for each of the target's.
-    depth_scale: f32,
+    // How many steps the box is deep.
+    step_count: u32,
 }
 
 @group(0) @binding(10) var<uniform> slicing: Slicing;
 @group(0) @binding(11) var depth: Layers;
+
+override AMONG_SURFACES = false;
 
 struct Corners {
     @location(0) a: vec4f,
@@ -23,34 +23,55 @@ struct Corners {
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    @location(0) in_box: vec3f,
-    // From this plane to the next along the pixel's own ray, in voxel lengths.
-    @location(1) path: vec3f,
+    // The depths, in steps, that it stands for.
+    @location(0) @interpolate(flat) depths: vec2f,
 }
 
+// A polygon is a fan of four triangles.
 @vertex
-fn vertex(builtins: VertexBuiltins, polygon: Corners) -> Varyings {
+fn polygon_vertex(builtins: VertexBuiltins, @builtin(instance_index) plane: u32, polygon: Corners) -> Varyings {
     var corners = array(polygon.a, polygon.b, polygon.c, polygon.d, polygon.e, polygon.f);
     let turn = builtins.vertex % 3u;
-    let in_box = corners[select(builtins.vertex / 3u + turn, 0u, turn == 0u)].xyz;
-    let world = slicing.world_from_box * vec4f(in_box, 1.0);
-    let view = views.each[view_of(builtins)];
-    let ray = towards_eye(world.xyz);
-    let clip = select(NOWHERE, view.clip_from_world * world, view_of(builtins) == slicing.view);
-    return Varyings(clip, in_box, ray / dot(ray, view.forward) * slicing.step);
+    let world = slicing.world_from_box * vec4f(corners[select(builtins.vertex / 3u + turn, 0u, turn == 0u)].xyz, 1.0);
+    let clip = select(NOWHERE, views.each[view_of(builtins)].clip_from_world * world, view_of(builtins) == slicing.view);
+    return Varyings(clip, f32(slicing.step_count - plane) - vec2f(1.0, 0.0));
 }
 
-fn shade(in: Varyings) -> vec4f {
-    return classify(texel_at(in.in_box), length(in.path));
+// A slab is parallel to the picture, so its rectangles are given in pixels.
+@vertex
+fn slab_vertex(builtins: VertexBuiltins, @location(0) x: u32) -> Varyings {
+    let rectangle = builtins.vertex / 6u;
+    let slab = slabs.count - 1u - rectangle / (RECTANGLES * slabs.rows);
+    let row = rectangle / RECTANGLES % slabs.rows + ((0x32u >> (builtins.vertex % 6u)) & 1u);
+    let pixel = slabs.low + vec2f(f32(x), f32(2u * row)) * slabs.tile;
+    let clip = select(NOWHERE, vec4f(ndc_from_pixel(pixel), 0.5, 1.0), view_of(builtins) == slicing.view);
+    return Varyings(clip, slabs.first + (f32(slab) + vec2f(0.0, 1.0)) * SLAB_STEPS);
+}
+
+fn ray_between(builtins: FragmentBuiltins, in: Varyings) -> Ray {
+    var ray = ray_through(in.clip.xy);
+    // A step counts in full where its plane, which lies at its middle, is in the box.
+    ray.start = max(floor(ray.start + 0.5), in.depths.x);
+    ray.end = min(floor(ray.end + 0.5), in.depths.y);
+    var surface = 0.0;
+    if AMONG_SURFACES {
+        surface = load_layer(depth, vec2i(floor(in.clip.xy) * marching.depth_scale), layer_of(builtins)).r;
+    }
+    return visible_part(ray, surface);
 }
 
 @fragment
-fn in_the_open(in: Varyings) -> @location(0) vec4f {
-    return shade(in);
+fn polygon_fragment(builtins: FragmentBuiltins, in: Varyings) -> @location(0) vec4f {
+    if ISOSURFACE {
+        return find_isosurface(ray_between(builtins, in));
+    }
+    return blend_one_step(ray_between(builtins, in));
 }
 
 @fragment
-fn among_surfaces(builtins: FragmentBuiltins, in: Varyings) -> @location(0) vec4f {
-    let surface = load_layer(depth, vec2i(floor(in.clip.xy) * slicing.depth_scale), layer_of(builtins)).r;
-    return select(vec4f(0.0), shade(in), in.clip.z > surface);
+fn slab_fragment(builtins: FragmentBuiltins, in: Varyings) -> @location(0) vec4f {
+    if ISOSURFACE {
+        return find_isosurface(ray_between(builtins, in));
+    }
+    return blend(ray_between(builtins, in));
 }

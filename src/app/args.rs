@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 
-use super::values::{assignment, choice, dimensions, number, positive, switch, vector};
+use super::values::{assignment, choice, dimensions, number, plane, positive, switch, vector};
 use crate::assets::Demo;
 use crate::data::ScalarType;
-use crate::scene::{Color, ContourRule, CubemapPath, Engine, Raster, Shows, Style};
+use crate::scene::{Color, ContourRule, CubemapPath, Engine, Mode, Raster, Shows, Style};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -127,6 +127,9 @@ pub(super) struct View {
     /// A light file, which also sets the material and its colour ramp
     #[arg(long, value_name = "FILE")]
     pub light: Option<PathBuf>,
+    /// Cut meshes and volumes, keeping the points with N·P ≤ D; may be repeated
+    #[arg(long, value_name = "NX,NY,NZ,D", value_parser = plane, allow_hyphen_values = true)]
+    pub clip: Vec<DVec4>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -156,9 +159,15 @@ pub(super) struct Volumes {
     /// How volumes are drawn
     #[arg(long, value_parser = choice::<Engine>())]
     pub engine: Option<Engine>,
-    /// Volumes are drawn unlit
-    #[arg(long, value_parser = ["off"])]
-    pub shade: Option<String>,
+    /// Blend the samples, show the greatest, or show an isosurface
+    #[arg(long, value_parser = choice::<Mode>())]
+    pub mode: Option<Mode>,
+    /// The isosurface's value; implies --mode iso [default: where the transfer function turns solid]
+    #[arg(long, value_name = "VALUE", value_parser = number, allow_hyphen_values = true)]
+    pub iso: Option<f64>,
+    /// Lighting by the gradient [default: on]
+    #[arg(long, value_parser = switch())]
+    pub shade: Option<bool>,
 }
 
 #[derive(Debug, clap::Args)]

@@ -4,7 +4,7 @@ use super::args::{Args, Raw};
 use super::{Failure, Outcome, warn};
 use crate::Error;
 use crate::assets::{self, Assets, Demo};
-use crate::scene::{Engine, Scene, VolumeObject};
+use crate::scene::{Engine, Mode, Scene, VolumeObject};
 
 pub(super) fn open(args: &Args) -> Outcome<(Scene, Assets)> {
     let mut scene = match args.files[..] {
@@ -44,6 +44,8 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
     replace(&mut scene.picture.background, output.background);
     replace(&mut scene.picture.antialias, output.antialias);
 
+    scene.clip.extend(&view.clip);
+
     let camera = &mut scene.camera;
     replace(&mut camera.eye, view.eye);
     replace(&mut camera.target, view.target);
@@ -61,6 +63,9 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
     scene.mirror.iter_mut().for_each(|glass| replace(&mut glass.shows, mirror.shows));
     for volume in &mut scene.volumes {
         replace(&mut volume.transfer, volumes.transfer.clone());
+        replace(&mut volume.mode, volumes.mode.or(volumes.iso.map(|_| Mode::Iso)));
+        replace(&mut volume.iso, volumes.iso.map(|value| value as f32));
+        replace(&mut volume.shade, volumes.shade);
         replace(&mut volume.step, volumes.step);
         volume.slices = volumes.slices.or(volume.slices.filter(|_| volumes.step.is_none()));
         args.raw.apply(volume);

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 
 use crate::scene::Choice;
 
@@ -31,6 +31,10 @@ pub(super) fn positive(text: &str) -> Result<f64, &'static str> {
 pub(super) fn vector(text: &str) -> Result<DVec3, &'static str> {
     let vector = list(text, &[',']).map(DVec3::from_array);
     vector.filter(|vector| vector.is_finite()).ok_or("expected three numbers with commas between, such as 1,-2,0.5")
+}
+
+pub(super) fn plane(text: &str) -> Result<DVec4, &'static str> {
+    list(text, &[',']).map(DVec4::from_array).ok_or("expected a normal and a distance, such as 0,0,1,128")
 }
 
 pub(super) fn dimensions<const N: usize>(text: &str) -> Result<[u32; N], String> {

@@ -1,10 +1,15 @@
 //! What lampyr draws, as plain values in memory: meshes, volumes, skies and transfer functions.
 
 mod bounds;
+mod bricks;
+mod distance;
+mod gradients;
 mod materials;
 mod mesh;
 mod normals;
 mod points;
+mod presets;
+mod reduce;
 mod scalar;
 mod sky;
 mod texture;
@@ -12,6 +17,9 @@ mod transfer;
 mod volume;
 
 pub use bounds::Bounds;
+pub(crate) use bricks::{Bricks, Stored};
+pub(crate) use distance::chebyshev_distances;
+pub(crate) use gradients::{GradientCode, pack_gradients};
 pub use mesh::{Mesh, Model, Normals, Part, Vertices};
 pub use points::Points;
 pub use scalar::ScalarType;

@@ -1,8 +1,11 @@
 //! Scalar volumes.
 
+use std::sync::OnceLock;
+
 use glam::{DAffine3, DVec3, UVec3};
 use rayon::prelude::*;
 
+use super::Bricks;
 use crate::{Error, Result};
 
 /// Voxels as they are stored, with x fastest and z slowest.
@@ -53,6 +56,7 @@ pub struct Volume {
     stored_range: [f32; 2],
     rescale: [f32; 2],
     is_ras: bool,
+    bricks: OnceLock<Bricks>,
 }
 
 impl Volume {
@@ -74,7 +78,15 @@ impl Volume {
             Voxels::U16(values) => integer_range(values),
             Voxels::F32(values) => finite_range(values),
         };
-        Ok(Self { size, voxels, world_from_voxel, stored_range, rescale: [1.0, 0.0], is_ras: false })
+        Ok(Self {
+            size,
+            voxels,
+            world_from_voxel,
+            stored_range,
+            rescale: [1.0, 0.0],
+            is_ras: false,
+            bricks: OnceLock::new(),
+        })
     }
 
     /// A volume whose box runs from the origin to `size` × `spacing`.
@@ -88,6 +100,7 @@ impl Volume {
             return Err(Error::Invalid(format!("values cannot be rescaled by {slope:e} and {intercept:e}")));
         }
         self.rescale = [slope, intercept];
+        self.bricks.take();
         if slope < 0.0 {
             let pivot = self.voxels.turn_over();
             self.stored_range = [pivot - self.stored_range[1], pivot - self.stored_range[0]];
@@ -114,6 +127,11 @@ impl Volume {
     /// The real value, such as Hounsfield units, that a stored one stands for.
     pub fn real(&self, stored: f32) -> f32 {
         stored * self.rescale[0] + self.rescale[1]
+    }
+
+    /// Measured when they are first asked for.
+    pub(crate) fn bricks(&self) -> &Bricks {
+        self.bricks.get_or_init(|| Bricks::of(self))
     }
 
     /// Voxels along each axis.

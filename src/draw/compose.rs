@@ -8,8 +8,8 @@ use glam::Vec4;
 use super::contour::{self, Contours};
 use super::lines::{self, Stroke};
 use super::mesh::{self, Material, MeshInstance};
-use super::slices::{self, Slices};
-use super::{ViewSet, World, scanline, sky};
+use super::volume::polygons::Slices;
+use super::{ViewSet, World, scanline, sky, volume};
 use crate::Result;
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Rect, Texture};
@@ -108,11 +108,8 @@ pub(crate) fn compose(
     let mut picture = Picture::begin(graph, world, views, content, target);
     let depth = picture.add_surfaces(graph, world, content, &solid);
 
-    if !content.contours_only && !world.volumes.is_empty() {
-        let all = slices::cut(graph, views, &world.volumes, world.scene.render.exhaustive);
-        picture.layers.push(slices::layer(graph, views, &world.volumes, &all, depth));
-        picture.layers.extend(slices::outlines(graph, views, &world.volumes, &all));
-        traces.slices.extend(all);
+    if !content.contours_only {
+        picture.layers.extend(volume::layers(graph, world, views, depth, &mut traces.slices));
     }
 
     let outlined: Vec<_> = world.meshes.iter().filter(|instance| style_of(instance) != Style::Shaded).collect();

@@ -10,7 +10,7 @@ use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Buffer, Call, Geometry, Graph, Groups};
 use crate::scene::ContourRule;
 
-pub(super) static SHADER: Shader = wgsl!("contour", "threads", "mesh_buffers", "segment");
+pub(super) static SHADER: Shader = wgsl!("contour", "threads", "mesh_buffers", "clip", "segment");
 
 /// Triangles for each thread.
 const RUN: u32 = 32;
@@ -97,7 +97,10 @@ pub(super) fn find(
                 diagonal: (instance.world_from_mesh.matrix3 * instance.bounds().size()).length() as f32,
             };
             let normals = graph.import_buffer("mesh's welded normals", instance.mesh.welded_normals(graph.gpu)?);
-            let call = instance.mesh.bind(graph, Call::new(&SHADER)).bind("normals", normals);
+            let call = instance
+                .mesh
+                .bind(graph, world.clips.bind(Call::new(&SHADER), instance.clipped))
+                .bind("normals", normals);
             searches
                 .push((call.bind("search", graph.uniform(&search)), Groups::threads(triangle_count.div_ceil(RUN), 1)));
             run_count += triangle_count.div_ceil(RUN);

@@ -74,7 +74,7 @@ impl Swarm {
             depth_test: Some(wgpu::CompareFunction::Greater),
             depth_write: false,
         };
-        let geometry = Geometry::Direct { buffers: vec![self.particles], vertices: 4, instances: 0..self.count };
+        let geometry = Geometry::Direct { buffers: vec![self.particles], vertices: 0..4, instances: 0..self.count };
         let draw = views.call(graph, &SHADER).bind("swarm", self.uniform).draw(["vertex", "fragment"], state, geometry);
         draw.within(views.rect_of(self.bounds, glam::DAffine3::IDENTITY))
     }

@@ -19,6 +19,11 @@ shader_struct! {
     }
 }
 
+impl Segment {
+    /// As in `lib/segment.wgsl`.
+    pub const NO_VIEW: u32 = 6;
+}
+
 shader_struct! {
     pub(super) struct Pen {
         radius: f32,

@@ -15,7 +15,7 @@ use crate::gpu::{Gpu, RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Buffer, Call, Draw, Geometry, Graph, Rect};
 use crate::scene::{Color, MeshObject, Style};
 
-pub(super) static SHADER: Shader = wgsl!("mesh", "view", "phong", "skybox", "surface");
+pub(super) static SHADER: Shader = wgsl!("mesh", "view", "phong", "skybox", "clip", "surface");
 
 /// A mesh's buffers, which all its copies share.
 pub(crate) struct GpuMesh {
@@ -174,6 +174,8 @@ pub(crate) struct MeshInstance {
     pub material: Material,
     pub texture: Option<GpuTexture>,
     pub style: Style,
+    /// Whether clip planes cut it.
+    pub clipped: bool,
 }
 
 impl MeshInstance {
@@ -192,9 +194,9 @@ impl MeshInstance {
         self.texture.as_ref().filter(|_| self.material.textured)
     }
 
-    /// Whether it is whole triangles: neither points, nor cut out by its texture.
+    /// Whether it is whole triangles: neither points, nor cut by its texture or by clip planes.
     pub(super) fn is_solid(&self) -> bool {
-        self.mesh.triangle_count() > 0 && !self.texture().is_some_and(|texture| texture.cutout)
+        self.mesh.triangle_count() > 0 && !self.clipped && !self.texture().is_some_and(|texture| texture.cutout)
     }
 
     /// The fragment entry point that shades it, in either rasteriser.
@@ -221,7 +223,10 @@ impl MeshInstance {
         let (world_from_mesh, normal_from_mesh) = (matrix(self.world_from_mesh), self.normal_from_mesh());
         let instance = Instance { world_from_mesh, normal_from_mesh, color, ramp, ramp_color, gloss, finish };
         let call = self.texture().into_iter().fold(call, |call, texture| texture.bind(graph, call));
-        call.bind("instance", graph.uniform(&instance))
+        world
+            .clips
+            .bind(call, self.clipped)
+            .bind("instance", graph.uniform(&instance))
             .bind("skybox", world.skybox)
             .constant("GLOSSY", gloss > 0.0)
             .constant("COLORED", vertex_colors)

@@ -3,7 +3,7 @@
 //! Content never assumes the main camera: it is handed a [`ViewSet`], which is one camera or several cube faces,
 //! and [`compose`] puts the kinds together in the same way for both.
 
-mod accumulate;
+pub(crate) mod clip;
 pub(crate) mod compose;
 pub(crate) mod contour;
 pub(crate) mod fireflies;
@@ -16,7 +16,6 @@ mod scanline;
 #[cfg(test)]
 mod shader_tests;
 pub(crate) mod sky;
-pub(crate) mod slices;
 pub(crate) mod texture;
 mod views;
 pub(crate) mod volume;

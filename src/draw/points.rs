@@ -6,7 +6,7 @@ use crate::data::Points;
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Draw, Geometry, Graph};
 
-pub(super) static SHADER: Shader = wgsl!("points", "view", "phong", "skybox", "surface");
+pub(super) static SHADER: Shader = wgsl!("points", "view", "phong", "skybox", "clip", "surface");
 
 shader_struct! {
     pub(super) struct Dots {
@@ -27,7 +27,7 @@ pub(super) fn draw(graph: &mut Graph, world: &World, views: &ViewSet, instance: 
     let call = views.call(graph, &SHADER).bind("dots", dots).constant("ORIENTED", points.oriented);
     let geometry = Geometry::Direct {
         buffers: instance.mesh.vertex_buffers(graph, BUFFERS.len()),
-        vertices: 4,
+        vertices: 0..4,
         instances: 0..instance.mesh.data.positions().len() as u32,
     };
     let state = RasterState { vertex_buffers: &BUFFERS, topology: wgpu::PrimitiveTopology::TriangleStrip, ..opaque() };

@@ -8,7 +8,7 @@ use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Buffer, Draw, Geometry, Graph, Groups};
 
 pub(super) static CONVERT: Shader = wgsl!("scanline", "view", "threads", "mesh_buffers");
-pub(super) static SHADE: Shader = wgsl!("scanline_shade", "view", "phong", "skybox", "surface", "mesh_buffers");
+pub(super) static SHADE: Shader = wgsl!("scanline_shade", "view", "phong", "skybox", "clip", "surface", "mesh_buffers");
 
 /// Mesa 22 silently ends a thread's loops after 65,535 turns in all, so no thread gets more pixels than this.
 const PIXELS_PER_THREAD: u32 = 24_000;

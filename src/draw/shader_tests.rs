@@ -9,7 +9,7 @@ use super::*;
 use crate::gpu::{Layout, Program, Shader, ShaderStruct};
 
 static FOR_ANY_VIEWS: &[&Shader] = &[
-    &accumulate::SHADER,
+    &volume::accumulate::SHADER,
     &compose::SHADER,
     &fireflies::SHADER,
     &lines::SHADER,
@@ -21,9 +21,11 @@ static FOR_ANY_VIEWS: &[&Shader] = &[
     &scanline::CONVERT,
     &scanline::SHADE,
     &sky::SHADER,
-    &slices::SHADER,
+    &volume::polygons::SHADER,
+    &volume::rays::SHADER,
+    &volume::slabs::COVER,
 ];
-static WITHOUT_VIEWS: &[&Shader] = &[&contour::SHADER, &slices::POLYGONS];
+static WITHOUT_VIEWS: &[&Shader] = &[&contour::SHADER, &volume::polygons::CUT];
 
 fn programs() -> impl Iterator<Item = Program> {
     let variants = |&shader| [&ONE_VIEW, &MULTIVIEW].map(|variant| Program { shader, variant: Some(variant) });
@@ -46,13 +48,17 @@ fn rust_layouts() -> Vec<Layout> {
         points::Dots::layout(),
         scanline::Conversion::layout(),
         scanline::Ownership::layout(),
-        slices::Outline::layout(),
-        slices::Polygon::layout(),
-        slices::Slicing::layout(),
-        slices::Stack::layout(),
+        volume::polygons::Outline::layout(),
+        volume::polygons::Polygon::layout(),
+        volume::polygons::Slicing::layout(),
+        volume::polygons::Stack::layout(),
         views::uniforms::View::layout(),
         views::uniforms::Views::layout(),
-        volume::Medium::layout(),
+        volume::transfer::Medium::layout(),
+        volume::march::Marching::layout(),
+        volume::rays::Band::layout(),
+        volume::slabs::Slabs::layout(),
+        clip::Clips::layout(),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
+use super::clip::ClipPlanes;
 use super::fireflies::Swarm;
 use super::mesh::MeshInstance;
 use super::mirror::Glass;
@@ -18,6 +19,7 @@ pub(crate) struct World<'a> {
     pub volumes: Vec<VolumeInstance>,
     /// Without a sky, a cubemap of one texel in the background's colour, for glossy surfaces to reflect.
     pub skybox: Texture,
+    pub clips: ClipPlanes,
     pub glass: Option<Glass>,
     pub swarm: Option<Swarm>,
 }

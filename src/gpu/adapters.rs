@@ -124,7 +124,7 @@ pub(super) fn has_compute(adapter: &Adapter) -> bool {
     adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
 }
 
-fn is_software(adapter: &Adapter) -> bool {
+pub(super) fn is_software(adapter: &Adapter) -> bool {
     adapter.get_info().device_type == DeviceType::Cpu
 }
 

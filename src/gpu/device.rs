@@ -4,7 +4,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{Features, TextureFormat, TextureFormatFeatureFlags};
 
 use super::AdapterChoice;
-use super::adapters::has_compute;
+use super::adapters::{has_compute, is_software};
 use crate::{Error, Result};
 
 /// A device, its queue, and what it can do. Clones share the device.
@@ -14,8 +14,9 @@ pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(crate) limits: wgpu::Limits,
-    /// Linear, clamped to the edge.
-    pub(crate) sampler: wgpu::Sampler,
+    /// Both are clamped to the edge.
+    pub(crate) linear: wgpu::Sampler,
+    pub(crate) nearest: wgpu::Sampler,
 }
 
 impl Gpu {
@@ -54,12 +55,13 @@ impl Gpu {
         if !has_compute(&adapter) {
             return Err(Error::Unsupported(format!("{} has no compute shaders", adapter.get_info().name)));
         }
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+        let nearest = device.create_sampler(&Default::default());
+        let linear = device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
-        Ok(Self { limits: device.limits(), adapter, device, queue, sampler })
+        Ok(Self { limits: device.limits(), adapter, device, queue, linear, nearest })
     }
 
     /// The adapter that the device was opened on.
@@ -75,6 +77,11 @@ impl Gpu {
     /// The device's queue.
     pub fn queue(&self) -> &wgpu::Queue {
         &self.queue
+    }
+
+    /// Whether the driver runs on the CPU.
+    pub(crate) fn is_software(&self) -> bool {
+        is_software(&self.adapter)
     }
 
     pub(crate) fn has(&self, features: Features) -> bool {
@@ -134,26 +141,65 @@ impl Gpu {
         Ok(buffer)
     }
 
+    /// A 3D texture, uploaded some layers at a time so that neither the texels nor their staging copy is ever whole.
+    /// `texels` hands those of a range of layers to the function that it is given.
+    pub(crate) fn upload_layers(
+        &self,
+        label: &str,
+        size: glam::UVec3,
+        format: TextureFormat,
+        texels: impl Fn(std::ops::Range<usize>, &dyn Fn(&[u8])),
+    ) -> Result<wgpu::Texture> {
+        const PART_BYTES: u64 = 1 << 26;
+        let descriptor = sampled_texture(label, wgpu::TextureDimension::D3, size.into(), format);
+        let texture = self.checked(|| Ok(self.device.create_texture(&descriptor)))?;
+        let row_bytes = size.x * format.block_copy_size(None).unwrap_or(4);
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: Some(size.y) };
+        let part = (PART_BYTES / (u64::from(row_bytes) * u64::from(size.y))).max(1) as u32;
+        for z in (0..size.z).step_by(part as usize) {
+            if z > 0 {
+                self.queue.submit([]);
+                self.wait()?;
+            }
+            let extent = wgpu::Extent3d { depth_or_array_layers: part.min(size.z - z), ..descriptor.size };
+            let place =
+                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: 0, z }, ..texture.as_image_copy() };
+            let layers = z as usize..(z + extent.depth_or_array_layers) as usize;
+            texels(layers, &|bytes| self.queue.write_texture(place, bytes, layout, extent));
+        }
+        Ok(texture)
+    }
+
     /// A texture for sampling, from tightly packed texels.
     pub(crate) fn upload_texture(
         &self,
         label: &str,
         dimension: wgpu::TextureDimension,
-        [width, height, depth_or_array_layers]: [u32; 3],
+        size: [u32; 3],
         format: TextureFormat,
         texels: &[u8],
     ) -> wgpu::Texture {
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some(label),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension,
-            format,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
-        };
+        let descriptor = sampled_texture(label, dimension, size, format);
         self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), texels)
+    }
+}
+
+fn sampled_texture(
+    label: &str,
+    dimension: wgpu::TextureDimension,
+    [width, height, depth_or_array_layers]: [u32; 3],
+    format: TextureFormat,
+) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+        view_formats: &[],
     }
 }
 

@@ -97,7 +97,10 @@ impl Parsed {
                     _ => ShaderStages::COMPUTE,
                 };
                 usage |= info[handle];
-                filtered |= info.sampling_set.iter().any(|pair| pair.image == handle);
+                filtered |= info
+                    .sampling_set
+                    .iter()
+                    .any(|pair| pair.image == handle && filters(&self.module.global_variables[pair.sampler]));
             }
             if let (Some(place), Some(name), false) = (&variable.binding, &variable.name, usage.is_empty()) {
                 let ty = self.binding_type(variable, filtered);
@@ -126,7 +129,20 @@ impl Parsed {
                 has_dynamic_offset: false,
                 min_binding_size: None,
             },
-            (_, naga::TypeInner::Sampler { .. }) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            (_, naga::TypeInner::Sampler { .. }) if filters(variable) => {
+                BindingType::Sampler(wgpu::SamplerBindingType::Filtering)
+            }
+            (_, naga::TypeInner::Sampler { .. }) => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
+            (_, naga::TypeInner::Image { class: naga::ImageClass::Storage { format, .. }, .. }) => {
+                BindingType::StorageTexture {
+                    access: wgpu::StorageTextureAccess::WriteOnly,
+                    format: match format {
+                        naga::StorageFormat::Rgba8Unorm => wgpu::TextureFormat::Rgba8Unorm,
+                        _ => unreachable!("no shader writes {format:?}"),
+                    },
+                    view_dimension: TextureViewDimension::D2,
+                }
+            }
             (_, &naga::TypeInner::Image { dim, arrayed, class }) => {
                 let view_dimension = match (dim, arrayed) {
                     (naga::ImageDimension::Cube, _) => TextureViewDimension::Cube,
@@ -143,4 +159,9 @@ impl Parsed {
             _ => unreachable!("{:?} is no kind of resource that lampyr binds", variable.name),
         }
     }
+}
+
+/// WGSL does not say whether a sampler filters, so its name does.
+fn filters(sampler: &naga::GlobalVariable) -> bool {
+    !sampler.name.as_ref().is_some_and(|name| name.starts_with("nearest"))
 }

@@ -45,7 +45,7 @@ impl Rect {
 }
 
 /// A program and the resources on offer to it. Those that an entry point does not use are ignored, and a sampler
-/// that is left unbound is linear and clamped.
+/// that is left unbound is clamped, and linear unless its name starts with `nearest`.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
     pub(super) program: Program,
@@ -105,7 +105,7 @@ pub(crate) struct Dispatch {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Geometry {
-    Direct { buffers: Vec<Buffer>, vertices: u32, instances: Range<u32> },
+    Direct { buffers: Vec<Buffer>, vertices: Range<u32>, instances: Range<u32> },
     Indexed { buffers: Vec<Buffer>, indices: Buffer, range: Range<u32> },
     Indirect { buffers: Vec<Buffer>, arguments: Buffer },
 }
@@ -113,7 +113,7 @@ pub(crate) enum Geometry {
 impl Geometry {
     /// Vertices that the shader makes from their index alone.
     pub fn generated(vertices: u32) -> Self {
-        Self::Direct { buffers: Vec::new(), vertices, instances: 0..1 }
+        Self::Direct { buffers: Vec::new(), vertices: 0..vertices, instances: 0..1 }
     }
 
     pub(super) fn vertex_buffers(&self) -> &[Buffer] {

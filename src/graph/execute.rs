@@ -64,11 +64,15 @@ impl Graph<'_> {
         gpu.queue.write_buffer(&uniforms, 0, &self.uniforms);
         let queries = timed.then(|| pool.queries(gpu, 2 * TIMED_PASSES as u32));
         let mut recorder = Recorder { gpu, pool, resources: &self.resources, raws, uniforms };
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let new_encoder = || gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = new_encoder();
 
         let mut staged = Vec::new();
         let mut labels = Vec::new();
         for (index, pass) in self.passes.iter().enumerate().filter(|(index, _)| plan.runs[*index]) {
+            if self.submissions.binary_search(&index).is_ok() {
+                gpu.queue.submit([std::mem::replace(&mut encoder, new_encoder()).finish()]);
+            }
             recorder.claim(pass);
             let timer =
                 queries.as_ref().filter(|_| labels.len() < TIMED_PASSES).map(|set| (set, 2 * labels.len() as u32));

@@ -26,6 +26,7 @@ pub(crate) use call::{Call, Dispatch, Draw, Geometry, Groups, Rect};
 pub(crate) use execute::{Finished, Ticket};
 pub(crate) use resource::{Binding, Buffer, Texture, TextureShape, Uniform};
 use rustc_hash::FxHashMap;
+use wgpu::SamplerBindingType::{Filtering, NonFiltering};
 use wgpu::{BindingType, BufferUsages, TextureUsages};
 
 use crate::gpu::{Gpu, Pipeline, PipelineKey, Pipelines, ShaderStruct, Stages, Targets};
@@ -86,12 +87,14 @@ pub(crate) struct Graph<'a> {
     /// Every uniform of the frame, uploaded as one buffer.
     uniforms: Vec<u8>,
     downloads: usize,
+    /// The passes before which the commands so far are submitted.
+    submissions: Vec<usize>,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(gpu: &'a Gpu, cache: &'a mut Cache) -> Self {
-        let (resources, imported, passes, uniforms, downloads) = Default::default();
-        Self { gpu, cache, resources, imported, passes, uniforms, downloads }
+        let (resources, imported, passes, uniforms, downloads, submissions) = Default::default();
+        Self { gpu, cache, resources, imported, passes, uniforms, downloads, submissions }
     }
 
     pub fn uniform<T: ShaderStruct>(&mut self, value: &T) -> Uniform {
@@ -136,6 +139,11 @@ impl<'a> Graph<'a> {
     pub fn output(&mut self, view: &wgpu::TextureView, shape: TextureShape) -> Texture {
         let resource = Shape::Texture { shape, usage: TextureUsages::RENDER_ATTACHMENT };
         Texture::whole(self.add("output", resource, Origin::Output(view.clone())), shape)
+    }
+
+    /// Has the passes so far submitted apart from those that follow.
+    pub fn submit(&mut self) {
+        self.submissions.push(self.passes.len());
     }
 
     pub fn zero(&mut self, label: String, buffer: Buffer) {
@@ -229,7 +237,10 @@ impl<'a> Graph<'a> {
         for slot in &pipeline.slots {
             let binding = match offered.iter().rfind(|(name, _)| *name == slot.name) {
                 Some((_, binding)) => binding.clone(),
-                None if matches!(slot.entry.ty, BindingType::Sampler(_)) => Binding::Sampler(self.gpu.sampler.clone()),
+                None if slot.entry.ty == BindingType::Sampler(Filtering) => Binding::Sampler(self.gpu.linear.clone()),
+                None if slot.entry.ty == BindingType::Sampler(NonFiltering) => {
+                    Binding::Sampler(self.gpu.nearest.clone())
+                }
                 None => panic!("nothing is bound to `{}` in {}.wgsl", slot.name, program.shader.name),
             };
             let list = if slot.written { &mut access.writes } else { &mut access.reads };
@@ -239,7 +250,11 @@ impl<'a> Graph<'a> {
                     list.push(id);
                 }
                 Binding::Texture(Texture { id, .. }) => {
-                    self.resources[id].use_texture(TextureUsages::TEXTURE_BINDING);
+                    self.resources[id].use_texture(if slot.written {
+                        TextureUsages::STORAGE_BINDING
+                    } else {
+                        TextureUsages::TEXTURE_BINDING
+                    });
                     list.push(id);
                 }
                 Binding::Uniform(_) | Binding::Sampler(_) => {}

@@ -74,9 +74,10 @@ impl Recorder<'_> {
                 }
                 (Binding::Buffer(buffer), _) => Bindable::Buffer(self.buffer(*buffer).clone(), None),
                 (Binding::Sampler(sampler), _) => Bindable::Sampler(sampler.clone()),
-                (Binding::Texture(texture), BindingType::Texture { view_dimension, .. }) => {
-                    Bindable::View(self.view(*texture, view_dimension))
-                }
+                (
+                    Binding::Texture(texture),
+                    BindingType::Texture { view_dimension, .. } | BindingType::StorageTexture { view_dimension, .. },
+                ) => Bindable::View(self.view(*texture, view_dimension)),
                 (Binding::Texture(_), _) => unreachable!("`{}` is no texture", slot.name),
             };
             (slot.entry.binding, bindable)
@@ -146,7 +147,7 @@ impl Recorder<'_> {
             pass.set_vertex_buffer(slot, self.buffer(buffer).slice(..));
         }
         match geometry {
-            Geometry::Direct { vertices, instances, .. } => pass.draw(0..*vertices, instances.clone()),
+            Geometry::Direct { vertices, instances, .. } => pass.draw(vertices.clone(), instances.clone()),
             Geometry::Indexed { indices, range, .. } => {
                 pass.set_index_buffer(self.buffer(*indices).slice(..), wgpu::IndexFormat::Uint32);
                 pass.draw_indexed(range.clone(), 0, 0..1);

@@ -7,7 +7,7 @@ use super::frame::Frame;
 use super::image_of;
 use crate::draw::contour::{Contours, Tally};
 use crate::draw::fireflies::Particle;
-use crate::draw::slices::{Polygon, Slices};
+use crate::draw::volume::polygons::{Polygon, Slices};
 use crate::draw::{Segment, mirror};
 use crate::graph::{Finished, Graph, Ticket};
 
@@ -71,7 +71,9 @@ impl Tickets {
         for [tally, segments] in self.contours {
             let count = finished.take_as::<Tally>(tally)[0].instances as usize;
             let segments = finished.take_as::<Segment>(segments);
-            dump.contours.get_or_insert_default().extend(segments[..count].iter().map(|s| [s.start, s.end].map(world)));
+            dump.contours.get_or_insert_default().extend(
+                segments[..count].iter().filter(|s| s.view != Segment::NO_VIEW).map(|s| [s.start, s.end].map(world)),
+            );
         }
         for (ticket, slices) in self.slices {
             let place = |corner: &glam::Vec4| {

@@ -10,7 +10,7 @@ use crate::data::{Mesh, Sky, Texture, TransferFunction, Volume};
 use crate::draw::mesh::GpuMesh;
 use crate::draw::sky;
 use crate::draw::texture::GpuTexture;
-use crate::draw::volume::{GpuTransfer, GpuVolume};
+use crate::draw::volume::{GpuTransfer, GpuVolume, Purpose};
 use crate::gpu::Gpu;
 use crate::scene::{Color, Fireflies};
 
@@ -71,8 +71,8 @@ enum SkyKey {
 pub(super) struct Uploads {
     meshes: Recent<MeshKey, Arc<GpuMesh>>,
     textures: Recent<Identity<Texture>, GpuTexture>,
-    volumes: Recent<Identity<Volume>, Arc<GpuVolume>>,
-    transfers: Recent<(Identity<GpuVolume>, Identity<TransferFunction>), Arc<GpuTransfer>>,
+    volumes: Recent<(Identity<Volume>, bool), Arc<GpuVolume>>,
+    transfers: Recent<(Identity<GpuVolume>, Identity<TransferFunction>, Purpose), Arc<GpuTransfer>>,
     skies: Recent<SkyKey, wgpu::Texture>,
     traits: Recent<(u64, u32), wgpu::Buffer>,
     pub created: u64,
@@ -93,9 +93,10 @@ impl Uploads {
         self.meshes.get(MeshKey::MirrorFrame { size, width }, &mut self.created, upload)
     }
 
-    pub fn volume(&mut self, gpu: &Gpu, volume: &Arc<Volume>) -> Result<Arc<GpuVolume>> {
-        self.volumes
-            .get(Identity(volume.clone()), &mut self.created, || GpuVolume::upload(gpu, volume.clone()).map(Arc::new))
+    pub fn volume(&mut self, gpu: &Gpu, volume: &Arc<Volume>, lit: bool) -> Result<Arc<GpuVolume>> {
+        // Only a software driver stores a lit volume differently.
+        let key = (Identity(volume.clone()), lit && gpu.is_software());
+        self.volumes.get(key, &mut self.created, || GpuVolume::upload(gpu, volume, lit).map(Arc::new))
     }
 
     pub fn transfer(
@@ -103,9 +104,10 @@ impl Uploads {
         gpu: &Gpu,
         volume: &Arc<GpuVolume>,
         function: &Arc<TransferFunction>,
+        purpose: Purpose,
     ) -> Result<Arc<GpuTransfer>> {
-        let key = (Identity(volume.clone()), Identity(function.clone()));
-        self.transfers.get(key, &mut self.created, || Ok(Arc::new(GpuTransfer::upload(gpu, volume, function))))
+        let key = (Identity(volume.clone()), Identity(function.clone()), purpose);
+        self.transfers.get(key, &mut self.created, || Ok(Arc::new(GpuTransfer::upload(gpu, volume, function, purpose))))
     }
 
     /// The sky or, without one, a cubemap that is `background` all over.

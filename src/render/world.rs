@@ -7,13 +7,14 @@ use crate::Result;
 use crate::assets::Assets;
 use crate::data::Model;
 use crate::draw::World;
+use crate::draw::clip::ClipPlanes;
 use crate::draw::fireflies::Swarm;
 use crate::draw::mesh::{Material, MeshInstance};
 use crate::draw::mirror::Glass;
-use crate::draw::volume::VolumeInstance;
+use crate::draw::volume::{Purpose, VolumeInstance, voxel_length};
 use crate::gpu::Gpu;
 use crate::graph::Graph;
-use crate::scene::{Fireflies, MeshObject, Mirror, Scene, Style, VolumeObject};
+use crate::scene::{Engine, Fireflies, MeshObject, Mirror, Scene, Style, VolumeObject};
 
 pub(super) fn build<'a>(
     graph: &mut Graph,
@@ -26,9 +27,10 @@ pub(super) fn build<'a>(
     let mut poser = Poser { gpu, uploads, assets, anchored: DAffine3::from_translation(-anchor) };
     let mut meshes = Vec::new();
     for object in &scene.meshes {
-        meshes.extend(poser.meshes(object, scene.time)?);
+        meshes.extend(poser.meshes(object, scene)?);
     }
-    let volumes = scene.volumes.iter().map(|object| poser.volume(object)).collect::<Result<_>>()?;
+    let volumes =
+        scene.volumes.iter().map(|object| poser.volume(object, scene.render.engine)).collect::<Result<_>>()?;
     let glass = scene.mirror.as_ref().map(|mirror| poser.glass(mirror)).transpose()?;
 
     let sky = scene.sky.as_ref().map(|sky| assets.sky(&sky.path)).transpose()?;
@@ -39,7 +41,16 @@ pub(super) fn build<'a>(
         None => None,
     };
     uploads.sweep();
-    Ok(World { scene, anchor, meshes, volumes, skybox, glass, swarm })
+    Ok(World {
+        scene,
+        anchor,
+        meshes,
+        volumes,
+        skybox,
+        clips: ClipPlanes::new(graph, &scene.clip, anchor),
+        glass,
+        swarm,
+    })
 }
 
 struct Poser<'a> {
@@ -50,9 +61,9 @@ struct Poser<'a> {
 }
 
 impl Poser<'_> {
-    fn meshes(&mut self, object: &MeshObject, time: f64) -> Result<Vec<MeshInstance>> {
+    fn meshes(&mut self, object: &MeshObject, scene: &Scene) -> Result<Vec<MeshInstance>> {
         let model = self.assets.model(&object.path)?;
-        let world_from_model = self.anchored * object.placement(time);
+        let world_from_model = self.anchored * object.placement(scene.time);
         let mut instances = Vec::new();
         for part in &model.parts {
             instances.push(MeshInstance {
@@ -61,6 +72,7 @@ impl Poser<'_> {
                 material: Material::of(object, &part.mesh, part.color, part.texture.is_some()),
                 texture: part.texture.as_ref().map(|texture| self.uploads.texture(self.gpu, texture)).transpose()?,
                 style: object.style,
+                clipped: !scene.clip.is_empty(),
             });
         }
         if let Some(ramp) = &object.ramp {
@@ -72,14 +84,19 @@ impl Poser<'_> {
         Ok(instances)
     }
 
-    fn volume(&mut self, object: &VolumeObject) -> Result<VolumeInstance> {
-        let volume = self.uploads.volume(self.gpu, self.assets.volume(object)?)?;
-        Ok(VolumeInstance {
-            transfer: self.uploads.transfer(self.gpu, &volume, self.assets.transfer(object)?)?,
-            world_from_box: self.anchored * object.placement() * volume.data.world_from_box(),
-            settings: object.clone(),
-            volume,
-        })
+    fn volume(&mut self, object: &VolumeObject, engine: Engine) -> Result<VolumeInstance> {
+        let data = self.assets.volume(object)?;
+        let engine = match engine {
+            Engine::Auto if object.slices.is_some() => Engine::Slices,
+            Engine::Auto => Engine::Rays,
+            chosen => chosen,
+        };
+        let purpose = Purpose { mode: object.mode, iso: object.iso, slabs: engine == Engine::Slices };
+        let volume = self.uploads.volume(self.gpu, data, object.is_lit())?;
+        let transfer = self.uploads.transfer(self.gpu, &volume, self.assets.transfer(object)?, purpose)?;
+        let world_from_box = self.anchored * object.placement() * data.world_from_box();
+        let voxel_length = voxel_length(world_from_box, data.size());
+        Ok(VolumeInstance { volume, transfer, world_from_box, voxel_length, engine, settings: object.clone() })
     }
 
     fn glass(&mut self, mirror: &Mirror) -> Result<Glass> {
@@ -101,6 +118,7 @@ impl Poser<'_> {
                 mesh,
                 world_from_mesh,
                 style: Style::Shaded,
+                clipped: false,
             }),
         })
     }

@@ -19,11 +19,11 @@ pub use choice::Choice;
 pub(crate) use choice::choice;
 pub use color::Color;
 pub use fireflies::Fireflies;
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 pub use mirror::{Mirror, Shows};
-pub use objects::{MeshObject, Ramp, Scale, Style, VolumeObject};
+pub use objects::{MeshObject, Mode, Ramp, Scale, Style, VolumeObject};
 use serde::{Deserialize, Serialize};
-pub use validate::{MAX_FIREFLIES, MAX_PICTURE_EDGE, MAX_SLICES};
+pub use validate::{MAX_CLIP_PLANES, MAX_FIREFLIES, MAX_PICTURE_EDGE, MAX_SLICES};
 
 /// The version of the scene format that this build writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -54,6 +54,9 @@ table! {
         version: u32 = FORMAT_VERSION,
         /// The moment shown, in seconds.
         time: f64 = 0.0,
+        /// Planes NX, NY, NZ, D that cut meshes and volumes, keeping the points with N·P ≤ D.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        clip: Vec<DVec4> = Vec::new(),
         /// The picture's size, background and antialiasing.
         picture: Picture = Picture::default(),
         /// Where it is seen from.
@@ -176,6 +179,8 @@ choice! {
         Auto = "auto",
         /// View-aligned polygons, blended back to front.
         Slices = "slices",
+        /// A ray for each pixel, marched from front to back.
+        Rays = "rays",
     }
 }
 

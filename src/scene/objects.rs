@@ -70,8 +70,14 @@ table! {
         rotation: DVec3 = DVec3::ZERO,
         /// About the file's origin.
         scale: Scale = Scale::Uniform(1.0),
-        /// A transfer function's file. Without it, one is made from the histogram.
+        /// A preset's name, or a transfer function's file. Without it, one is made from the histogram.
         transfer: Option<PathBuf> = None,
+        /// How the samples along a ray make a pixel.
+        mode: Mode = Mode::Composite,
+        /// The value of the isosurface. Without it, where the transfer function starts to be solid.
+        iso: Option<f32> = None,
+        /// Lights it by its gradient. A maximum is never lit.
+        shade: bool = true,
         /// The distance between samples, in voxels.
         step: f64 = 1.0,
         /// In place of `step`: how many planes are spread over the box's depth.
@@ -97,6 +103,18 @@ choice! {
         Lines = "lines",
         /// Contours over lit surfaces.
         Both = "both",
+    }
+}
+
+choice! {
+    /// How the samples along a ray make a pixel.
+    Mode {
+        /// Each is blended over those behind it.
+        Composite = "composite",
+        /// Colour × opacity of the greatest: a maximum intensity projection.
+        Mip = "mip",
+        /// An opaque surface where the values first reach a given one.
+        Iso = "iso",
     }
 }
 
@@ -150,6 +168,11 @@ impl VolumeObject {
     /// The volume at `path`, as the file has it.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
+    }
+
+    /// Whether its gradient lights it.
+    pub fn is_lit(&self) -> bool {
+        self.shade && self.mode != Mode::Mip
     }
 
     /// From the file's coordinates to the world's.

@@ -13,6 +13,8 @@ use crate::{Error, Result};
 pub const MAX_PICTURE_EDGE: u32 = 16384;
 /// The most planes through one volume.
 pub const MAX_SLICES: u32 = 16384;
+/// The most clip planes.
+pub const MAX_CLIP_PLANES: usize = 6;
 /// The most fireflies.
 pub const MAX_FIREFLIES: u32 = 4_000_000;
 /// Leaves room to square a length in `f32`.
@@ -49,6 +51,12 @@ impl Scene {
         check_numbers(&toml::Value::try_from(numbers).map_err(|error| error.to_string())?, &mut Vec::new())?;
         within("version", self.version, 1..=FORMAT_VERSION)?;
         self.picture.size.iter().flatten().try_for_each(|&edge| within("picture.size", edge, 1..=MAX_PICTURE_EDGE))?;
+        require(self.clip.len() <= MAX_CLIP_PLANES, "clip", &format!("can have at most {MAX_CLIP_PLANES} planes"))?;
+        require(
+            self.clip.iter().all(|plane| plane.truncate().try_normalize().is_some()),
+            "clip",
+            "needs normals of some length",
+        )?;
         within("lines.width", self.lines.width, 0.1..=100.0)?;
         in_table("camera", check_camera(&self.camera))?;
         in_table("mirror", self.mirror.iter().try_for_each(check_mirror))?;

@@ -7,3 +7,6 @@ struct Segment {
     // How far behind a surface it may lie and still be seen.
     tolerance: f32,
 }
+
+// A segment that belongs to this is not drawn.
+const NO_VIEW = 6u;

@@ -33,6 +33,9 @@ fn vertex_color(color: vec3f) -> vec3f {
 
 // `tint` is the vertex colour times the texture's.
 fn shade_surface(position: vec3f, interpolated_normal: vec3f, tint: vec3f) -> vec4f {
+    if is_cut_away(position) {
+        discard;
+    }
     let color = tint * mix(instance.color.rgb, instance.ramp_color, saturate(dot(instance.ramp, vec4f(position, 1.0))));
     let normal = unit(interpolated_normal);
     let to_eye = unit(towards_eye(position));

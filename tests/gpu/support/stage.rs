@@ -62,7 +62,12 @@ impl Stage {
     pub fn with_volume(mut self, volume: Volume, transfer: TransferFunction) -> Self {
         let name = format!("volume {}", self.scene.volumes.len());
         let position = -volume.world_from_box().transform_point3(DVec3::splat(0.5));
-        self.scene.volumes.push(VolumeObject { position, transfer: Some((&name).into()), ..VolumeObject::new(&name) });
+        self.scene.volumes.push(VolumeObject {
+            position,
+            shade: false,
+            transfer: Some((&name).into()),
+            ..VolumeObject::new(&name)
+        });
         self.scene.render.engine = Engine::Slices;
         self.assets.insert_volume(&name, volume);
         self.assets.insert_transfer(&name, transfer);

@@ -5,12 +5,13 @@
 
 use wgpu::TextureFormat;
 
-use super::ViewSet;
-use super::compose::Layer;
+use super::SAMPLES_PER_SUBMISSION;
+use crate::draw::ViewSet;
+use crate::draw::compose::Layer;
 use crate::gpu::{Gpu, RasterState, Shader, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Rect, Texture};
 
-pub(super) static SHADER: Shader = wgsl!("accumulate", "view");
+pub(in crate::draw) static SHADER: Shader = wgsl!("accumulate", "view");
 
 const CLEAR: Option<wgpu::Color> = Some(wgpu::Color::TRANSPARENT);
 
@@ -18,9 +19,11 @@ fn blends_floats(gpu: &Gpu) -> bool {
     gpu.format_allows(TextureFormat::Rgba32Float, wgpu::TextureFormatFeatureFlags::BLENDABLE)
 }
 
-/// The most layers in one batch. Truncating sixteen times to sixteen bits costs less than one level of 255.
-pub(super) fn batch_size(gpu: &Gpu) -> usize {
-    if blends_floats(gpu) { usize::MAX } else { 16 }
+/// The most layers in one batch, if each takes `samples` for a pixel of `rect`.
+pub(super) fn batch_size(gpu: &Gpu, rect: Rect, samples: u64) -> usize {
+    // Truncating sixteen times to sixteen bits costs less than one level of 255.
+    let precise = if blends_floats(gpu) { u16::MAX.into() } else { 16 };
+    (SAMPLES_PER_SUBMISSION / (rect.size().as_u64vec2().element_product() * samples).max(1)).clamp(1, precise) as usize
 }
 
 /// Declares the passes for `batches` of draws, which run from back to front and stay inside `rect`.
@@ -47,6 +50,7 @@ pub(super) fn layer(graph: &mut Graph, views: &ViewSet, name: &str, batches: Vec
     }
     let mut total = add(graph, &[("batch", first)], "begin", TextureFormat::Rgba32Uint);
     for draws in batches {
+        graph.submit();
         let batch = blend(graph, draws);
         total = add(graph, &[("batch", batch), ("total", total)], "add", TextureFormat::Rgba32Uint);
     }

@@ -1,0 +1,63 @@
+//! Distance maps on a grid.
+
+use glam::UVec3;
+
+/// For each cell, how many king's moves it is from the nearest cell that is `marked`, up to 255.
+pub(crate) fn chebyshev_distances(marked: impl IntoIterator<Item = bool>, count: UVec3) -> Vec<u8> {
+    let mut distances: Vec<u8> = marked.into_iter().map(|mark| if mark { 0 } else { u8::MAX }).collect();
+    // The grid reversed is the grid turned round on all three axes, so one sweep serves for both directions.
+    for _ in 0..2 {
+        sweep(&mut distances, count);
+        distances.reverse();
+    }
+    distances
+}
+
+/// Lets each cell learn from the thirteen neighbours that come before it.
+fn sweep(distances: &mut [u8], count: UVec3) {
+    let [width, height, depth] = count.to_array().map(|length| length as usize);
+    let mut nearest = vec![u8::MAX; width + 2];
+    for (y, z) in (0..depth).flat_map(|z| (0..height).map(move |y| (y, z))) {
+        let (earlier, rest) = distances.split_at_mut((z * height + y) * width);
+        let below = (y.saturating_sub(1)..(y + 2).min(height)).filter_map(|y| Some(z.checked_sub(1)? * height + y));
+        nearest.fill(u8::MAX);
+        for row in below.chain(y.checked_sub(1).map(|y| z * height + y)) {
+            nearest[1..]
+                .iter_mut()
+                .zip(&earlier[row * width..][..width])
+                .for_each(|(least, &d)| *least = d.min(*least));
+        }
+        let row = &mut rest[..width];
+        for (own, ((a, b), c)) in row.iter_mut().zip(nearest.iter().zip(&nearest[1..]).zip(&nearest[2..])) {
+            *own = (*own).min(a.min(b).min(c).saturating_add(1));
+        }
+        let mut left = u32::from(u8::MAX);
+        for own in row {
+            left = u32::from(*own).min(left + 1);
+            *own = left as u8;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn distances_are_those_of_a_search_of_every_cell() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(4);
+        for _ in 0..60 {
+            let count = UVec3::from_array([(); 3].map(|()| random.random_range(1..11)));
+            let cell = |index: u32| UVec3::new(index % count.x, index / count.x % count.y, index / count.x / count.y);
+            let cells: Vec<_> = (0..count.element_product()).map(cell).collect();
+            let marks: Vec<_> = cells.iter().copied().filter(|_| random.random_bool(0.01)).collect();
+            let searched =
+                |cell: &UVec3| marks.iter().map(|mark| mark.chebyshev_distance(*cell) as u8).min().unwrap_or(255);
+            let expected: Vec<_> = cells.iter().map(searched).collect();
+            assert_eq!(chebyshev_distances(cells.iter().map(|cell| marks.contains(cell)), count), expected);
+        }
+    }
+}

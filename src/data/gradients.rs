@@ -1,0 +1,59 @@
+//! Voxels with their gradients beside them, so that one filtered sample gives both.
+
+use glam::UVec3;
+use rayon::prelude::*;
+
+use super::bricks::Stored;
+
+/// How a difference between the voxels on either side of one is stored: times `gain`, plus `bias`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GradientCode {
+    pub gain: f32,
+    pub bias: f32,
+    /// A steeper gradient is shortened until no component is above this, which keeps its direction.
+    pub limit: f32,
+}
+
+/// Fills `texels` with whole layers from `first_layer` on: each voxel, and then its gradient by central differences.
+pub(crate) fn pack_gradients<T: Stored>(
+    values: &[T],
+    size: UVec3,
+    code: GradientCode,
+    first_layer: usize,
+    texels: &mut [[T; 4]],
+) {
+    let [width, height, depth] = size.to_array().map(|length| length as usize);
+    let row = |y: usize, z: usize| &values[(z.min(depth - 1) * height + y.min(height - 1)) * width..][..width];
+    let pack = |padded: &mut Vec<T>, (index, texels): (usize, &mut [[T; 4]])| {
+        let (y, z) = (index % height, first_layer + index / height);
+        let own = row(y, z);
+        padded.clear();
+        padded.extend([&own[..1], own, &own[width - 1..]].into_iter().flatten());
+        let before = [&padded[..width], row(y.saturating_sub(1), z), row(y, z.saturating_sub(1))];
+        let after = [&padded[2..][..width], row(y + 1, z), row(y, z + 1)];
+        for (x, texel) in texels[..width].iter_mut().enumerate() {
+            let [dx, dy, dz] = [0, 1, 2].map(|axis| (after[axis][x].into() - before[axis][x].into()) * code.gain);
+            let steepest =
+                [dx, dy, dz].into_iter().fold(code.limit, |most, d| if d.abs() > most { d.abs() } else { most });
+            let store = |difference: f32| T::near(difference * (code.limit / steepest) + code.bias);
+            *texel = [own[x], store(dx), store(dy), store(dz)];
+        }
+    };
+    texels.par_chunks_mut(width).enumerate().with_min_len(height).for_each_init(Vec::new, pack);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ramp_has_its_slopes_and_a_cliff_keeps_its_direction() {
+        let ramp = |scale: u8| (0..27u8).map(|i| scale * (i % 3 + 2 * (2 - i / 3 % 3))).collect::<Vec<_>>();
+        let code = GradientCode { gain: 2.0, bias: 128.0, limit: 120.0 };
+        let mut texels = [[0; 4]; 9];
+        pack_gradients(&ramp(3), UVec3::splat(3), code, 1, &mut texels);
+        assert_eq!((texels[4], texels[3]), ([9, 140, 104, 128], [6, 134, 104, 128]));
+        pack_gradients(&ramp(40), UVec3::splat(3), code, 1, &mut texels);
+        assert_eq!(texels[4], [120, 188, 8, 128]);
+    }
+}

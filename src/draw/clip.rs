@@ -1,0 +1,35 @@
+//! The scene's clip planes.
+
+use glam::{DVec3, DVec4, Vec4};
+
+use crate::gpu::shader_struct;
+use crate::graph::{Call, Graph, Uniform};
+use crate::scene::MAX_CLIP_PLANES;
+
+shader_struct! {
+    pub(super) struct Clips {
+        planes: [Vec4; MAX_CLIP_PLANES],
+    }
+}
+
+pub(crate) struct ClipPlanes {
+    /// With unit normals. Points with a positive product are cut away.
+    pub planes: Vec<DVec4>,
+    uniform: Uniform,
+}
+
+impl ClipPlanes {
+    /// `planes` keep the points with N·P ≤ D, as a scene gives them.
+    pub fn new(graph: &mut Graph, planes: &[DVec4], anchor: DVec3) -> Self {
+        let anchored = |plane: &DVec4| plane.with_w(plane.truncate().dot(anchor) - plane.w) / plane.truncate().length();
+        let planes: Vec<_> = planes.iter().map(anchored).collect();
+        let mut clips = Clips::default();
+        clips.planes.iter_mut().zip(&planes).for_each(|(slot, plane)| *slot = plane.as_vec4());
+        Self { planes, uniform: graph.uniform(&clips) }
+    }
+
+    /// Binds what `lib/clip.wgsl` declares.
+    pub(super) fn bind(&self, call: Call, clipped: bool) -> Call {
+        call.bind("clips", self.uniform).constant("CLIPPED", clipped)
+    }
+}

@@ -1,0 +1,115 @@
+//! Volumes. Two engines share one way of sampling, classifying and lighting, and take the same samples:
+//!
+//! - slices are made by a compute pass and blended from back to front, as whole [`polygons`] or tuned into [`slabs`];
+//! - [`rays`] are marched from front to back in a compute pass.
+
+pub(super) mod accumulate;
+pub(super) mod march;
+pub(crate) mod polygons;
+pub(super) mod rays;
+pub(super) mod slabs;
+mod texture;
+pub(super) mod transfer;
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+use march::{Planes, Sight};
+use polygons::Slices;
+pub(crate) use texture::GpuVolume;
+pub(crate) use transfer::{GpuTransfer, Purpose};
+
+use super::compose::{Depth, Layer};
+use super::{ViewSet, World};
+use crate::data::Bounds;
+use crate::graph::Graph;
+use crate::scene::{Engine, Mode, VolumeObject};
+
+/// In voxels.
+const LONGEST_PREINTEGRATED_STEP: f64 = 2.0;
+/// Longer work is submitted in parts, so that no driver's watchdog takes it for a hang.
+const SAMPLES_PER_SUBMISSION: u64 = 1 << 29;
+
+/// A volume in its place.
+pub(crate) struct VolumeInstance {
+    pub volume: Arc<GpuVolume>,
+    pub transfer: Arc<GpuTransfer>,
+    pub world_from_box: DAffine3,
+    /// The file's smallest spacing, in the world's units: the length that opacity is given for.
+    pub voxel_length: f64,
+    /// Never [`Engine::Auto`].
+    pub engine: Engine,
+    pub settings: VolumeObject,
+}
+
+/// The smallest spacing of `size` voxels in a box.
+pub(crate) fn voxel_length(world_from_box: DAffine3, size: glam::UVec3) -> f64 {
+    (0..3).map(|axis| world_from_box.matrix3.col(axis).length() / f64::from(size[axis])).fold(f64::MAX, f64::min)
+}
+
+impl VolumeInstance {
+    /// The texture's smallest spacing, which is the file's unless it had to be filtered down.
+    fn sampled_voxel_length(&self) -> f64 {
+        voxel_length(self.world_from_box, self.volume.data.size())
+    }
+
+    fn diagonal(&self) -> f64 {
+        Bounds::UNIT.transformed(self.world_from_box).size().length()
+    }
+}
+
+/// Declares the volumes' passes, and returns their layers from back to front. `cuts` gets every volume's whole
+/// polygons, which are made only if something reads them.
+pub(super) fn layers(
+    graph: &mut Graph,
+    world: &World,
+    views: &ViewSet,
+    surfaces: Option<Depth>,
+    cuts: &mut Vec<Slices>,
+) -> Vec<Layer> {
+    let sights_of = |volume| {
+        let sight =
+            |(number, view)| Sight { world, volume, views, number, planes: Planes::through(volume, view), surfaces };
+        (0..).zip(&views.views).map(sight).map(|sight| (sight, polygons::cut(graph, &sight))).collect::<Vec<_>>()
+    };
+    let mut volumes: Vec<_> = world.volumes.iter().map(sights_of).collect();
+    cuts.extend(volumes.iter().flatten().map(|seen| seen.1));
+    let outlined: Vec<_> =
+        volumes.iter().flatten().filter(|seen| seen.0.volume.settings.outline).map(|seen| seen.1).collect();
+
+    volumes.retain(|seen| seen.iter().any(|seen| !seen.0.rect().is_empty()));
+    let distance = |seen: &Vec<(Sight, Slices)>| seen[0].0.depths().iter().sum::<f64>();
+    volumes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+    // A maximum has no depth to be blended at, so it is traced alone and laid over the rest.
+    let (maxima, blended): (Vec<_>, Vec<_>) =
+        volumes.into_iter().partition(|seen| seen[0].0.volume.settings.mode == Mode::Mip);
+
+    let mut layers = Vec::new();
+    let sights = |seen: &[_]| seen.iter().map(|&(sight, _): &(Sight, Slices)| sight).collect::<Vec<_>>();
+    if must_interleave(&blended) {
+        layers.push(polygons::layer(graph, views, &blended.concat()));
+    } else {
+        layers.extend(blended.iter().map(|seen| match seen[0].0.volume.engine {
+            Engine::Slices if seen.iter().all(|seen| seen.0.takes_shortcuts() && seen.0.is_preintegrated()) => {
+                slabs::layer(graph, &sights(seen))
+            }
+            Engine::Slices => polygons::layer(graph, views, seen),
+            Engine::Auto | Engine::Rays => rays::layer(graph, &sights(seen)),
+        }));
+    }
+    layers.extend(maxima.iter().map(|seen| rays::layer(graph, &sights(seen))));
+    layers.extend(outlined.iter().map(|slices| polygons::outline(graph, views, slices)));
+    layers
+}
+
+/// Whether some volume is not wholly behind all that come after it, where they cover the same pixels.
+fn must_interleave(back_to_front: &[Vec<(Sight, Slices)>]) -> bool {
+    let conflict = |(behind, ahead): (&(Sight, Slices), &(Sight, Slices))| {
+        !behind.0.rect().intersection(ahead.0.rect()).is_empty() && behind.0.depths()[0] < ahead.0.depths()[1]
+    };
+    let mut pairs = back_to_front
+        .iter()
+        .enumerate()
+        .flat_map(|(index, behind)| back_to_front[index + 1..].iter().map(move |ahead| (behind, ahead)));
+    pairs.any(|(behind, ahead)| behind.iter().zip(ahead).any(conflict))
+}

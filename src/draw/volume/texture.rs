@@ -1,0 +1,163 @@
+//! A volume's 3D texture.
+
+use std::sync::Arc;
+
+use glam::{UVec3, Vec2};
+use rayon::prelude::*;
+use wgpu::TextureFormat;
+
+use crate::data::{GradientCode, Stored, Volume, Voxels, pack_gradients, with_voxels};
+use crate::gpu::Gpu;
+use crate::{Error, Result};
+
+/// Drivers refuse larger textures, or address them wrongly.
+const MOST_BYTES: u64 = (1 << 31) - (1 << 20);
+/// Past this, gradients are not worth their memory.
+const MOST_BYTES_WITH_GRADIENTS: u64 = 1 << 30;
+/// What `sample_at` in `lib/volume.wgsl` divides a texel's second channel by before adding it to the first.
+const FINE_SCALE: f32 = 65535.0;
+
+/// What a texel holds.
+#[derive(Clone, Copy)]
+enum Encoding {
+    /// The voxel as it is stored.
+    Plain,
+    /// That, and its gradient.
+    WithGradient(GradientCode),
+    /// The value scaled to run from 0 to 1, in two 16-bit channels, since one would band in a narrow window. With
+    /// `gaps`, a third channel holds 0 for NaN and 1 for the rest.
+    Split { split: fn(f32) -> [u16; 2], gaps: bool },
+}
+
+pub(crate) struct GpuVolume {
+    /// What the texture holds: the volume itself, or a coarser one that fits the adapter.
+    pub data: Arc<Volume>,
+    pub(super) texture: wgpu::Texture,
+    /// A filtered texel times x, plus y, is the real value.
+    pub(super) value_from_texel: Vec2,
+    /// A filtered gradient less x, times y, is a difference of real values.
+    pub(super) value_from_gradient: Option<Vec2>,
+    pub(super) has_gaps: bool,
+}
+
+impl GpuVolume {
+    /// A volume that is too large for the adapter is filtered down until it fits.
+    pub fn upload(gpu: &Gpu, original: &Arc<Volume>, lit: bool) -> Result<Self> {
+        let gaps = matches!(original.voxels(), Voxels::F32(values) if values.par_chunks(1 << 16).any(|chunk| !all_finite(chunk)));
+        let (encoding, format) = choose(gpu, original, lit, gaps);
+        let texel_bytes = u64::from(format.block_copy_size(None).unwrap_or(16));
+        let mut size = original.size().min(UVec3::splat(gpu.limits.max_texture_dimension_3d));
+        let mut budget = MOST_BYTES;
+        loop {
+            while size.as_u64vec3().element_product() * texel_bytes > budget {
+                size = halve_finest_axis(original, size);
+            }
+            let data = if size == original.size() { original.clone() } else { Arc::new(original.reduced(size)?) };
+            let bytes = size.as_u64vec3().element_product() * texel_bytes;
+            match gpu.checked(|| Self::encode(gpu, data, encoding, format)) {
+                // The adapter's free memory cannot be asked for, only run into.
+                Err(Error::Driver(_)) if bytes > 1 << 26 => budget = bytes / 2,
+                result => return result,
+            }
+        }
+    }
+
+    fn encode(gpu: &Gpu, data: Arc<Volume>, encoding: Encoding, format: TextureFormat) -> Result<Self> {
+        let ([low, high], [slope, intercept]) = (data.range(), data.rescale());
+        let full_scale = full_scale(data.voxels());
+        let layer = (data.size().x * data.size().y) as usize;
+        let texture = gpu.upload_layers("volume", data.size(), format, |layers, upload| {
+            let voxels = layers.start * layer..layers.end * layer;
+            with_voxels!(data.voxels(), values => match encoding {
+                Encoding::Plain => upload(bytemuck::cast_slice(&values[voxels])),
+                Encoding::WithGradient(code) => {
+                    let mut texels = bytemuck::zeroed_vec(voxels.len());
+                    pack_gradients(values, data.size(), code, layers.start, &mut texels);
+                    upload(bytemuck::cast_slice(&texels));
+                }
+                Encoding::Split { split, gaps } => upload(bytemuck::cast_slice(&split_texels(&data, &values[voxels], split, gaps))),
+            });
+        })?;
+        let value_from_texel = match encoding {
+            Encoding::Split { .. } => Vec2::new(high - low, low),
+            _ => Vec2::new(full_scale * slope, intercept),
+        };
+        let value_from_gradient = match encoding {
+            Encoding::WithGradient(code) => Some(Vec2::new(code.bias / full_scale, full_scale * slope / code.gain)),
+            _ => None,
+        };
+        let has_gaps = matches!(encoding, Encoding::Split { gaps: true, .. });
+        Ok(Self { data, texture, value_from_texel, value_from_gradient, has_gaps })
+    }
+}
+
+/// With no early exit, so that it vectorises.
+fn all_finite(values: &[f32]) -> bool {
+    values.iter().fold(true, |all, value| all & value.is_finite())
+}
+
+/// The stored value that a shader reads as 1.
+fn full_scale(voxels: &Voxels) -> f32 {
+    match voxels {
+        Voxels::U8(_) => 255.0,
+        Voxels::I16(_) => 32767.0,
+        Voxels::U16(_) => 65535.0,
+        Voxels::F32(_) => 1.0,
+    }
+}
+
+fn choose(gpu: &Gpu, volume: &Volume, lit: bool, gaps: bool) -> (Encoding, TextureFormat) {
+    use TextureFormat::*;
+    let filters = |format| gpu.format_allows(format, wgpu::TextureFormatFeatureFlags::FILTERABLE);
+    let span = ((volume.range()[1] - volume.range()[0]) / volume.rescale()[0]).max(1.0);
+    let code = |limit: f32, bias, steepest: f32| GradientCode { gain: limit / steepest, bias, limit };
+    let (plain, fourfold, code) = match volume.voxels() {
+        // Eight bits are spent on the gentle slopes, where rounding would show.
+        Voxels::U8(_) => (R8Unorm, Rgba8Unorm, code(126.0, 128.0, span.min(63.0))),
+        Voxels::I16(_) => (R16Snorm, Rgba16Snorm, code(32767.0, 0.0, span)),
+        Voxels::U16(_) => (R16Unorm, Rgba16Unorm, code(32767.0, 32768.0, span)),
+        Voxels::F32(_) => (R32Float, Rgba32Float, code(1e30, 0.0, 1e30)),
+    };
+    // A GPU takes six more samples for a gradient in its stride. A software driver takes five times as long.
+    let bytes = volume.size().as_u64vec3().element_product() * u64::from(fourfold.block_copy_size(None).unwrap_or(16));
+    let stores_gradients = lit && gpu.is_software() && bytes <= MOST_BYTES_WITH_GRADIENTS && filters(fourfold);
+    match () {
+        _ if !gaps && stores_gradients => (Encoding::WithGradient(code), fourfold),
+        _ if !gaps && filters(plain) => (Encoding::Plain, plain),
+        _ if filters(Rgba16Unorm) => {
+            (Encoding::Split { split: split_unorm, gaps }, if gaps { Rgba16Unorm } else { Rg16Unorm })
+        }
+        _ => (Encoding::Split { split: split_half, gaps }, if gaps { Rgba16Float } else { Rg16Float }),
+    }
+}
+
+fn split_unorm(value: f32) -> [u16; 2] {
+    let levels = f64::from(value) * f64::from(FINE_SCALE);
+    [levels as u16, (levels.fract() * 65535.0).round() as u16]
+}
+
+fn split_half(value: f32) -> [u16; 2] {
+    let coarse = half::f16::from_f32(value);
+    [coarse, half::f16::from_f32((value - coarse.to_f32()) * FINE_SCALE)].map(half::f16::to_bits)
+}
+
+fn split_texels<T: Stored>(volume: &Volume, values: &[T], split: fn(f32) -> [u16; 2], gaps: bool) -> Vec<u16> {
+    let [low, high] = volume.range().map(f64::from);
+    let texel = |&stored: &T| {
+        let value = f64::from(volume.real(stored.into()));
+        let [coarse, fine] = split(if value > low { ((value - low) / (high - low)).min(1.0) as f32 } else { 0.0 });
+        [coarse, fine, if value.is_nan() { 0 } else { split(1.0)[0] }, 0]
+    };
+    match gaps {
+        true => values.par_iter().map(texel).collect::<Vec<_>>().into_flattened(),
+        false => values.par_iter().map(texel).map(|texel| [texel[0], texel[1]]).collect::<Vec<_>>().into_flattened(),
+    }
+}
+
+/// Keeps voxels as near to cubes as it can.
+fn halve_finest_axis(volume: &Volume, mut size: UVec3) -> UVec3 {
+    let spacing = |&axis: &usize| volume.world_from_box().matrix3.col(axis).length() / f64::from(size[axis]);
+    let finest = (0..3).filter(|&axis| size[axis] > 1).min_by(|a, b| spacing(a).total_cmp(&spacing(b))).unwrap_or(0);
+    size[finest] = size[finest].div_ceil(2);
+    size
+}

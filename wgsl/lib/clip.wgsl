@@ -1,0 +1,30 @@
+// The scene's clip planes.
+
+struct Clips {
+    // Points with a positive product are cut away. Unused planes are zero.
+    planes: array<vec4f, 6>,
+}
+
+@group(0) @binding(9) var<uniform> clips: Clips;
+
+override CLIPPED = false;
+
+fn is_cut_away(position: vec3f) -> bool {
+    var height = 0.0;
+    for (var i = 0; i < 6; i++) {
+        height = max(height, dot(clips.planes[i], vec4f(position, 1.0)));
+    }
+    return CLIPPED && height > 0.0;
+}
+
+// The fractions of the way from `start` to `end` between which a line is kept. If none of it is, the first is greater.
+fn kept_part(start: vec3f, end: vec3f) -> vec2f {
+    var kept = vec2f(0.0, 1.0);
+    for (var i = 0; i < 6; i++) {
+        let a = dot(clips.planes[i], vec4f(start, 1.0));
+        let b = dot(clips.planes[i], vec4f(end, 1.0));
+        let crossing = select(a / (a - b), 2.0, min(a, b) > 0.0);
+        kept = vec2f(select(kept.x, max(kept.x, crossing), a > 0.0), select(kept.y, min(kept.y, crossing), b > 0.0));
+    }
+    return select(vec2f(0.0, 1.0), kept, CLIPPED);
+}
