@@ -1,35 +1,92 @@
-// The ray engine: a thread follows each pixel's ray from front to back.
+// The ray engine. One thread for each tile of pixels finds where the tile's rays first and last come near anything
+// visible. Then, for the tiles where they do, a thread follows each pixel's ray from front to back.
 
 struct Band {
     // Its pixels.
     low: vec2u,
     high: vec2u,
-    // Row r of groups draws row r · stride mod rows. A software driver gives each core a block of groups, and this
-    // spreads the busy part of the picture over them all.
-    rows: u32,
+    tiles: vec2u,
+    // The depths, in steps, between which anything is visible.
+    depths: vec2f,
+    // Rows of tiles are listed this far apart. A software driver gives each core a block of the list, and this spreads
+    // the busy part of the picture over them all.
     stride: u32,
 }
 
 @group(0) @binding(10) var<uniform> band: Band;
 @group(0) @binding(11) var depth: texture_2d<f32>;
 @group(0) @binding(12) var picture: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(13) var<storage, read_write> groups: array<atomic<u32>, 3>;
+// A tile's column and row, and then its first and last depth: sixteen bits each.
+@group(0) @binding(14) var<storage, read_write> tiles: array<vec2u>;
 
 override AMONG_SURFACES = false;
 override MAXIMUM = false;
 
-@compute @workgroup_size(64)
+const TILE = 8u;
+
+// How far from `first` towards `last` the tile's beam runs clear of everything visible.
+fn run_clear(ray: Ray, first: f32, last: f32) -> f32 {
+    let direction = sign(last - first);
+    let width = beam_width(max(first, last), f32(TILE)) * medium.brick_scale;
+    let steps_per_brick = 1.0 / abs(ray.step * medium.brick_scale);
+    let box = mat2x3f(in_bricks(marching.low), in_bricks(marching.high));
+    var depth = first;
+    loop {
+        let place = in_bricks(ray.origin + ray.step * depth);
+        let outside = max(box[0] - place, place - box[1]);
+        let radius = max(round(brick_at(place).r * 255.0) - 1.0, max(max(outside.x, outside.y), outside.z));
+        let advances = (radius - width) * steps_per_brick;
+        let advance = min(min(advances.x, advances.y), advances.z);
+        depth += direction * max(advance, 0.0);
+        if advance < 0.5 || (last - depth) * direction <= 0.0 {
+            break;
+        }
+    }
+    return depth;
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn list_tiles(@builtin(global_invocation_id) id: vec3u) {
+    let index = thread_index(id);
+    if index == 0u {
+        atomicStore(&groups[1], 1u);
+        atomicStore(&groups[2], 1u);
+    }
+    if index >= band.tiles.x * band.tiles.y {
+        return;
+    }
+    let tile = vec2u(index % band.tiles.x, index / band.tiles.x * band.stride % band.tiles.y);
+    var depths = band.depths;
+    if SKIPPING {
+        let ray = ray_through(vec2f(band.low + TILE * tile + TILE / 2u));
+        depths.x = run_clear(ray, depths.x, depths.y);
+        depths.y = select(run_clear(ray, depths.y, min(depths.x, depths.y - 1.0)), depths.x, depths.x >= depths.y);
+    }
+    if depths.x < depths.y {
+        // With a step to spare at each end, for the steps that reach into clear space.
+        let ends = vec2u(max(floor(depths) + vec2f(-1.0, 2.0), vec2f(0.0)));
+        tiles[atomicAdd(&groups[0], 1u)] = vec2u(tile.x | (tile.y << 16u), ends.x | (ends.y << 16u));
+    }
+}
+
+@compute @workgroup_size(TILE * TILE)
 fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let listed = tiles[group.x];
     // Eight consecutive threads take four pixels by two, which stay in step for longer than a row of eight would.
-    let in_group = vec2u((thread & 3u) | ((thread >> 1u) & 4u), ((thread >> 2u) & 1u) | ((thread >> 3u) & 6u));
-    let pixel = band.low + 8u * vec2u(group.x, group.y * band.stride % band.rows) + in_group;
+    let in_tile = vec2u((thread & 3u) | ((thread >> 1u) & 4u), ((thread >> 2u) & 1u) | ((thread >> 3u) & 6u));
+    let pixel = band.low + TILE * vec2u(listed.x & 0xffffu, listed.x >> 16u) + in_tile;
     if any(pixel >= band.high) {
         return;
     }
+    var ray = ray_through(vec2f(pixel) + 0.5);
+    ray.start = max(ray.start, f32(listed.y & 0xffffu));
+    ray.end = min(ray.end, f32(listed.y >> 16u));
     var surface = 0.0;
     if AMONG_SURFACES {
         surface = textureLoad(depth, pixel * u32(marching.depth_scale), 0).r;
     }
-    let ray = visible_part(ray_through(vec2f(pixel) + 0.5), surface);
+    ray = visible_part(ray, surface);
     var color: vec4f;
     if MAXIMUM {
         color = project_maximum(ray);

@@ -13,21 +13,18 @@ fn mark_index(column: u32, row: u32, slab: u32) -> u32 {
 @compute @workgroup_size(GROUP_SIZE)
 fn mark(@builtin(global_invocation_id) id: vec3u) {
     let tile = vec2u(thread_index(id) % slabs.columns, thread_index(id) / slabs.columns);
-    if tile.y >= 2u * slabs.rows {
-        return;
-    }
+    // Mesa 22 compiles a shader anew, or crashes, when a loop's length depends on uniforms alone.
+    let count = select(0u, slabs.count, tile.y < 2u * slabs.rows);
     let ray = ray_through(slabs.low + (vec2f(tile) + 0.5) * slabs.tile);
-    let half_tile = (slabs.tile - 1.0) / views.size;
     var optical_depth = 0.0;
-    for (var first = 0u; first < slabs.count; first += 32u) {
+    for (var first = 0u; first < count; first += 32u) {
         var bits = 0u;
-        for (var bit = 0u; bit < min(32u, slabs.count - first); bit++) {
+        for (var bit = 0u; bit < min(32u, count - first); bit++) {
             let end = slabs.first + f32(first + bit + 1u) * SLAB_STEPS;
             // A box around all the samples of this tile in this slab.
             let center = ray.origin + ray.step * (end - 0.5 * SLAB_STEPS);
-            let spread = mat2x4f(abs(marching.origins[0] + marching.steps[0] * end), abs(marching.origins[1] + marching.steps[1] * end));
-            let reach = (spread * half_tile).xyz + abs(ray.step) * 0.5 * SLAB_STEPS;
-            let place = center * medium.brick_scale + medium.brick_offset;
+            let reach = beam_width(end, slabs.tile) + abs(ray.step) * 0.5 * SLAB_STEPS;
+            let place = in_bricks(center);
             let beyond_brick = reach * medium.brick_scale - min(fract(place), 1.0 - fract(place));
             let needed = max(max(beyond_brick.x, beyond_brick.y), max(beyond_brick.z, 0.0)) + 1.0;
             let brick = round(brick_at(place) * 255.0);
@@ -55,7 +52,8 @@ fn write_rectangle(slot: u32, left: u32, right: u32) {
 @compute @workgroup_size(GROUP_SIZE)
 fn join(@builtin(global_invocation_id) id: vec3u) {
     let strip = thread_index(id);
-    if strip >= slabs.count * slabs.rows {
+    let columns = select(0u, slabs.columns, strip < slabs.count * slabs.rows);
+    if columns == 0u {
         return;
     }
     let slab = slabs.count - 1u - strip / slabs.rows;
@@ -64,7 +62,7 @@ fn join(@builtin(global_invocation_id) id: vec3u) {
     var rights = vec3u(0u);
     var runs = 0u;
     var was_marked = false;
-    for (var column = 0u; column < slabs.columns; column++) {
+    for (var column = 0u; column < columns; column++) {
         let bits = marks[mark_index(column, row, slab)] | marks[mark_index(column, row + 1u, slab)];
         let is_marked = ((bits >> (slab % 32u)) & 1u) != 0u;
         let starts = is_marked && !was_marked && runs < RECTANGLES;

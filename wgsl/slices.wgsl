@@ -44,7 +44,7 @@ fn slab_vertex(builtins: VertexBuiltins, @location(0) x: u32) -> Varyings {
     let slab = slabs.count - 1u - rectangle / (RECTANGLES * slabs.rows);
     let row = rectangle / RECTANGLES % slabs.rows + ((0x32u >> (builtins.vertex % 6u)) & 1u);
     let pixel = slabs.low + vec2f(f32(x), f32(2u * row)) * slabs.tile;
-    let clip = select(NOWHERE, vec4f(ndc_from_pixel(pixel), 0.5, 1.0), view_of(builtins) == slicing.view);
+    let clip = select(NOWHERE, vec4f(ndc_from_pixel(min(pixel, views.size)), 0.5, 1.0), view_of(builtins) == slicing.view);
     return Varyings(clip, slabs.first + (f32(slab) + vec2f(0.0, 1.0)) * SLAB_STEPS);
 }
 

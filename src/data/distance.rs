@@ -13,6 +13,20 @@ pub(crate) fn chebyshev_distances(marked: impl IntoIterator<Item = bool>, count:
     distances
 }
 
+/// For each cell, the greatest of `values` within one king's move.
+pub(crate) fn greatest_of_neighbours(values: &[u8], count: UVec3) -> Vec<u8> {
+    let [width, height, depth] = count.to_array().map(|length| length as usize);
+    let widen = |values: Vec<u8>, (stride, length): (usize, usize)| {
+        let mut widened = values.clone();
+        for (widened, line) in widened.chunks_mut(stride * length).zip(values.chunks(stride * length)) {
+            widened.iter_mut().zip(&line[stride..]).for_each(|(own, &next)| *own = next.max(*own));
+            widened[stride..].iter_mut().zip(line).for_each(|(own, &last)| *own = last.max(*own));
+        }
+        widened
+    };
+    [(1, width), (width, height), (width * height, depth)].into_iter().fold(values.to_vec(), widen)
+}
+
 /// Lets each cell learn from the thirteen neighbours that come before it.
 fn sweep(distances: &mut [u8], count: UVec3) {
     let [width, height, depth] = count.to_array().map(|length| length as usize);

@@ -18,8 +18,8 @@ mod volume;
 
 pub use bounds::Bounds;
 pub(crate) use bricks::{Bricks, Stored};
-pub(crate) use distance::chebyshev_distances;
-pub(crate) use gradients::{GradientCode, pack_gradients};
+pub(crate) use distance::{chebyshev_distances, greatest_of_neighbours};
+pub(crate) use gradients::{GradientCode, pack_gradients, pack_neighbours};
 pub use mesh::{Mesh, Model, Normals, Part, Vertices};
 pub use points::Points;
 pub use scalar::ScalarType;

@@ -23,7 +23,8 @@ struct Marching {
     clips: array<vec4f, 6>,
 }
 
-@group(0) @binding(9) var<uniform> marching: Marching;
+@group(0) @binding(9) var<uniform> marching_uniform: Marching;
+var<private> marching: Marching;
 
 override CLIPPED = false;
 override SKIPPING = false;
@@ -32,7 +33,6 @@ override ISOSURFACE = false;
 
 // A ray ends when it lets through less light than this.
 const OPAQUE = 0.008;
-const SPARSE = 6.0;
 
 struct Ray {
     origin: vec3f,
@@ -43,6 +43,9 @@ struct Ray {
 }
 
 fn ray_through(pixel: vec2f) -> Ray {
+    medium = medium_uniform;
+    marching = marching_uniform;
+    light_color = views.light_color;
     let ndc = vec3f(ndc_from_pixel(pixel), 1.0);
     let origin = (marching.origins * ndc).xyz;
     let aimed = (marching.steps * ndc).xyz;
@@ -89,28 +92,40 @@ fn direction_to_light(in_box: vec3f) -> vec3f {
     return unit(in_world(marching.light.xyz - in_box * marching.light.w));
 }
 
-fn world_gradient(in_box: vec3f, stored: vec3f) -> vec3f {
-    return (marching.world_from_gradient * gradient_at(in_box, stored)).xyz;
+fn world_from_gradient() -> mat3x3f {
+    return mat3x3f(marching.world_from_gradient[0].xyz, marching.world_from_gradient[1].xyz, marching.world_from_gradient[2].xyz);
 }
 
-// The first sample, from `first` on, whose brick holds anything visible that is above the level `beaten`.
+fn in_bricks(in_box: vec3f) -> vec3f {
+    return in_box * medium.brick_scale + medium.brick_offset;
+}
+
+// Half the size of a box that holds, at one depth, all the rays of a square of pixels.
+fn beam_width(depth: f32, pixels: f32) -> vec3f {
+    let across = mat2x4f(abs(marching.origins[0] + marching.steps[0] * depth), abs(marching.origins[1] + marching.steps[1] * depth));
+    return (across * ((pixels - 1.0) / views.size)).xyz;
+}
+
+// 0 if the brick at `depth` holds anything visible above the level `beaten`. Otherwise none that is less than this
+// many bricks away does.
+fn clearance(ray: Ray, depth: f32, beaten: f32) -> f32 {
+    let brick = brick_at(in_bricks(point_on(ray, depth)));
+    return select(0.0, max(round(brick.r * 255.0), f32(brick.g <= beaten) + f32(brick.a <= beaten)), SKIPPING);
+}
+
+// The first sample, from `first` on, that has no clearance.
 fn skip(ray: Ray, first: f32, beaten: f32) -> f32 {
     if !SKIPPING {
         return first;
     }
-    let origin = ray.origin * medium.brick_scale + medium.brick_offset;
-    let step = ray.step * medium.brick_scale;
-    let steps_per_brick = 1.0 / abs(step);
+    let steps_per_brick = 1.0 / abs(ray.step * medium.brick_scale);
     var depth = first;
     loop {
-        let on_ray = clamp(depth, ray.start, ray.end);
-        let place = origin + step * on_ray;
-        let brick = brick_at(place);
-        // The bricks this near are all of no account.
-        let clear = max(round(brick.r * 255.0), f32(brick.g <= beaten));
-        let to_exit = (select(fract(place), 1.0 - fract(place), step > vec3f(0.0)) + clear - 1.0) * steps_per_brick;
-        let past_exit = max(floor(on_ray + min(min(to_exit.x, to_exit.y), to_exit.z)), depth) + 1.0;
-        depth = select(depth, past_exit, clear > 0.0);
+        let within = fract(in_bricks(point_on(ray, depth)));
+        let behind = select(1.0 - within, within, ray.step > vec3f(0.0));
+        let clear = clearance(ray, depth, beaten);
+        let exits = clamp(depth, ray.start, ray.end) + (clear - behind) * steps_per_brick;
+        depth = select(depth, max(floor(min(min(exits.x, exits.y), exits.z)), depth) + 1.0, clear > 0.0);
         if clear == 0.0 || depth >= ray.end + 1.0 {
             break;
         }
@@ -118,85 +133,125 @@ fn skip(ray: Ray, first: f32, beaten: f32) -> f32 {
     return depth;
 }
 
+// Samples are taken four at a time, and each stage is done for all four before the next. A software driver runs eight
+// rays as one, so this keeps neighbours in step, and gives its processor work to do while it waits for memory.
+const FOUR = vec4f(0.0, 1.0, 2.0, 3.0);
+
+struct Samples {
+    levels: vec4f,
+    presences: vec4f,
+    gradients: mat4x3f,
+}
+
+fn samples_on(ray: Ray, depths: vec4f) -> Samples {
+    let a = sample_at(point_on(ray, depths.x));
+    let b = sample_at(point_on(ray, depths.y));
+    let c = sample_at(point_on(ray, depths.z));
+    let d = sample_at(point_on(ray, depths.w));
+    let presences = vec4f(a.presence, b.presence, c.presence, d.presence);
+    return Samples(vec4f(a.level, b.level, c.level, d.level), presences, mat4x3f(a.gradient, b.gradient, c.gradient, d.gradient));
+}
+
 // What a ray has gathered, from the front.
 struct Gathered {
     color: vec3f,
     transmittance: f32,
     // Of the last sample.
-    integral: Integral,
+    place: f32,
+    sums: vec4f,
     gradient: vec3f,
 }
 
-// What stays the same over a few samples.
-struct Stretch {
-    ray: Ray,
-    // One step, in voxel lengths.
-    path: f32,
-    to_eye: vec3f,
-    to_light: vec3f,
+const NOTHING_GATHERED = Gathered(vec3f(0.0), 1.0, -1.0, vec4f(0.0), vec3f(0.0));
+
+fn after(last: f32, values: vec4f) -> vec4f {
+    return vec4f(last, values.xyz);
 }
 
-// Takes the sample at `depth`, and adds the step that ends there.
-fn gather(so_far: Gathered, stretch: Stretch, depth: f32, row: f32) -> Gathered {
-    let ray = stretch.ray;
-    let middle = point_on(ray, depth - 0.5);
-    let sample = sample_at(select(middle, point_on(ray, depth), PREINTEGRATED));
-    let path = stretch.path * sample.presence * max(min(depth, ray.end) - max(depth - 1.0, ray.start), 0.0);
-    let integral = integral_to(sample.level, row);
-    var matter = classify(so_far.integral, integral, path);
-    var gradient = 0.5 * (so_far.gradient + sample.gradient);
+// For the step that ends at `depth`. Across a thin sheet the gradient turns round, and a plain mean would lose it.
+fn gradient_over(ray: Ray, depth: f32, at_start: vec3f, at_end: vec3f) -> vec3f {
+    if !HAS_GRADIENTS {
+        return measure_gradient(point_on(ray, depth - 0.5));
+    }
+    return select(at_end, 0.5 * (at_end + select(at_start, -at_start, dot(at_start, at_end) < 0.0)), PREINTEGRATED);
+}
+
+// Takes the samples at `depth` and the three after it, and adds the first `count` of the steps that end at them.
+fn gather(so_far: Gathered, ray: Ray, step: vec4f, depth: f32, count: f32) -> Gathered {
+    let depths = depth + FOUR;
+    let samples = samples_on(ray, depths - select(0.5, 0.0, PREINTEGRATED));
+    let ends = integrals_to(samples.levels, ROWS);
+    var starts = Integrals(after(so_far.place, ends.places), mat4x4f(
+        after(so_far.sums.x, ends.sums[0]),
+        after(so_far.sums.y, ends.sums[1]),
+        after(so_far.sums.z, ends.sums[2]),
+        after(so_far.sums.w, ends.sums[3]),
+    ));
     if !PREINTEGRATED {
-        matter = classify_level(sample.level, path);
-        gradient = sample.gradient;
+        starts = integrals_to(samples.levels, 1.0 - ROWS);
     }
-    var color = matter.rgb;
-    if LIT && matter.a > 0.0 {
-        color = light_sample(color, world_gradient(middle, gradient), stretch.to_eye, stretch.to_light);
+    let lengths = max(min(depths, vec4f(ray.end)) - max(depths - 1.0, vec4f(ray.start)), vec4f(0.0));
+    let matter = classify(starts, ends, step.w * lengths * samples.presences);
+
+    let clear = select(vec4f(1.0), 1.0 - matter[3], FOUR < vec4f(count));
+    let passed = so_far.transmittance * vec4f(clear.x, clear.x * clear.y, clear.x * clear.y * clear.z, clear.x * clear.y * (clear.z * clear.w));
+    let weights = select(vec4f(0.0), after(so_far.transmittance, passed) - passed, FOUR < vec4f(count));
+    var colors = mat3x4f(matter[0], matter[1], matter[2]);
+    if LIT && passed.w < so_far.transmittance {
+        let firsts = mat4x3f(so_far.gradient, samples.gradients[0], samples.gradients[1], samples.gradients[2]);
+        let in_box = transpose(mat4x3f(
+            gradient_over(ray, depth, firsts[0], samples.gradients[0]),
+            gradient_over(ray, depth + 1.0, firsts[1], samples.gradients[1]),
+            gradient_over(ray, depth + 2.0, firsts[2], samples.gradients[2]),
+            gradient_over(ray, depth + 3.0, firsts[3], samples.gradients[3]),
+        ));
+        let rows = transpose(world_from_gradient());
+        let in_world = mat3x4f(in_box * rows[0], in_box * rows[1], in_box * rows[2]);
+        colors = light_samples(colors, in_world, -step.xyz, direction_to_light(point_on(ray, depth + 1.0)));
     }
-    let weight = so_far.transmittance * matter.a;
-    return Gathered(so_far.color + weight * color, so_far.transmittance - weight, integral, sample.gradient);
+    let each = transpose(colors);
+    var color = so_far.color + each[0] * weights.x + each[1] * weights.y;
+    color += select(vec3f(0.0), each[2] * weights.z + each[3] * weights.w, count > 2.0);
+    return Gathered(color, passed.w, ends.places.w, transpose(ends.sums)[3], samples.gradients[3]);
 }
 
-fn stretch_of(ray: Ray) -> Stretch {
+// A step's unit direction in the world, and in w its length in voxels.
+fn step_of(ray: Ray) -> vec4f {
     let step = in_world(ray.step);
-    return Stretch(ray, length(step), -normalize(step), direction_to_light(point_on(ray, ray.start)));
+    return vec4f(normalize(step), length(step));
 }
-
-const NOTHING_GATHERED = Gathered(vec3f(0.0), 1.0, Integral(-1.0, vec4f(0.0)), vec3f(0.0));
 
 // For a ray that lies within one step.
 fn blend_one_step(ray: Ray) -> vec4f {
-    let stretch = stretch_of(ray);
-    var gathered = NOTHING_GATHERED;
-    if PREINTEGRATED {
-        gathered = gather(gathered, stretch, floor(ray.start), 0.0);
-    }
-    gathered = gather(gathered, stretch, floor(ray.start) + 1.0, 1.0);
+    let gathered = gather(NOTHING_GATHERED, ray, step_of(ray), floor(ray.start), 2.0);
     return vec4f(gathered.color, 1.0 - gathered.transmittance);
 }
 
-// Samples come four at a time between skips. A software driver runs eight rays as one and pays for a branch whether
-// or not it is taken, so this keeps neighbours doing the same thing at the same time.
-fn blend(ray: Ray) -> vec4f {
-    var stretch = stretch_of(ray);
+fn blend(whole: Ray) -> vec4f {
+    let step = step_of(whole);
+    var ray = whole;
     var gathered = NOTHING_GATHERED;
+    // The sample before the first that is needed starts that one's step, and ends none of its own.
     var depth = max(floor(ray.start), skip(ray, floor(ray.start), -1.0) - 1.0);
-    stretch.ray.start = max(ray.start, depth);
-    if depth >= ray.end {
+    ray.start = max(ray.start, depth);
+    if ray.start >= ray.end {
         return vec4f(0.0);
     }
     loop {
-        stretch.to_light = direction_to_light(point_on(ray, depth + 1.0));
-        gathered = gather(gathered, stretch, depth, 0.0);
-        gathered = gather(gathered, stretch, depth + 1.0, 1.0);
-        gathered = gather(gathered, stretch, depth + 2.0, 0.0);
-        gathered = gather(gathered, stretch, depth + 3.0, 1.0);
-        let is_done = depth + 3.0 >= ray.end || (SKIPPING && gathered.transmittance < OPAQUE);
-        // The sample before the first that is needed starts that one's step, and ends none of its own.
-        let resume = skip(ray, select(depth + 3.0, ray.end + 1.0, is_done), -1.0) - 1.0;
-        stretch.ray.start = select(stretch.ray.start, resume, resume > depth + 4.0);
-        depth = max(depth + 4.0, resume);
-        if is_done || stretch.ray.start >= ray.end {
+        var is_done = false;
+        loop {
+            let clear = clearance(ray, depth + 3.0, -1.0);
+            gathered = gather(gathered, ray, step, depth, 4.0);
+            is_done = depth + 3.0 >= ray.end || (SKIPPING && gathered.transmittance < OPAQUE);
+            depth += 4.0;
+            if is_done || clear > 0.0 {
+                break;
+            }
+        }
+        let resume = skip(ray, select(depth, ray.end + 1.0, is_done), -1.0) - 1.0;
+        ray.start = select(ray.start, resume, resume > depth);
+        depth = max(depth, resume);
+        if is_done || resume >= ray.end {
             break;
         }
     }
@@ -206,43 +261,36 @@ fn blend(ray: Ray) -> vec4f {
 }
 
 // A gap is below every level.
-fn level_on(ray: Ray, depth: f32) -> f32 {
-    let sample = sample_at(point_on(ray, depth));
-    return select(-2.0, sample.level, sample.presence > 0.0);
-}
-
-fn four_levels(ray: Ray, depth: f32, stride: f32) -> vec4f {
-    let depths = depth + vec4f(0.0, 1.0, 2.0, 3.0) * stride;
-    return vec4f(level_on(ray, depths.x), level_on(ray, depths.y), level_on(ray, depths.z), level_on(ray, depths.w));
-}
-
-// Raises `greatest` to the greatest of every `stride`th sample.
-fn search(ray: Ray, stride: f32, at_least: f32) -> f32 {
-    const SAME = 0.5 / LAST_CELL;
-    var greatest = at_least;
-    var depth = skip(ray, floor(ray.start), greatest + SAME);
-    loop {
-        let levels = four_levels(ray, depth, stride);
-        greatest = max(greatest, max(max(levels.x, levels.y), max(levels.z, levels.w)));
-        let is_done = SKIPPING && greatest + SAME >= medium.ceiling;
-        depth = skip(ray, select(depth + 4.0 * stride, ray.end + 1.0, is_done), greatest + SAME);
-        if depth >= ray.end + 1.0 {
-            break;
-        }
-    }
-    return greatest;
+fn levels_on(ray: Ray, depths: vec4f) -> vec4f {
+    let samples = samples_on(ray, depths);
+    return select(vec4f(-2.0), samples.levels, samples.presences > vec4f(0.0));
 }
 
 // Colour × opacity of the greatest value.
 fn project_maximum(ray: Ray) -> vec4f {
+    const SAME = 0.5 / LAST_CELL;
     var greatest = -1.5;
-    if SKIPPING {
-        // A sparse look first, so that few bricks are left that could beat it.
-        greatest = search(ray, SPARSE, greatest);
+    var depth = skip(ray, floor(ray.start), -1.0);
+    if depth >= ray.end + 1.0 || ray.start >= ray.end {
+        return vec4f(0.0);
     }
-    greatest = search(ray, 1.0, greatest);
-    let matter = classify_level(greatest, 1.0);
-    return vec4f(matter.rgb, 1.0) * select(0.0, matter.a, greatest > -1.5 && ray.end > ray.start);
+    loop {
+        loop {
+            let clear = clearance(ray, depth + 4.0, greatest + SAME);
+            let levels = levels_on(ray, depth + FOUR);
+            greatest = max(greatest, max(max(levels.x, levels.y), max(levels.z, levels.w)));
+            depth = select(depth + 4.0, ray.end + 1.0, SKIPPING && greatest + SAME >= medium.ceiling);
+            if depth >= ray.end + 1.0 || clear > 0.0 {
+                break;
+            }
+        }
+        depth = skip(ray, depth, greatest + SAME);
+        if depth >= ray.end + 1.0 {
+            break;
+        }
+    }
+    let matter = classify_level(greatest);
+    return vec4f(matter.rgb, 1.0) * select(0.0, matter.a, greatest > -1.5);
 }
 
 // The first point at the threshold or above. Where a ray starts inside, the cut face shows the values there.
@@ -250,7 +298,7 @@ fn find_isosurface(ray: Ray) -> vec4f {
     var depth = skip(ray, floor(ray.start), -1.0);
     var is_hit = false;
     loop {
-        let inside = four_levels(ray, depth, 1.0) >= vec4f(medium.threshold);
+        let inside = levels_on(ray, depth + FOUR) >= vec4f(medium.threshold);
         is_hit = any(inside);
         let first = select(select(select(3.0, 2.0, inside.z), 1.0, inside.y), 0.0, inside.x);
         let next = skip(ray, select(depth + 4.0, ray.end + 1.0, is_hit), -1.0);
@@ -262,17 +310,18 @@ fn find_isosurface(ray: Ray) -> vec4f {
     if !is_hit || ray.end <= ray.start {
         return vec4f(0.0);
     }
-    for (var width = 0.5; width > 0.02; width *= 0.5) {
-        depth -= select(0.0, width, level_on(ray, depth - width) >= medium.threshold);
+    // Each round narrows the crossing to a fifth.
+    for (var width = 0.2; width > 0.01; width *= 0.2) {
+        let inside = step(vec4f(medium.threshold), levels_on(ray, depth - (FOUR + 1.0) * width));
+        depth -= width * inside.x * (1.0 + inside.y * (1.0 + inside.z * (1.0 + inside.w)));
     }
     let hit = point_on(ray, depth);
     let sample = sample_at(hit);
     let is_cut = depth <= ray.start;
-    var color = classify_level(select(medium.threshold, sample.level, is_cut), 1.0).rgb;
+    var color = classify_level(select(medium.threshold, sample.level, is_cut)).rgb;
     if LIT {
-        let normal = unit(world_gradient(hit, sample.gradient));
-        let lit = phong(medium.finish, color, views.light_color, normal, stretch_of(ray).to_eye, direction_to_light(hit));
-        color = select(lit, 0.8 * color, is_cut);
+        let normal = unit(world_from_gradient() * select(measure_gradient(hit), sample.gradient, HAS_GRADIENTS));
+        color = select(phong(medium.finish, color, light_color, normal, -step_of(ray).xyz, direction_to_light(hit)), UNLIT * color, is_cut);
     }
     return vec4f(color, 1.0);
 }

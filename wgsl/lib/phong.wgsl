@@ -9,14 +9,25 @@ struct Finish {
     shininess: f32,
 }
 
-// The three directions are unit vectors. The normal may face either way.
+// The formula for four points at once, which is how rays take their samples. Colours have a column for each channel.
+// The cosines are those of normals that may face either way.
+fn phong_of_four(finish: Finish, colors: mat3x4f, light_color: vec3f, n_dot_v: vec4f, either_n_dot_l: vec4f, l_dot_v: f32) -> mat3x4f {
+    let n_dot_l = select(either_n_dot_l, -either_n_dot_l, n_dot_v < vec4f(0.0));
+    let r_dot_v = 2.0 * n_dot_l * abs(n_dot_v) - l_dot_v;
+    let highlight = exp2(finish.shininess * log2(max(r_dot_v, vec4f(1e-9))));
+    let specular = select(vec4f(0.0), finish.specular * highlight, min(n_dot_l, r_dot_v) > vec4f(0.0));
+    let diffuse = finish.diffuse * max(n_dot_l, vec4f(0.0));
+    return mat3x4f(
+        saturate(finish.ambient.r + finish.ambient_share * colors[0] + (diffuse * colors[0] + specular) * light_color.r),
+        saturate(finish.ambient.g + finish.ambient_share * colors[1] + (diffuse * colors[1] + specular) * light_color.g),
+        saturate(finish.ambient.b + finish.ambient_share * colors[2] + (diffuse * colors[2] + specular) * light_color.b),
+    );
+}
+
+// For one point, and three unit directions. Compilers drop the other three lanes.
 fn phong(finish: Finish, color: vec3f, light_color: vec3f, normal: vec3f, to_eye: vec3f, to_light: vec3f) -> vec3f {
-    let n_dot_v = dot(normal, to_eye);
-    let n_dot_l = select(1.0, -1.0, n_dot_v < 0.0) * dot(normal, to_light);
-    let r_dot_v = 2.0 * n_dot_l * abs(n_dot_v) - dot(to_light, to_eye);
-    let highlight = select(0.0, pow(max(r_dot_v, 1e-9), finish.shininess), r_dot_v > 0.0);
-    let direct = (finish.diffuse * n_dot_l * color + finish.specular * highlight) * light_color;
-    return saturate(finish.ambient + finish.ambient_share * color + select(vec3f(0.0), direct, n_dot_l > 0.0));
+    let colors = mat3x4f(color.rrrr, color.gggg, color.bbbb);
+    return transpose(phong_of_four(finish, colors, light_color, vec4f(dot(normal, to_eye)), vec4f(dot(normal, to_light)), dot(to_light, to_eye)))[0];
 }
 
 // Unlike `normalize`, it leaves zero as it is.

@@ -8,47 +8,73 @@ struct Medium {
     brick_offset: vec3f,
     // A maximum at this level looks as any greater one would.
     ceiling: f32,
-    brick_count: vec3f,
+    // One brick, in the texture of bricks.
+    brick: vec3f,
     // What a stored gradient is when there is none.
     gradient_bias: f32,
     // One voxel, in the box.
     voxel: vec3f,
     // Times a stored gradient, gives the difference in level between the voxels on either side.
     gradient_scale: f32,
+    size: vec3f,
     // A filtered texel times x, plus y, is its level.
     level_from_texel: vec2f,
     finish: Finish,
 }
 
-@group(0) @binding(3) var<uniform> medium: Medium;
+@group(0) @binding(3) var<uniform> medium_uniform: Medium;
 @group(0) @binding(4) var voxels: texture_3d<f32>;
 @group(0) @binding(5) var voxel_sampler: sampler;
 // Running sums, over its cells, of optical depth in w and of colour times that. Row 0 is summed to a quarter of the way
 // through each cell, and row 1 to three quarters.
 @group(0) @binding(6) var transfer: texture_2d<f32>;
-// For each brick: how many bricks away anything visible is; its greatest level; how far anything not dense is.
+// For each brick: how many bricks away anything visible is; its greatest level; how far anything not dense is;
+// and the greatest level in it and its neighbours.
 @group(0) @binding(7) var bricks: texture_3d<f32>;
 // On Mesa, a nearest sample takes half the time of `textureLoad`.
 @group(0) @binding(8) var nearest_sampler: sampler;
+
+// Copies of the uniforms, made by `ray_through`. Mesa reads a uniform afresh at every use, which in a loop costs more
+// than the lighting does.
+var<private> medium: Medium;
+var<private> light_color: vec3f;
 
 // The last three channels hold the gradient.
 override HAS_GRADIENTS = false;
 // Some voxels are NaN. They are stored as zero, and the third channel holds 1 for the others.
 override HAS_GAPS = false;
+// Each texel holds its voxel and the three after it in x and y, so that two nearest samples give all eight corners.
+override HAS_NEIGHBOURS = false;
 override LIT = false;
 
 const LAST_CELL = 4080.0;
+// In a lit volume, the brightness of what has no normal to be lit by.
+const UNLIT = 0.8;
 
 struct Sample {
     level: f32,
     // 0 in a gap, and otherwise 1.
     presence: f32,
-    // As it is stored.
+    // If it is stored: the difference in level between the voxels on either side, along each of the volume's axes.
     gradient: vec3f,
 }
 
+fn filtered(in_box: vec3f) -> vec4f {
+    if !HAS_NEIGHBOURS {
+        return textureSampleLevel(voxels, voxel_sampler, in_box, 0.0);
+    }
+    let place = max(in_box * medium.size - 0.5, vec3f(0.0));
+    let weights = fract(place);
+    let corner = (floor(place) + 0.5) * medium.voxel;
+    let below = textureSampleLevel(voxels, voxel_sampler, corner, 0.0);
+    let above = textureSampleLevel(voxels, voxel_sampler, corner + vec3f(0.0, 0.0, medium.voxel.z), 0.0);
+    let square = below + (above - below) * weights.z;
+    let line = square.xy + (square.zw - square.xy) * weights.y;
+    return vec4f(line.x + (line.y - line.x) * weights.x, 0.0, 0.0, 0.0);
+}
+
 fn sample_at(in_box: vec3f) -> Sample {
-    let texel = textureSampleLevel(voxels, voxel_sampler, in_box, 0.0);
+    let texel = filtered(in_box);
     // A second channel that is no gradient refines the first.
     var value = select(texel.r + texel.g / 65535.0, texel.r, HAS_GRADIENTS);
     var presence = 1.0;
@@ -56,7 +82,8 @@ fn sample_at(in_box: vec3f) -> Sample {
         value /= max(texel.b, 1e-6);
         presence = step(0.5, texel.b);
     }
-    return Sample(value * medium.level_from_texel.x + medium.level_from_texel.y, presence, texel.gba);
+    let gradient = (texel.gba - medium.gradient_bias) * medium.gradient_scale;
+    return Sample(value * medium.level_from_texel.x + medium.level_from_texel.y, presence, gradient);
 }
 
 fn difference_across(in_box: vec3f, offset: vec3f) -> f32 {
@@ -65,11 +92,8 @@ fn difference_across(in_box: vec3f, offset: vec3f) -> f32 {
     return (after.level - before.level) * after.presence * before.presence;
 }
 
-// The difference in level between the voxels on either side, along each of the volume's axes.
-fn gradient_at(in_box: vec3f, stored: vec3f) -> vec3f {
-    if HAS_GRADIENTS {
-        return (stored - medium.gradient_bias) * medium.gradient_scale;
-    }
+// For a volume that has no gradients stored.
+fn measure_gradient(in_box: vec3f) -> vec3f {
     return vec3f(
         difference_across(in_box, vec3f(medium.voxel.x, 0.0, 0.0)),
         difference_across(in_box, vec3f(0.0, medium.voxel.y, 0.0)),
@@ -77,38 +101,54 @@ fn gradient_at(in_box: vec3f, stored: vec3f) -> vec3f {
     );
 }
 
-// A place in the table, and the sums up to it.
-struct Integral {
-    place: f32,
-    sums: vec4f,
+// Places in the table, and the sums up to each.
+struct Integrals {
+    places: vec4f,
+    // A column for each channel.
+    sums: mat4x4f,
 }
 
-// Consecutive samples take turns at `row`, so two are never at the same place, even within one cell.
-fn integral_to(level: f32, row: f32) -> Integral {
-    let cell = floor(saturate(level) * LAST_CELL + 0.5);
-    let at = vec2f((cell + 0.5) / (LAST_CELL + 1.0), 0.25 + 0.5 * row);
-    return Integral(cell + 0.5 * row, textureSampleLevel(transfer, nearest_sampler, at, 0.0));
+// Samples take turns at the two rows, so two that follow each other are never at the same place, even within one cell.
+const ROWS = vec4f(0.0, 1.0, 0.0, 1.0);
+
+fn sums_at(x: f32, row: f32) -> vec4f {
+    return textureSampleLevel(transfer, nearest_sampler, vec2f(x, 0.25 + 0.5 * row), 0.0);
 }
 
-// Pre-integration: the colour and opacity of `path` voxel lengths over which the level runs evenly between two places.
-// Where it is constant, the opacity is 1 − (1 − a)^path.
-fn classify(start: Integral, end: Integral, path: f32) -> vec4f {
-    let sums = abs(end.sums - start.sums);
-    return vec4f(sums.rgb / max(sums.w, 1e-30), 1.0 - exp2(-path * sums.w / abs(end.place - start.place)));
+fn integrals_to(levels: vec4f, rows: vec4f) -> Integrals {
+    let cells = floor(saturate(levels) * LAST_CELL + 0.5);
+    let x = (cells + 0.5) * (1.0 / (LAST_CELL + 1.0));
+    let sums = mat4x4f(sums_at(x.x, rows.x), sums_at(x.y, rows.y), sums_at(x.z, rows.z), sums_at(x.w, rows.w));
+    return Integrals(cells + 0.5 * rows, transpose(sums));
 }
 
-fn classify_level(level: f32, path: f32) -> vec4f {
-    return classify(integral_to(level, 0.0), integral_to(level, 1.0), path);
+// Pre-integration: the colours and opacities of four steps, over each of which the level runs evenly from one place to
+// another. Where it is constant over `path` voxel lengths, the opacity is 1 − (1 − a)^path. A column for each channel.
+fn classify(starts: Integrals, ends: Integrals, paths: vec4f) -> mat4x4f {
+    let sums = ends.sums - starts.sums;
+    let depths = abs(sums[3]);
+    let per_depth = 1.0 / max(depths, vec4f(1e-30));
+    let opacities = 1.0 - exp2(-paths * depths / abs(ends.places - starts.places));
+    return mat4x4f(abs(sums[0]) * per_depth, abs(sums[1]) * per_depth, abs(sums[2]) * per_depth, opacities);
 }
 
-// Weak gradients are mostly noise, so lighting fades out where the level hardly changes.
-fn light_sample(color: vec3f, gradient: vec3f, to_eye: vec3f, to_light: vec3f) -> vec3f {
+// The colour of one level, and its opacity for one voxel length.
+fn classify_level(level: f32) -> vec4f {
+    return transpose(classify(integrals_to(vec4f(level), ROWS), integrals_to(vec4f(level), 1.0 - ROWS), vec4f(1.0)))[0];
+}
+
+// Four colours and their gradients in the world, with a column for each channel and each axis. Weak gradients are
+// mostly noise, so lighting fades out where the level hardly changes.
+fn light_samples(colors: mat3x4f, gradients: mat3x4f, to_eye: vec3f, to_light: vec3f) -> mat3x4f {
     const WEAK = 0.012;
-    let steepness = dot(gradient, gradient);
-    let lit = phong(medium.finish, color, views.light_color, unit(gradient), to_eye, to_light);
-    return mix(0.8 * color, lit, steepness / (steepness + WEAK * WEAK));
+    let steepness = gradients[0] * gradients[0] + gradients[1] * gradients[1] + gradients[2] * gradients[2] + 1e-20;
+    let per_length = inverseSqrt(steepness);
+    let lit = phong_of_four(medium.finish, colors, light_color, gradients * to_eye * per_length, gradients * to_light * per_length, dot(to_light, to_eye));
+    let share = steepness / (steepness + WEAK * WEAK);
+    let flat = UNLIT * (1.0 - share);
+    return mat3x4f(lit[0] * share + colors[0] * flat, lit[1] * share + colors[1] * flat, lit[2] * share + colors[2] * flat);
 }
 
 fn brick_at(in_bricks: vec3f) -> vec4f {
-    return textureSampleLevel(bricks, nearest_sampler, (floor(in_bricks) + 0.5) / medium.brick_count, 0.0);
+    return textureSampleLevel(bricks, nearest_sampler, (floor(in_bricks) + 0.5) * medium.brick, 0.0);
 }

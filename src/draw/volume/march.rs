@@ -7,7 +7,7 @@ use crate::data::Bounds;
 use crate::draw::compose::Depth;
 use crate::draw::{View, ViewSet, World};
 use crate::gpu::shader_struct;
-use crate::graph::{Call, Graph, Rect};
+use crate::graph::{Binding, Call, Graph, Rect};
 use crate::scene::{MAX_CLIP_PLANES, MAX_SLICES, Mode};
 
 shader_struct! {
@@ -115,14 +115,16 @@ impl Sight<'_> {
     /// Binds what `lib/volume.wgsl` and `lib/march.wgsl` declare.
     pub fn bind(&self, graph: &mut Graph, call: Call) -> Call {
         let VolumeInstance { volume, transfer, settings, .. } = self.volume;
-        call.bind("medium", graph.uniform(&transfer.medium))
-            .bind("marching", graph.uniform(&self.marching()))
+        let sampler = if volume.has_neighbours { &graph.gpu.nearest } else { &graph.gpu.linear };
+        call.bind("voxel_sampler", Binding::Sampler(sampler.clone())).bind("medium_uniform", graph.uniform(&transfer.medium))
+            .bind("marching_uniform", graph.uniform(&self.marching()))
             .bind("voxels", graph.import_texture("volume", &volume.texture))
             .bind("transfer", graph.import_texture("transfer function", &transfer.table))
             .bind("bricks", graph.import_texture("bricks", &transfer.bricks))
             .constant("HAS_GRADIENTS", volume.value_from_gradient.is_some())
             .constant("HAS_GAPS", volume.has_gaps)
             .constant("CLIPPED", !self.world.clips.planes.is_empty())
+            .constant("HAS_NEIGHBOURS", volume.has_neighbours)
             .constant("LIT", settings.is_lit())
             .constant("PREINTEGRATED", self.is_preintegrated())
             .constant("ISOSURFACE", settings.mode == Mode::Iso)

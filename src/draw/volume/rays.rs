@@ -1,26 +1,29 @@
 //! The ray engine: a compute pass that marches from front to back, past empty space and no further than it can see.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use super::SAMPLES_PER_SUBMISSION;
 use super::march::Sight;
 use crate::draw::compose::Layer;
 use crate::gpu::{Shader, shader_struct, wgsl};
-use crate::graph::{Graph, Groups, Rect};
+use crate::graph::{Call, Graph, Groups, Rect};
 use crate::scene::Mode;
 
-pub(in crate::draw) static SHADER: Shader = wgsl!("rays", "view", "phong", "volume", "march");
+pub(in crate::draw) static SHADER: Shader = wgsl!("rays", "view", "threads", "phong", "volume", "march");
 
 /// A group's edge, in pixels.
 const TILE: u32 = 8;
+/// The most groups that one dispatch may have in a row.
+const MOST_TILES: u64 = 65535;
 
 shader_struct! {
     pub(in crate::draw) struct Band {
         low: UVec2,
         high: UVec2,
-        rows: u32,
+        tiles: UVec2,
+        depths: Vec2,
         stride: u32,
-        _a: UVec2,
+        _a: [u32; 3],
     }
 }
 
@@ -28,27 +31,34 @@ shader_struct! {
 pub(super) fn layer(graph: &mut Graph, sights: &[Sight]) -> Layer {
     let views = sights[0].views;
     let picture = views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
-    // A layered pass lays the same rectangle of every layer over the picture, so all of that is drawn.
-    let rect = sights.iter().map(Sight::rect).fold(Rect::EMPTY, Rect::union);
-    for (sight, (number, view)) in sights.iter().zip(views.each()).filter(|_| !rect.is_empty()) {
+    graph.render(views.pass("clear"), (picture, Some(wgpu::Color::TRANSPARENT)), None, []);
+    for (sight, (number, view)) in sights.iter().zip(views.each()).filter(|(sight, _)| !sight.rect().is_empty()) {
         let call = view.call(graph, &SHADER).bind("picture", picture.layers(number, 1));
         let call = sight.bind_among_surfaces(graph, call, Some(number)).constant("SKIPPING", sight.takes_shortcuts());
         let call = call.constant("MAXIMUM", sight.volume.settings.mode == Mode::Mip);
 
-        let samples_per_row = u64::from(rect.size().x) * u64::from(sight.planes.step_count());
-        let height = (SAMPLES_PER_SUBMISSION / samples_per_row).clamp(1, 1 << 16) as u32;
+        let rect = sight.rect();
+        let tiles_per_band = (SAMPLES_PER_SUBMISSION / u64::from(TILE * TILE * sight.planes.step_count())).min(MOST_TILES) as u32;
+        let height = (tiles_per_band / rect.size().x.div_ceil(TILE)).max(1) * TILE;
         for top in (rect.min.y..rect.max.y).step_by(height as usize) {
-            let (low, high) = (rect.min.with_y(top), rect.max.with_y(rect.max.y.min(top + height)));
-            let groups = (high - low + TILE - 1) / TILE;
-            let band = Band { low, high, rows: groups.y, stride: scattering_stride(groups.y), _a: UVec2::ZERO };
-            let call = call.clone().bind("band", graph.uniform(&band));
-            graph.compute(views.pass("rays"), [call.dispatch("trace", Groups::Direct([groups.x, groups.y, 1]))]);
-            if high.y < rect.max.y {
+            if top > rect.min.y {
                 graph.submit();
             }
+            trace(graph, sight, call.clone(), Rect { min: rect.min.with_y(top), max: rect.max.with_y(rect.max.y.min(top + height)) });
         }
     }
-    Layer::Colors(picture, rect)
+    Layer::Colors(picture, sights.iter().map(Sight::rect).fold(Rect::EMPTY, Rect::union))
+}
+
+fn trace(graph: &mut Graph, sight: &Sight, call: Call, rect: Rect) {
+    let tiles = (rect.size() + TILE - 1) / TILE;
+    let depths = sight.depths().map(|depth| sight.planes.in_steps(depth) as f32);
+    let band = Band { low: rect.min, high: rect.max, tiles, depths: depths.into(), stride: scattering_stride(tiles.y), _a: [0; 3] };
+    let groups = graph.buffer("groups for tiles", 12);
+    graph.zero(sight.views.pass("clear"), groups);
+    let call = call.bind("band", graph.uniform(&band)).bind("groups", groups).bind("tiles", graph.buffer("tiles", 8 * MOST_TILES));
+    graph.compute(sight.views.pass("ray tiles"), [call.dispatch("list_tiles", Groups::threads(tiles.element_product(), 1))]);
+    graph.compute(sight.views.pass("rays"), [call.dispatch("trace", Groups::Indirect(groups))]);
 }
 
 /// A step, near the golden section of `count`, that visits every number below `count` once.

@@ -6,7 +6,7 @@ use glam::{UVec3, Vec2};
 use rayon::prelude::*;
 use wgpu::TextureFormat;
 
-use crate::data::{GradientCode, Stored, Volume, Voxels, pack_gradients, with_voxels};
+use crate::data::{GradientCode, Stored, Volume, Voxels, pack_gradients, pack_neighbours, with_voxels};
 use crate::gpu::Gpu;
 use crate::{Error, Result};
 
@@ -22,6 +22,8 @@ const FINE_SCALE: f32 = 65535.0;
 enum Encoding {
     /// The voxel as it is stored.
     Plain,
+    /// That, and the three after it in x and y.
+    WithNeighbours,
     /// That, and its gradient.
     WithGradient(GradientCode),
     /// The value scaled to run from 0 to 1, in two 16-bit channels, since one would band in a narrow window. With
@@ -38,6 +40,7 @@ pub(crate) struct GpuVolume {
     /// A filtered gradient less x, times y, is a difference of real values.
     pub(super) value_from_gradient: Option<Vec2>,
     pub(super) has_gaps: bool,
+    pub(super) has_neighbours: bool,
 }
 
 impl GpuVolume {
@@ -70,6 +73,7 @@ impl GpuVolume {
             let voxels = layers.start * layer..layers.end * layer;
             with_voxels!(data.voxels(), values => match encoding {
                 Encoding::Plain => upload(bytemuck::cast_slice(&values[voxels])),
+                Encoding::WithNeighbours => upload(bytemuck::cast_slice(&pack_neighbours(&values[voxels], data.size()))),
                 Encoding::WithGradient(code) => {
                     let mut texels = bytemuck::zeroed_vec(voxels.len());
                     pack_gradients(values, data.size(), code, layers.start, &mut texels);
@@ -87,7 +91,7 @@ impl GpuVolume {
             _ => None,
         };
         let has_gaps = matches!(encoding, Encoding::Split { gaps: true, .. });
-        Ok(Self { data, texture, value_from_texel, value_from_gradient, has_gaps })
+        Ok(Self { data, texture, value_from_texel, value_from_gradient, has_gaps, has_neighbours: matches!(encoding, Encoding::WithNeighbours) })
     }
 }
 
@@ -120,9 +124,10 @@ fn choose(gpu: &Gpu, volume: &Volume, lit: bool, gaps: bool) -> (Encoding, Textu
     };
     // A GPU takes six more samples for a gradient in its stride. A software driver takes five times as long.
     let bytes = volume.size().as_u64vec3().element_product() * u64::from(fourfold.block_copy_size(None).unwrap_or(16));
-    let stores_gradients = lit && gpu.is_software() && bytes <= MOST_BYTES_WITH_GRADIENTS && filters(fourfold);
+    let has_room = !gaps && gpu.is_software() && bytes <= MOST_BYTES_WITH_GRADIENTS && filters(fourfold);
     match () {
-        _ if !gaps && stores_gradients => (Encoding::WithGradient(code), fourfold),
+        _ if has_room && !lit => (Encoding::WithNeighbours, fourfold),
+_ if has_room => (Encoding::WithGradient(code), fourfold),
         _ if !gaps && filters(plain) => (Encoding::Plain, plain),
         _ if filters(Rgba16Unorm) => {
             (Encoding::Split { split: split_unorm, gaps }, if gaps { Rgba16Unorm } else { Rg16Unorm })

@@ -4,7 +4,7 @@ use glam::{DVec3, DVec4, Vec2, Vec3, Vec4};
 use wgpu::{TextureDimension, TextureFormat};
 
 use super::GpuVolume;
-use crate::data::{Bounds, TransferFunction, Volume, Voxels, chebyshev_distances};
+use crate::data::{Bounds, TransferFunction, Volume, Voxels, chebyshev_distances, greatest_of_neighbours};
 use crate::draw::mesh::Finish;
 use crate::gpu::{Gpu, shader_struct};
 use crate::scene::Mode;
@@ -22,10 +22,12 @@ shader_struct! {
         threshold: f32,
         brick_offset: Vec3,
         ceiling: f32,
-        brick_count: Vec3,
+        brick: Vec3,
         gradient_bias: f32,
         voxel: Vec3,
         gradient_scale: f32,
+        size: Vec3,
+        _b: f32,
         level_from_texel: Vec2,
         _a: Vec2,
         finish: Finish,
@@ -132,11 +134,11 @@ impl GpuTransfer {
             Some(iso) => chebyshev_distances(bricks.ranges.iter().map(|range| range[0] <= iso), bricks.count),
             None => chebyshev_distances(bricks.ranges.iter().map(is_thin), bricks.count),
         });
-        let brick = |(index, range): (usize, &[f32; 2])| {
-            let greatest = (cells.level(range[1]) * 255.0 + 0.999) as u8;
-            [to_matter[index], greatest, to_thin.as_ref().map_or(0, |distances| distances[index]), 0]
-        };
-        let map: Vec<_> = bricks.ranges.iter().enumerate().map(brick).collect();
+        let greatest: Vec<_> = bricks.ranges.iter().map(|range| (cells.level(range[1]) * 255.0 + 0.999) as u8).collect();
+        let greatest_near = (purpose.mode == Mode::Mip).then(|| greatest_of_neighbours(&greatest, bricks.count));
+        let entry = |map: &Option<Vec<u8>>, index: usize| map.as_ref().map_or(0, |map| map[index]);
+        let brick = |index| [to_matter[index], greatest[index], entry(&to_thin, index), entry(&greatest_near, index)];
+        let map: Vec<_> = (0..greatest.len()).map(brick).collect();
 
         let last_change =
             cells.samples.iter().rposition(|cell| *cell != cells.samples[LAST_CELL]).map_or(0, |index| index + 1);
@@ -145,7 +147,7 @@ impl GpuTransfer {
         let medium = Medium {
             brick_scale: data.size().as_vec3() / bricks.edge as f32,
             brick_offset: Vec3::splat(-0.5 / bricks.edge as f32),
-            brick_count: bricks.count.as_vec3(),
+            brick: bricks.count.as_vec3().recip(),
             threshold: iso.map_or(0.0, |iso| cells.level(iso)),
             ceiling: (last_change as f32 / LAST_CELL as f32).min(cells.level(data.range()[1])),
             gradient_bias: gradient.x,
@@ -153,6 +155,8 @@ impl GpuTransfer {
             voxel: data.size().as_vec3().recip(),
             level_from_texel: Vec2::new(scale / cells.span, cells.level(offset)),
             _a: Vec2::ZERO,
+_b: 0.0,
+size: data.size().as_vec3(),
             finish: Finish { ambient_share: 0.3, diffuse: 0.78, specular: 0.22, shininess: 28.0, ..Finish::default() },
         };
         let sums = cells.running_sums(if iso.is_some() { 16.0 } else { 0.0 });
