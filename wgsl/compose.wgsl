@@ -7,6 +7,7 @@ struct Ink {
 @group(0) @binding(10) var source: Layers;
 @group(0) @binding(11) var source_sampler: sampler;
 @group(0) @binding(12) var<uniform> ink: Ink;
+@group(0) @binding(13) var nearest_sampler: sampler;
 
 @vertex
 fn vertex(builtins: VertexBuiltins) -> @builtin(position) vec4f {
@@ -15,7 +16,7 @@ fn vertex(builtins: VertexBuiltins) -> @builtin(position) vec4f {
 
 @fragment
 fn copy(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(0) vec4f {
-    return load_layer(source, vec2i(at.xy), layer_of(builtins));
+    return sample_layer(source, nearest_sampler, at.xy / views.size, layer_of(builtins));
 }
 
 // One bilinear sample between four texels is their mean.
@@ -26,5 +27,5 @@ fn halve(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(
 
 @fragment
 fn tint(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(0) vec4f {
-    return ink.color * load_layer(source, vec2i(at.xy), layer_of(builtins)).r;
+    return ink.color * sample_layer(source, nearest_sampler, at.xy / views.size, layer_of(builtins)).r;
 }

@@ -50,9 +50,9 @@ fn slab_vertex(builtins: VertexBuiltins, @location(0) x: u32) -> Varyings {
 
 fn ray_between(builtins: FragmentBuiltins, in: Varyings) -> Ray {
     var ray = ray_through(in.clip.xy);
-    // A step counts in full where its plane, which lies at its middle, is in the box.
-    ray.start = max(floor(ray.start + 0.5), in.depths.x);
-    ray.end = min(floor(ray.end + 0.5), in.depths.y);
+    // A step counts in full where its plane, which is its far end, is in the box.
+    ray.start = max(ceil(ray.start) - 1.0, in.depths.x);
+    ray.end = min(floor(ray.end), in.depths.y);
     var surface = 0.0;
     if AMONG_SURFACES {
         surface = load_layer(depth, vec2i(floor(in.clip.xy) * marching.depth_scale), layer_of(builtins)).r;

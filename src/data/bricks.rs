@@ -24,9 +24,7 @@ impl Bricks {
     pub fn of(volume: &Volume) -> Self {
         let size = volume.size();
         let count_for = |edge: u32| (size - 1) / edge + 1;
-        let first = std::env::var("BRICK").map_or(4, |v| v.parse().unwrap());
-        let edge =
-            (first..).find(|&edge| count_for(edge).as_u64vec3().element_product() <= Self::MOST).unwrap_or(u32::MAX);
+        let edge = (4..).find(|&edge| count_for(edge).as_u64vec3().element_product() <= Self::MOST).unwrap_or(u32::MAX);
         let count = count_for(edge);
         let mut ranges = vec![[0.0; 2]; count.element_product() as usize];
         let [slope, intercept] = volume.rescale();

@@ -47,8 +47,11 @@ pub(crate) fn pack_neighbours<T: Stored>(values: &[T], size: UVec3) -> Vec<[T; 4
     let (width, height) = (size.x as usize, size.y as usize);
     let mut texels = bytemuck::zeroed_vec(values.len());
     texels.par_chunks_mut(width).enumerate().with_min_len(height).for_each(|(index, texels): (_, &mut [[T; 4]])| {
-        let [own, next] = [index, index + usize::from(index % height + 1 < height)].map(|row| &values[row * width..][..width]);
-        for (texel, ((&a, &b), (&c, &d))) in texels.iter_mut().zip(own.iter().zip(&own[1..]).zip(next.iter().zip(&next[1..]))) {
+        let [own, next] =
+            [index, index + usize::from(index % height + 1 < height)].map(|row| &values[row * width..][..width]);
+        for (texel, ((&a, &b), (&c, &d))) in
+            texels.iter_mut().zip(own.iter().zip(&own[1..]).zip(next.iter().zip(&next[1..])))
+        {
             *texel = [a, b, c, d];
         }
         texels[width - 1] = [own[width - 1], own[width - 1], next[width - 1], next[width - 1]];

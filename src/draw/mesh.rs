@@ -228,6 +228,7 @@ impl MeshInstance {
             .bind(call, self.clipped)
             .bind("instance", graph.uniform(&instance))
             .bind("skybox", world.skybox)
+            .constant("USUAL_SHININESS", finish.shininess == 32.0 || finish.specular == 0.0)
             .constant("GLOSSY", gloss > 0.0)
             .constant("COLORED", vertex_colors)
     }

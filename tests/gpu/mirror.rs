@@ -87,7 +87,8 @@ fn the_mode_changes_the_glass_and_nothing_else() {
 fn shortcuts_match_the_exhaustive_picture_in_any_pose() {
     let mut random = seeded(2);
     for pose in 0..60 {
-        let mut stage = gallery().seen_from(random_vector(&mut random, -6.0..6.0));
+        // So few slices are always whole polygons, which keeps the volume's own shortcuts out of this comparison.
+        let mut stage = gallery().with("volume.0.slices=3").seen_from(random_vector(&mut random, -6.0..6.0));
         stage.scene.camera.orthographic = pose % 7 == 0;
         stage.scene.camera.fov = random.random_range(10.0..120.0);
         stage.scene.picture.antialias = random.random();

@@ -96,7 +96,8 @@ fn voxels_run_x_fastest_and_the_near_ones_are_laid_over_the_far_ones() {
     for (side, near, far) in [(1.0, DVec3::Z, DVec3::X), (-1.0, DVec3::X, DVec3::Z)] {
         let picture = stage.seen_from(DVec3::Z * 2.0 * side).picture();
         for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
-            let color = if (x, y) == (1.0, -1.0) { near * 0.6 + far * 0.6 * 0.4 } else { DVec3::ZERO };
+            // The far plane stands for the step from the near one, over which the colour changes evenly.
+            let color = if (x, y) == (1.0, -1.0) { near * 0.6 + near.midpoint(far) * 0.6 * 0.4 } else { DVec3::ZERO };
             assert_pixel(&picture, stage.center() + DVec2::new(x * side, -y) * 3.5, color, "a column");
         }
     }

@@ -32,7 +32,7 @@ override PREINTEGRATED = true;
 override ISOSURFACE = false;
 
 // A ray ends when it lets through less light than this.
-const OPAQUE = 0.008;
+const OPAQUE = 1.0 / 64.0;
 
 struct Ray {
     origin: vec3f,
@@ -171,15 +171,15 @@ fn after(last: f32, values: vec4f) -> vec4f {
 // For the step that ends at `depth`. Across a thin sheet the gradient turns round, and a plain mean would lose it.
 fn gradient_over(ray: Ray, depth: f32, at_start: vec3f, at_end: vec3f) -> vec3f {
     if !HAS_GRADIENTS {
-        return measure_gradient(point_on(ray, depth - 0.5));
+        return measure_gradient(point_on(ray, depth - select(0.0, 0.5, PREINTEGRATED)));
     }
-    return select(at_end, 0.5 * (at_end + select(at_start, -at_start, dot(at_start, at_end) < 0.0)), PREINTEGRATED);
+    return select(at_end, 0.5 * at_end + select(0.5, -0.5, dot(at_start, at_end) < 0.0) * at_start, PREINTEGRATED);
 }
 
 // Takes the samples at `depth` and the three after it, and adds the first `count` of the steps that end at them.
 fn gather(so_far: Gathered, ray: Ray, step: vec4f, depth: f32, count: f32) -> Gathered {
     let depths = depth + FOUR;
-    let samples = samples_on(ray, depths - select(0.5, 0.0, PREINTEGRATED));
+    let samples = samples_on(ray, depths);
     let ends = integrals_to(samples.levels, ROWS);
     var starts = Integrals(after(so_far.place, ends.places), mat4x4f(
         after(so_far.sums.x, ends.sums[0]),

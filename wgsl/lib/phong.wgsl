@@ -9,12 +9,25 @@ struct Finish {
     shininess: f32,
 }
 
+// The exponent is the usual 32, for which five multiplications do the work of a logarithm and an exponential.
+override USUAL_SHININESS = true;
+
+fn power(base: vec4f, exponent: f32) -> vec4f {
+    if !USUAL_SHININESS {
+        return exp2(exponent * log2(max(base, vec4f(1e-9))));
+    }
+    // Much smaller bases would end as subnormal numbers, which are slow.
+    let square = max(base * base, vec4f(0.01));
+    let eighth = (square * square) * (square * square);
+    return (eighth * eighth) * (eighth * eighth);
+}
+
 // The formula for four points at once, which is how rays take their samples. Colours have a column for each channel.
 // The cosines are those of normals that may face either way.
 fn phong_of_four(finish: Finish, colors: mat3x4f, light_color: vec3f, n_dot_v: vec4f, either_n_dot_l: vec4f, l_dot_v: f32) -> mat3x4f {
     let n_dot_l = select(either_n_dot_l, -either_n_dot_l, n_dot_v < vec4f(0.0));
     let r_dot_v = 2.0 * n_dot_l * abs(n_dot_v) - l_dot_v;
-    let highlight = exp2(finish.shininess * log2(max(r_dot_v, vec4f(1e-9))));
+    let highlight = power(r_dot_v, finish.shininess);
     let specular = select(vec4f(0.0), finish.specular * highlight, min(n_dot_l, r_dot_v) > vec4f(0.0));
     let diffuse = finish.diffuse * max(n_dot_l, vec4f(0.0));
     return mat3x4f(

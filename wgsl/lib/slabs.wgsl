@@ -17,5 +17,5 @@ struct Slabs {
 @group(0) @binding(12) var<uniform> slabs: Slabs;
 
 // With the sample that starts them, these steps take a whole number of rounds of four samples.
-const SLAB_STEPS = 7.0;
+const SLAB_STEPS = 15.0;
 const RECTANGLES = 3u;

@@ -26,7 +26,7 @@ shader_struct! {
     }
 }
 
-/// A stack of planes at the depths far − (i + ½) · step. Each stands for the step that it is the middle of.
+/// A stack of planes at the depths far − (i + ½) · step. Each stands for the step in front of it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Planes {
     pub far: f64,
@@ -60,9 +60,9 @@ impl Planes {
         self.count + 1
     }
 
-    /// A depth in the view, as shaders count it: in steps from the front of the first.
+    /// A depth in the view, as shaders count it: in steps, with the farthest plane at [`Self::step_count`].
     pub fn in_steps(&self, depth: f64) -> f64 {
-        f64::from(self.step_count()) - (self.far - depth) / self.step
+        f64::from(self.step_count()) - (self.depth(0) - depth) / self.step
     }
 }
 
@@ -87,7 +87,7 @@ impl Sight<'_> {
         !self.world.scene.render.exhaustive
     }
 
-    /// Over a long step the values between its ends are anyone's guess, so its middle is sampled instead.
+    /// Over a long step the values between its ends are anyone's guess, so its plane alone is classified.
     pub fn is_preintegrated(&self) -> bool {
         !self.volume.volume.has_gaps
             && self.planes.step <= LONGEST_PREINTEGRATED_STEP * self.volume.sampled_voxel_length() * 1.001
@@ -116,7 +116,8 @@ impl Sight<'_> {
     pub fn bind(&self, graph: &mut Graph, call: Call) -> Call {
         let VolumeInstance { volume, transfer, settings, .. } = self.volume;
         let sampler = if volume.has_neighbours { &graph.gpu.nearest } else { &graph.gpu.linear };
-        call.bind("voxel_sampler", Binding::Sampler(sampler.clone())).bind("medium_uniform", graph.uniform(&transfer.medium))
+        call.bind("voxel_sampler", Binding::Sampler(sampler.clone()))
+            .bind("medium_uniform", graph.uniform(&transfer.medium))
             .bind("marching_uniform", graph.uniform(&self.marching()))
             .bind("voxels", graph.import_texture("volume", &volume.texture))
             .bind("transfer", graph.import_texture("transfer function", &transfer.table))
@@ -149,7 +150,7 @@ impl Sight<'_> {
         let (View { point, near, far, .. }, planes) = (*self.view(), self.planes);
         let world_from_box = self.volume.world_from_box;
         let box_from_world = world_from_box.inverse();
-        let front = planes.far - f64::from(planes.step_count()) * planes.step;
+        let front = planes.depth(planes.step_count());
         // A ray is at eye + aside + (forward + spread) · depth, and a projection has only one of the two offsets.
         let offsets = DMat3::from_cols(point.right, point.up, DVec3::ZERO);
         let (aside, spread) = if point.orthographic { (offsets, DMat3::ZERO) } else { (DMat3::ZERO, offsets) };

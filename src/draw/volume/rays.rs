@@ -38,13 +38,19 @@ pub(super) fn layer(graph: &mut Graph, sights: &[Sight]) -> Layer {
         let call = call.constant("MAXIMUM", sight.volume.settings.mode == Mode::Mip);
 
         let rect = sight.rect();
-        let tiles_per_band = (SAMPLES_PER_SUBMISSION / u64::from(TILE * TILE * sight.planes.step_count())).min(MOST_TILES) as u32;
+        let tiles_per_band =
+            (SAMPLES_PER_SUBMISSION / u64::from(TILE * TILE * sight.planes.step_count())).min(MOST_TILES) as u32;
         let height = (tiles_per_band / rect.size().x.div_ceil(TILE)).max(1) * TILE;
         for top in (rect.min.y..rect.max.y).step_by(height as usize) {
             if top > rect.min.y {
                 graph.submit();
             }
-            trace(graph, sight, call.clone(), Rect { min: rect.min.with_y(top), max: rect.max.with_y(rect.max.y.min(top + height)) });
+            trace(
+                graph,
+                sight,
+                call.clone(),
+                Rect { min: rect.min.with_y(top), max: rect.max.with_y(rect.max.y.min(top + height)) },
+            );
         }
     }
     Layer::Colors(picture, sights.iter().map(Sight::rect).fold(Rect::EMPTY, Rect::union))
@@ -53,11 +59,24 @@ pub(super) fn layer(graph: &mut Graph, sights: &[Sight]) -> Layer {
 fn trace(graph: &mut Graph, sight: &Sight, call: Call, rect: Rect) {
     let tiles = (rect.size() + TILE - 1) / TILE;
     let depths = sight.depths().map(|depth| sight.planes.in_steps(depth) as f32);
-    let band = Band { low: rect.min, high: rect.max, tiles, depths: depths.into(), stride: scattering_stride(tiles.y), _a: [0; 3] };
+    let band = Band {
+        low: rect.min,
+        high: rect.max,
+        tiles,
+        depths: depths.into(),
+        stride: scattering_stride(tiles.y),
+        _a: [0; 3],
+    };
     let groups = graph.buffer("groups for tiles", 12);
     graph.zero(sight.views.pass("clear"), groups);
-    let call = call.bind("band", graph.uniform(&band)).bind("groups", groups).bind("tiles", graph.buffer("tiles", 8 * MOST_TILES));
-    graph.compute(sight.views.pass("ray tiles"), [call.dispatch("list_tiles", Groups::threads(tiles.element_product(), 1))]);
+    let call = call
+        .bind("band", graph.uniform(&band))
+        .bind("groups", groups)
+        .bind("tiles", graph.buffer("tiles", 8 * MOST_TILES));
+    graph.compute(
+        sight.views.pass("ray tiles"),
+        [call.dispatch("list_tiles", Groups::threads(tiles.element_product(), 1))],
+    );
     graph.compute(sight.views.pass("rays"), [call.dispatch("trace", Groups::Indirect(groups))]);
 }
 

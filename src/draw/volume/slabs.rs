@@ -16,7 +16,7 @@ use crate::scene::Mode;
 pub(in crate::draw) static COVER: Shader = wgsl!("slab_cover", "view", "threads", "phong", "volume", "march", "slabs");
 
 /// As in `lib/slabs.wgsl`.
-const SLAB_STEPS: f64 = 7.0;
+const SLAB_STEPS: f64 = 15.0;
 const VERTICES_PER_STRIP: u32 = 3 * 6;
 /// In a larger picture tiles grow, since voxels do too.
 const MOST_TILES_ACROSS: u32 = 160;
@@ -54,6 +54,7 @@ fn cover(graph: &mut Graph, sight: &Sight, batch_size: usize) -> Vec<Draw> {
     // Software drivers shade aligned blocks of pixels, and a rectangle that splits one pays for it twice.
     let low = rect.min / tile * tile;
     let [first, last] = sight.depths().map(|depth| sight.planes.in_steps(depth));
+    let first = first.ceil() - 1.0;
     let density = match sight.volume.settings.mode {
         _ if !sight.world.clips.planes.is_empty() => 0.0,
         Mode::Iso => 100.0,
@@ -62,10 +63,10 @@ fn cover(graph: &mut Graph, sight: &Sight, batch_size: usize) -> Vec<Draw> {
     let slabs = Slabs {
         low: low.as_vec2(),
         tile: tile as f32,
-        first: first.floor() as f32,
+        first: first as f32,
         columns: (rect.max.x - low.x).div_ceil(tile),
         rows: (rect.max.y - low.y).div_ceil(2 * tile),
-        count: ((last - first.floor()) / SLAB_STEPS).ceil().max(1.0) as u32,
+        count: ((last - first) / SLAB_STEPS).ceil().max(1.0) as u32,
         density,
     };
 

@@ -91,7 +91,14 @@ impl GpuVolume {
             _ => None,
         };
         let has_gaps = matches!(encoding, Encoding::Split { gaps: true, .. });
-        Ok(Self { data, texture, value_from_texel, value_from_gradient, has_gaps, has_neighbours: matches!(encoding, Encoding::WithNeighbours) })
+        Ok(Self {
+            data,
+            texture,
+            value_from_texel,
+            value_from_gradient,
+            has_gaps,
+            has_neighbours: matches!(encoding, Encoding::WithNeighbours),
+        })
     }
 }
 
@@ -127,7 +134,7 @@ fn choose(gpu: &Gpu, volume: &Volume, lit: bool, gaps: bool) -> (Encoding, Textu
     let has_room = !gaps && gpu.is_software() && bytes <= MOST_BYTES_WITH_GRADIENTS && filters(fourfold);
     match () {
         _ if has_room && !lit => (Encoding::WithNeighbours, fourfold),
-_ if has_room => (Encoding::WithGradient(code), fourfold),
+        _ if has_room => (Encoding::WithGradient(code), fourfold),
         _ if !gaps && filters(plain) => (Encoding::Plain, plain),
         _ if filters(Rgba16Unorm) => {
             (Encoding::Split { split: split_unorm, gaps }, if gaps { Rgba16Unorm } else { Rg16Unorm })

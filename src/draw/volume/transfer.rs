@@ -134,7 +134,8 @@ impl GpuTransfer {
             Some(iso) => chebyshev_distances(bricks.ranges.iter().map(|range| range[0] <= iso), bricks.count),
             None => chebyshev_distances(bricks.ranges.iter().map(is_thin), bricks.count),
         });
-        let greatest: Vec<_> = bricks.ranges.iter().map(|range| (cells.level(range[1]) * 255.0 + 0.999) as u8).collect();
+        let greatest: Vec<_> =
+            bricks.ranges.iter().map(|range| (cells.level(range[1]) * 255.0 + 0.999) as u8).collect();
         let greatest_near = (purpose.mode == Mode::Mip).then(|| greatest_of_neighbours(&greatest, bricks.count));
         let entry = |map: &Option<Vec<u8>>, index: usize| map.as_ref().map_or(0, |map| map[index]);
         let brick = |index| [to_matter[index], greatest[index], entry(&to_thin, index), entry(&greatest_near, index)];
@@ -155,9 +156,9 @@ impl GpuTransfer {
             voxel: data.size().as_vec3().recip(),
             level_from_texel: Vec2::new(scale / cells.span, cells.level(offset)),
             _a: Vec2::ZERO,
-_b: 0.0,
-size: data.size().as_vec3(),
-            finish: Finish { ambient_share: 0.3, diffuse: 0.78, specular: 0.22, shininess: 28.0, ..Finish::default() },
+            _b: 0.0,
+            size: data.size().as_vec3(),
+            finish: Finish { ambient_share: 0.3, diffuse: 0.78, specular: 0.22, shininess: 32.0, ..Finish::default() },
         };
         let sums = cells.running_sums(if iso.is_some() { 16.0 } else { 0.0 });
         let table = gpu.upload_texture(
