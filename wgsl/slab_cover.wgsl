@@ -23,7 +23,7 @@ fn mark(@builtin(global_invocation_id) id: vec3u) {
             let end = slabs.first + f32(first + bit + 1u) * SLAB_STEPS;
             // A box around all the samples of this tile in this slab.
             let center = ray.origin + ray.step * (end - 0.5 * SLAB_STEPS);
-            let reach = beam_width(end, slabs.tile) + abs(ray.step) * 0.5 * SLAB_STEPS;
+            let reach = beam_width(end, slabs.tile) + abs(ray.step) * 0.5 * (SLAB_STEPS + 1.0);
             let place = in_bricks(center);
             let beyond_brick = reach * medium.brick_scale - min(fract(place), 1.0 - fract(place));
             let needed = max(max(beyond_brick.x, beyond_brick.y), max(beyond_brick.z, 0.0)) + 1.0;

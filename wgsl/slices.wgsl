@@ -34,7 +34,7 @@ fn polygon_vertex(builtins: VertexBuiltins, @builtin(instance_index) plane: u32,
     let turn = builtins.vertex % 3u;
     let world = slicing.world_from_box * vec4f(corners[select(builtins.vertex / 3u + turn, 0u, turn == 0u)].xyz, 1.0);
     let clip = select(NOWHERE, views.each[view_of(builtins)].clip_from_world * world, view_of(builtins) == slicing.view);
-    return Varyings(clip, f32(slicing.step_count - plane) - vec2f(1.0, 0.0));
+    return Varyings(clip, f32(slicing.step_count - plane) + select(vec2f(-0.5, 0.5), vec2f(-1.0, 0.0), PREINTEGRATED));
 }
 
 // A slab is parallel to the picture, so its rectangles are given in pixels.
@@ -50,9 +50,11 @@ fn slab_vertex(builtins: VertexBuiltins, @location(0) x: u32) -> Varyings {
 
 fn ray_between(builtins: FragmentBuiltins, in: Varyings) -> Ray {
     var ray = ray_through(in.clip.xy);
-    // A step counts in full where its plane, which is its far end, is in the box.
-    ray.start = max(ceil(ray.start) - 1.0, in.depths.x);
-    ray.end = min(floor(ray.end), in.depths.y);
+    // Each plane in the box counts for one step in all, so the ray runs half a step past the first and the last.
+    let last_plane = floor(ray.end);
+    ray.start = max(ceil(ray.start) - 0.5, in.depths.x);
+    ray.end = select(in.depths.y, last_plane + 0.5, in.depths.y >= last_plane);
+    ray.end = select(ray.end, ray.start, in.depths.x >= last_plane);
     var surface = 0.0;
     if AMONG_SURFACES {
         surface = load_layer(depth, vec2i(floor(in.clip.xy) * marching.depth_scale), layer_of(builtins)).r;
@@ -65,7 +67,7 @@ fn polygon_fragment(builtins: FragmentBuiltins, in: Varyings) -> @location(0) ve
     if ISOSURFACE {
         return find_isosurface(ray_between(builtins, in));
     }
-    return blend_one_step(ray_between(builtins, in));
+    return blend_briefly(ray_between(builtins, in));
 }
 
 @fragment

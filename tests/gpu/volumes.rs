@@ -96,8 +96,10 @@ fn voxels_run_x_fastest_and_the_near_ones_are_laid_over_the_far_ones() {
     for (side, near, far) in [(1.0, DVec3::Z, DVec3::X), (-1.0, DVec3::X, DVec3::Z)] {
         let picture = stage.seen_from(DVec3::Z * 2.0 * side).picture();
         for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
-            // The far plane stands for the step from the near one, over which the colour changes evenly.
-            let color = if (x, y) == (1.0, -1.0) { near * 0.6 + near.midpoint(far) * 0.6 * 0.4 } else { DVec3::ZERO };
+            // Half a voxel of each colour, and between their centres a whole one that changes evenly.
+            let half = 0.4f64.sqrt();
+            let column = near * (1.0 - half) + near.midpoint(far) * half * 0.6 + far * half * 0.4 * (1.0 - half);
+            let color = if (x, y) == (1.0, -1.0) { column } else { DVec3::ZERO };
             assert_pixel(&picture, stage.center() + DVec2::new(x * side, -y) * 3.5, color, "a column");
         }
     }

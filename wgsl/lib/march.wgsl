@@ -176,8 +176,8 @@ fn gradient_over(ray: Ray, depth: f32, at_start: vec3f, at_end: vec3f) -> vec3f 
     return select(at_end, 0.5 * at_end + select(0.5, -0.5, dot(at_start, at_end) < 0.0) * at_start, PREINTEGRATED);
 }
 
-// Takes the samples at `depth` and the three after it, and adds the first `count` of the steps that end at them.
-fn gather(so_far: Gathered, ray: Ray, step: vec4f, depth: f32, count: f32) -> Gathered {
+// Takes the samples at `depth` and the three after it, and adds the steps that end at them.
+fn gather(so_far: Gathered, ray: Ray, step: vec4f, depth: f32) -> Gathered {
     let depths = depth + FOUR;
     let samples = samples_on(ray, depths);
     let ends = integrals_to(samples.levels, ROWS);
@@ -190,12 +190,14 @@ fn gather(so_far: Gathered, ray: Ray, step: vec4f, depth: f32, count: f32) -> Ga
     if !PREINTEGRATED {
         starts = integrals_to(samples.levels, 1.0 - ROWS);
     }
-    let lengths = max(min(depths, vec4f(ray.end)) - max(depths - 1.0, vec4f(ray.start)), vec4f(0.0));
+    // A sample that is classified alone stands for half a step on either side.
+    let far_ends = depths + select(0.5, 0.0, PREINTEGRATED);
+    let lengths = max(min(far_ends, vec4f(ray.end)) - max(far_ends - 1.0, vec4f(ray.start)), vec4f(0.0));
     let matter = classify(starts, ends, step.w * lengths * samples.presences);
 
-    let clear = select(vec4f(1.0), 1.0 - matter[3], FOUR < vec4f(count));
+    let clear = 1.0 - matter[3];
     let passed = so_far.transmittance * vec4f(clear.x, clear.x * clear.y, clear.x * clear.y * clear.z, clear.x * clear.y * (clear.z * clear.w));
-    let weights = select(vec4f(0.0), after(so_far.transmittance, passed) - passed, FOUR < vec4f(count));
+    let weights = after(so_far.transmittance, passed) - passed;
     var colors = mat3x4f(matter[0], matter[1], matter[2]);
     if LIT && passed.w < so_far.transmittance {
         let firsts = mat4x3f(so_far.gradient, samples.gradients[0], samples.gradients[1], samples.gradients[2]);
@@ -209,10 +211,7 @@ fn gather(so_far: Gathered, ray: Ray, step: vec4f, depth: f32, count: f32) -> Ga
         let in_world = mat3x4f(in_box * rows[0], in_box * rows[1], in_box * rows[2]);
         colors = light_samples(colors, in_world, -step.xyz, direction_to_light(point_on(ray, depth + 1.0)));
     }
-    let each = transpose(colors);
-    var color = so_far.color + each[0] * weights.x + each[1] * weights.y;
-    color += select(vec3f(0.0), each[2] * weights.z + each[3] * weights.w, count > 2.0);
-    return Gathered(color, passed.w, ends.places.w, transpose(ends.sums)[3], samples.gradients[3]);
+    return Gathered(so_far.color + weights * colors, passed.w, ends.places.w, transpose(ends.sums)[3], samples.gradients[3]);
 }
 
 // A step's unit direction in the world, and in w its length in voxels.
@@ -221,9 +220,9 @@ fn step_of(ray: Ray) -> vec4f {
     return vec4f(normalize(step), length(step));
 }
 
-// For a ray that lies within one step.
-fn blend_one_step(ray: Ray) -> vec4f {
-    let gathered = gather(NOTHING_GATHERED, ray, step_of(ray), floor(ray.start), 2.0);
+// For a ray that one round of samples covers.
+fn blend_briefly(ray: Ray) -> vec4f {
+    let gathered = gather(NOTHING_GATHERED, ray, step_of(ray), floor(ray.start));
     return vec4f(gathered.color, 1.0 - gathered.transmittance);
 }
 
@@ -241,7 +240,7 @@ fn blend(whole: Ray) -> vec4f {
         var is_done = false;
         loop {
             let clear = clearance(ray, depth + 3.0, -1.0);
-            gathered = gather(gathered, ray, step, depth, 4.0);
+            gathered = gather(gathered, ray, step, depth);
             is_done = depth + 3.0 >= ray.end || (SKIPPING && gathered.transmittance < OPAQUE);
             depth += 4.0;
             if is_done || clear > 0.0 {

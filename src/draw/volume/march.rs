@@ -26,7 +26,7 @@ shader_struct! {
     }
 }
 
-/// A stack of planes at the depths far − (i + ½) · step. Each stands for the step in front of it.
+/// A stack of planes at the depths far − (i + ½) · step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Planes {
     pub far: f64,
