@@ -13,7 +13,8 @@ use crate::scene::{Color, ContourRule, CubemapPath, Engine, Mode, Raster, Shows,
 const EXAMPLES: &str = "\
 Examples:
   lampyr                                   the mirror demo, in a window
-  lampyr head_256x256x128_int16.raw        a scan, in a window
+  lampyr dicom-folder/                     a scan, in a window
+  lampyr head.nii.gz tumour.stl            a scan and a mesh, together
   lampyr part.ply --style both -o part.png a picture, with no window
   lampyr --demo phong --frames 60 --orbit 360 -o 'turn-{frame}.png'
 
@@ -26,7 +27,7 @@ WGPU_BACKEND=vulkan|metal|dx12|gl picks the backend, and WGPU_ADAPTER_NAME the a
 pub(super) struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// Meshes, volumes or a scene, shown together. With none, the mirror demo
+    /// Meshes, volumes, DICOM folders or a scene, shown together. With none, the mirror demo
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// A built-in scene
@@ -43,7 +44,7 @@ pub(super) struct Args {
     pub meshes: Meshes,
     #[command(flatten, next_help_heading = "Volumes")]
     pub volumes: Volumes,
-    #[command(flatten, next_help_heading = "Raw volumes")]
+    #[command(flatten, next_help_heading = "Reading volumes")]
     pub raw: Raw,
     #[command(flatten, next_help_heading = "Mirror")]
     pub mirror: Mirror,
@@ -67,7 +68,7 @@ pub(super) enum Command {
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Info {
-    /// A mesh, a volume or a scene
+    /// A mesh, a volume, a DICOM folder or a scene
     pub file: PathBuf,
     /// Print one line of JSON
     #[arg(long)]
@@ -147,7 +148,7 @@ pub(super) struct Meshes {
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Volumes {
-    /// A ParaView .json preset, in data values [default: made from the histogram]
+    /// A ParaView .json preset, a 3D Slicer .vp or a 256 × RGBA8 .dat table [default: made from the histogram]
     #[arg(long, value_name = "FILE")]
     pub transfer: Option<PathBuf>,
     /// The distance between samples [default: 1]
@@ -178,9 +179,15 @@ pub(super) struct Raw {
     /// The type of a voxel, such as uint8, int16 or float32
     #[arg(long = "type", value_name = "TYPE")]
     pub scalar: Option<ScalarType>,
-    /// A voxel's length along each axis [default: 1,1,1]
+    /// A voxel's length along each axis, for a raw or TIFF file [default: 1,1,1]
     #[arg(long, value_name = "X,Y,Z", value_parser = vector)]
     pub spacing: Option<DVec3>,
+    /// Which series of a DICOM folder: its number, UID or description [default: the largest]
+    #[arg(long)]
+    pub series: Option<String>,
+    /// Which time or channel of a 4D file [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frame: Option<u32>,
 }
 
 #[derive(Debug, clap::Args)]

@@ -1,20 +1,21 @@
 //! `lampyr info`.
 
-use glam::DMat4;
+use glam::{DMat4, DVec3};
 use serde_json::{Value, json};
 
 use super::args::Info;
-use super::{Outcome, print, warn};
+use super::{Outcome, loading, print, warn};
 use crate::assets::{Assets, scene_of};
-use crate::data::{Model, Volume};
+use crate::data::{Model, Volume, Voxels};
 use crate::formats::{self, Kind};
 
 pub(super) fn run(request: &Info) -> Outcome {
     let mut scene = scene_of(std::slice::from_ref(&request.file), request.raw.dims.is_some())?;
     scene.volumes.iter_mut().for_each(|volume| request.raw.apply(volume));
     let mut assets = Assets::default();
-    warn(assets.load(&scene)?);
-    let facts = match (formats::kind_of(&request.file), &scene.volumes[..]) {
+    let notes = loading::load(&mut assets, &scene)?;
+    warn(notes.clone());
+    let mut facts = match (formats::kind_of(&request.file), &scene.volumes[..]) {
         (Ok(Kind::Scene), _) => vec![
             ("kind", json!("scene")),
             ("meshes", json!(scene.meshes.len())),
@@ -25,27 +26,64 @@ pub(super) fn run(request: &Info) -> Outcome {
         _ => of_model(assets.model(&request.file)?),
     };
     if request.json {
+        facts.push(("notes", json!(notes)));
         return print(Value::from_iter(facts));
     }
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string().replace(',', ", "), str::to_owned);
     facts.iter().try_for_each(|(name, value)| print(format_args!("{:<16}{}", name.replace('_', " "), plain(value))))
+}
+
+/// A value for reading: numbers to seven digits, and a list of lists as rows.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) if number.is_f64() => (number.as_f64().unwrap_or_default() as f32).to_string(),
+        Value::Array(items) => {
+            let separator = if items.iter().any(Value::is_array) { format!("\n{:16}", "") } else { "  ".into() };
+            items.iter().map(plain).collect::<Vec<_>>().join(&separator)
+        }
+        other => other.to_string(),
+    }
 }
 
 fn of_model(model: &Model) -> Vec<(&'static str, Value)> {
     let meshes = || model.parts.iter().map(|part| &part.mesh);
+    let bounds = model.exact_bounds();
     vec![
         ("kind", json!("mesh")),
         ("vertices", json!(model.vertex_count)),
         ("triangles", json!(meshes().map(|mesh| mesh.triangles().len()).sum::<usize>())),
-        ("bounds", json!([model.bounds().min, model.bounds().max])),
+        ("bounds", json!([bounds.min, bounds.max])),
+        ("parts", json!(model.parts.len())),
+        ("textured_parts", json!(model.parts.iter().filter(|part| part.texture.is_some()).count())),
+        ("vertex_colors", json!(meshes().any(|mesh| mesh.colors().is_some()))),
     ]
 }
 
 fn of_volume(volume: &Volume) -> Vec<(&'static str, Value)> {
-    vec![
+    let axes = [0, 1, 2].map(|axis| volume.world_from_voxel().matrix3.col(axis));
+    let held_as = match volume.voxels() {
+        Voxels::U8(_) => "uint8",
+        Voxels::I16(_) => "int16",
+        Voxels::U16(_) => "uint16",
+        Voxels::F32(_) => "float32",
+    };
+    // Adding zero turns −0 into 0.
+    let rows = (DMat4::from(volume.world_from_voxel()) + DMat4::ZERO).transpose().to_cols_array_2d();
+    let mut facts = vec![
         ("kind", json!("volume")),
         ("size", json!(volume.size())),
+        ("spacing", json!(axes.map(DVec3::length))),
         ("range", json!(volume.range())),
-        ("voxel_to_world", json!(DMat4::from(volume.world_from_voxel()).transpose().to_cols_array_2d())),
-    ]
+        ("held_as", json!(held_as)),
+        ("rescale", json!(volume.rescale())),
+        ("voxel_to_world", json!(rows)),
+    ];
+    facts.extend(volume.is_ras().then(|| ("orientation", json!(String::from_iter(axes.map(towards))))));
+    facts
+}
+
+/// The side of the patient that a direction in RAS points to most.
+fn towards(direction: DVec3) -> char {
+    let axis = direction.abs().max_position();
+    [['L', 'R'], ['P', 'A'], ['I', 'S']][axis][usize::from(direction[axis] > 0.0)]
 }

@@ -4,6 +4,7 @@ mod adapters;
 mod args;
 mod headless;
 mod info;
+mod loading;
 mod open;
 mod values;
 mod window;

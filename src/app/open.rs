@@ -1,7 +1,7 @@
 //! From arguments to a scene and its assets. Files come first, then flags, then `--set`.
 
 use super::args::{Args, Raw};
-use super::{Failure, Outcome, warn};
+use super::{Failure, Outcome, loading, warn};
 use crate::Error;
 use crate::assets::{self, Assets, Demo};
 use crate::scene::{Engine, Mode, Scene, VolumeObject};
@@ -15,7 +15,7 @@ pub(super) fn open(args: &Args) -> Outcome<(Scene, Assets)> {
     // Camera and light files need the data, and what is loaded depends on the flags; so the flags are applied twice.
     let mut flagged = apply_options(args, scene.clone())?;
     let mut assets = Assets::default();
-    let mut notes = assets.load(&flagged)?;
+    let mut notes = loading::load(&mut assets, &flagged)?;
     if args.view.camera.is_some() || args.view.light.is_some() {
         let apply_camera = |path| assets::apply_camera_file(&mut flagged, &assets, path, &mut notes);
         let axes = args.view.camera.as_deref().map(apply_camera).transpose()?;
@@ -85,6 +85,8 @@ impl Raw {
         replace(&mut volume.dims, self.dims);
         replace(&mut volume.scalar, self.scalar);
         replace(&mut volume.spacing, self.spacing);
+        replace(&mut volume.series, self.series.clone());
+        replace(&mut volume.frame, self.frame);
     }
 }
 
@@ -101,6 +103,8 @@ fn idle_options(args: &Args, scene: &Scene) -> Vec<String> {
         ("--type", args.raw.scalar.is_some() && no_volume, "the scene has no volume"),
         ("--spacing", args.raw.spacing.is_some() && no_volume, "the scene has no volume"),
         ("--slices", volumes.slices.is_some() && no_volume, "the scene has no volume"),
+        ("--series", args.raw.series.is_some() && no_volume, "the scene has no volume"),
+        ("--frame", args.raw.frame.is_some() && no_volume, "the scene has no volume"),
         ("--frames", output.frames.is_some() && !args.is_headless(), "there is no -o"),
         ("--orbit", output.orbit != 0.0 && output.frames.is_none() && !args.checks.bench, "there is no --frames"),
     ];

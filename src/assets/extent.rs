@@ -65,8 +65,17 @@ impl Assets {
         );
         let center = if bounds.is_empty() { DVec3::ZERO } else { bounds.center() };
         let radius = spheres.iter().map(|sphere| sphere.center.distance(center) + sphere.radius).fold(0.0, f64::max);
-        let [up, front] = if self.shows_a_patient(scene) { [DVec3::Z, DVec3::Y] } else { [DVec3::Y, DVec3::Z] };
+        let upright = if self.shows_a_patient(scene) { [DVec3::Z, DVec3::Y] } else { [DVec3::Y, DVec3::Z] };
+        let [up, front] = self.axes_of_lone_slice(scene).unwrap_or(upright);
         Ok(Extent { center, radius: if radius > 0.0 { radius } else { 1.0 }, up, front })
+    }
+
+    /// The up and front that show a scene of one slice as the picture that it is, with its first row at the top.
+    fn axes_of_lone_slice(&self, scene: &Scene) -> Option<[DVec3; 2]> {
+        let ([object], [], None) = (&scene.volumes[..], &scene.meshes[..], &scene.mirror) else { return None };
+        let volume = self.volume(object).ok().filter(|volume| volume.size().z == 1)?;
+        let axes = (object.placement() * volume.world_from_voxel()).matrix3;
+        Some([(-axes.y_axis).try_normalize()?, axes.y_axis.cross(axes.x_axis).try_normalize()?])
     }
 
     /// Whether the world is a patient's. A mirror or a sky sets the stage with Y up, whatever stands on it.

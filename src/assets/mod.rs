@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::data::{Model, Sky, TransferFunction, Volume};
-use crate::formats::{self, Notes, VolumeOptions};
+use crate::formats::{self, Notes, Progress, VolumeOptions};
 use crate::scene::{Scene, VolumeObject};
 use crate::{Error, Result};
 
@@ -31,6 +31,8 @@ struct LoadedVolume {
     options: Option<VolumeOptions>,
     volume: Arc<Volume>,
     automatic_transfer: Arc<TransferFunction>,
+    /// The `.dat` tables that it is drawn with, fitted to its values.
+    tables: FxHashMap<PathBuf, Arc<TransferFunction>>,
 }
 
 /// Loaded data, by path. Clones share the data.
@@ -53,6 +55,11 @@ enum Need<'a> {
 impl Assets {
     /// Loads, in parallel, whatever `scene` names that is not here yet. Returns what the user should be told.
     pub fn load(&mut self, scene: &Scene) -> Result<Notes> {
+        self.load_with_progress(scene, &Progress::default())
+    }
+
+    /// [`Self::load`], counting its work in `progress`.
+    pub fn load_with_progress(&mut self, scene: &Scene, progress: &Progress) -> Result<Notes> {
         let models = scene.meshes.iter().map(|mesh| &*mesh.path).filter(|path| !self.models.contains_key(*path));
         let volumes = scene.volumes.iter().filter(|object| self.loaded_volume(object).is_err());
         let transfers = scene.volumes.iter().filter_map(|object| object.transfer.as_deref());
@@ -69,7 +76,7 @@ impl Assets {
         }
 
         let mut all_notes = Notes::new();
-        for loaded in needs.into_par_iter().map(Self::fetch).collect::<Vec<_>>() {
+        for loaded in needs.into_par_iter().map(|need| Self::fetch(need, progress)).collect::<Vec<_>>() {
             let (one, notes) = loaded?;
             self.models.extend(one.models);
             one.volumes.into_iter().for_each(|(path, loaded)| self.volumes.entry(path).or_default().extend(loaded));
@@ -77,18 +84,33 @@ impl Assets {
             self.skies.extend(one.skies);
             all_notes.extend(notes);
         }
+        self.fit_tables(scene);
         Ok(all_notes)
     }
 
-    fn fetch(need: Need) -> Result<(Self, Notes)> {
+    fn fit_tables(&mut self, scene: &Scene) {
+        for object in &scene.volumes {
+            let Some(path) = object.transfer.as_deref().filter(|path| formats::is_table(path)) else { continue };
+            for loaded in self.volumes.get_mut(&object.path).into_iter().flatten() {
+                let fit = || Arc::new(self.transfers[path].table_for(&loaded.volume));
+                loaded.tables.entry(path.into()).or_insert_with(fit);
+            }
+        }
+    }
+
+    fn fetch(need: Need, progress: &Progress) -> Result<(Self, Notes)> {
         let (mut one, mut notes) = (Self::default(), Notes::new());
         match need {
             Need::Model(path) => {
-                one.insert_model(path, generate::model(path).unwrap_or_else(|| formats::read_model(path, &mut notes))?);
+                one.insert_model(
+                    path,
+                    generate::model(path)
+                        .unwrap_or_else(|| formats::read_model_with_progress(path, &mut notes, progress))?,
+                );
             }
             Need::Volume(path, options) => {
-                let volume =
-                    generate::volume(path).unwrap_or_else(|| formats::read_volume(path, &options, &mut notes))?;
+                let volume = generate::volume(path)
+                    .unwrap_or_else(|| formats::read_volume_with_progress(path, &options, &mut notes, progress))?;
                 one.volumes.insert(path.into(), vec![LoadedVolume::new(volume, Some(options))]);
             }
             Need::Transfer(path) => {
@@ -134,7 +156,7 @@ impl Assets {
     /// `object`'s transfer function: the one that it names, or else the automatic one.
     pub fn transfer(&self, object: &VolumeObject) -> Result<&Arc<TransferFunction>> {
         match &object.transfer {
-            Some(path) => present(self.transfers.get(path), path),
+            Some(path) => present(self.loaded_volume(object)?.tables.get(path).or(self.transfers.get(path)), path),
             None => Ok(&self.loaded_volume(object)?.automatic_transfer),
         }
     }
@@ -153,7 +175,12 @@ impl Assets {
 
 impl LoadedVolume {
     fn new(volume: Volume, options: Option<VolumeOptions>) -> Self {
-        Self { options, automatic_transfer: Arc::new(TransferFunction::automatic(&volume)), volume: Arc::new(volume) }
+        Self {
+            options,
+            tables: FxHashMap::default(),
+            automatic_transfer: Arc::new(TransferFunction::automatic(&volume)),
+            volume: Arc::new(volume),
+        }
     }
 }
 
@@ -162,5 +189,11 @@ fn present<T>(found: Option<T>, path: &Path) -> Result<T> {
 }
 
 fn options_of(object: &VolumeObject) -> VolumeOptions {
-    VolumeOptions { dims: object.dims, scalar: object.scalar, spacing: object.spacing.map(Into::into) }
+    VolumeOptions {
+        dims: object.dims,
+        scalar: object.scalar,
+        spacing: object.spacing.map(Into::into),
+        series: object.series.clone(),
+        frame: object.frame,
+    }
 }

@@ -1,8 +1,10 @@
 //! Triangle meshes and point clouds.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DAffine3, Vec2, Vec3};
+use glam::{Affine2, DAffine3, Vec2, Vec3};
+use rustc_hash::FxHashMap;
 
 use super::{Bounds, Points, Texture, normals, points};
 use crate::{Error, Result};
@@ -87,6 +89,35 @@ impl Mesh {
     /// The same mesh with an RGBA colour for each position.
     pub(crate) fn colored(self, colors: Vec<[u8; 4]>) -> Self {
         Self { colors: Some(colors), ..self }
+    }
+
+    pub(crate) fn transform_uvs(&mut self, transform: Affine2) {
+        self.uvs.iter_mut().flatten().for_each(|uv| *uv = transform.transform_point2(*uv));
+    }
+
+    /// Some of the triangles, with only the vertices that they use.
+    pub(crate) fn piece(&self, triangles: Range<usize>) -> Self {
+        fn pick<T: Copy>(values: &[T], kept: &[usize]) -> Vec<T> {
+            kept.iter().map(|&vertex| values[vertex]).collect()
+        }
+        let (mut kept, mut numbers) = (Vec::new(), FxHashMap::default());
+        let mut renumber = |vertex: u32| {
+            *numbers.entry(vertex).or_insert_with(|| {
+                kept.push(vertex as usize);
+                kept.len() as u32 - 1
+            })
+        };
+        let triangles = self.triangles[triangles].iter().map(|triangle| triangle.map(&mut renumber)).collect();
+        let positions = pick(&self.positions, &kept);
+        Self {
+            normals: pick(&self.normals, &kept),
+            colors: self.colors().map(|colors| pick(colors, &kept)),
+            uvs: self.uvs().map(|uvs| pick(uvs, &kept)),
+            bounds: bounds_of(&positions),
+            points: None,
+            positions,
+            triangles,
+        }
     }
 
     /// Where each vertex is.
@@ -193,6 +224,14 @@ impl Model {
     pub fn bounds(&self) -> Bounds {
         let boxes = self.parts.iter().map(|part| part.mesh.bounds().transformed(part.model_from_mesh));
         boxes.fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// The smallest box around every vertex. It is tighter than [`Self::bounds`] where a part is turned, and slower.
+    pub fn exact_bounds(&self) -> Bounds {
+        let placed = |part: &Part| {
+            Bounds::around(part.mesh.positions().iter().map(|at| part.model_from_mesh.transform_point3(at.as_dvec3())))
+        };
+        self.parts.iter().map(placed).fold(Bounds::EMPTY, Bounds::union)
     }
 }
 

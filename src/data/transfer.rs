@@ -48,6 +48,22 @@ impl TransferFunction {
         Self { colors, opacities }
     }
 
+    /// A table over 0 to 255, made to fit `volume`: bytes index it as they are, and other values span it.
+    pub fn table_for(&self, volume: &Volume) -> Self {
+        let [low, high] = match volume.voxels() {
+            super::Voxels::U8(_) => [0.0, 255.0].map(|stored| volume.real(stored)),
+            _ => volume.range(),
+        };
+        let mut fitted = self.clone();
+        let values = fitted
+            .colors
+            .iter_mut()
+            .map(|point| &mut point.0)
+            .chain(fitted.opacities.iter_mut().map(|point| &mut point.0));
+        values.for_each(|value| *value = low + (high - low) / 255.0 * *value);
+        fitted
+    }
+
     /// Colour, and opacity in `w`.
     pub fn sample(&self, value: f32) -> Vec4 {
         interpolate(&self.colors, value).extend(interpolate(&self.opacities, value))

@@ -13,7 +13,7 @@ pub(super) enum ByteOrder {
 }
 
 impl ByteOrder {
-    const NATIVE: Self = if cfg!(target_endian = "big") { Self::Big } else { Self::Little };
+    pub const NATIVE: Self = if cfg!(target_endian = "big") { Self::Big } else { Self::Little };
 }
 
 /// Takes one number off the front of `bytes`, if there are enough.
@@ -40,6 +40,30 @@ pub(super) fn take_number(bytes: &mut &[u8], scalar: ScalarType, order: ByteOrde
     })
 }
 
+/// Adds `value` to the end of `bytes`, if `scalar` can hold it.
+pub(super) fn put_number(bytes: &mut Vec<u8>, value: f64, scalar: ScalarType, order: ByteOrder) -> Option<()> {
+    macro_rules! put {
+        ($type:ty) => {{
+            let number = value as $type;
+            bytes.extend(if order == ByteOrder::Big { number.to_be_bytes() } else { number.to_le_bytes() });
+            number as f64
+        }};
+    }
+    let stored = match scalar {
+        ScalarType::Uint8 => put!(u8),
+        ScalarType::Int8 => put!(i8),
+        ScalarType::Uint16 => put!(u16),
+        ScalarType::Int16 => put!(i16),
+        ScalarType::Uint32 => put!(u32),
+        ScalarType::Int32 => put!(i32),
+        ScalarType::Uint64 => put!(u64),
+        ScalarType::Int64 => put!(i64),
+        ScalarType::Float32 => put!(f32),
+        ScalarType::Float64 => put!(f64),
+    };
+    (stored == value || matches!(scalar, ScalarType::Float32 | ScalarType::Float64)).then_some(())
+}
+
 /// Reads `count` voxels into the narrowest kind that holds them; the 32 and 64-bit types become `f32`.
 pub(super) fn read_voxels(
     source: &mut dyn Read,
@@ -58,8 +82,8 @@ pub(super) fn read_voxels(
 }
 
 /// Zeroed pages cost nothing until they are written, so a stream that ends early uses only what it held.
-fn zeroed<T: Pod>(count: usize) -> io::Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(count).map_err(|()| io::Error::other(format!("{count} voxels do not fit in memory")))
+pub(super) fn zeroed<T: Pod>(count: usize) -> io::Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(count).map_err(|()| io::Error::other(format!("{count} numbers do not fit in memory")))
 }
 
 fn read_as_stored<T: Pod>(source: &mut dyn Read, count: usize, order: ByteOrder) -> io::Result<Vec<T>> {

@@ -1,21 +1,27 @@
 //! Whole files, as bytes and as text.
 
 use std::borrow::Cow;
-use std::io;
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
-use super::Parsed;
+use super::{Parsed, Progress};
 use crate::{Error, Result};
 
-/// The largest mesh file.
+pub(super) const EMPTY: &str = "the file is empty";
+
+/// The largest file that is read whole: a mesh, a picture, or voxels as text.
 const MAX_MESH_BYTES: u64 = 8 << 30;
-/// The largest scene, camera, light or transfer function.
+/// The largest scene, camera, light, material library or transfer function.
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 /// Reads UTF-8, or whichever Unicode encoding a byte order mark names.
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = read_at_most(path, MAX_TEXT_BYTES).map_err(|cause| Error::file(path, cause))?;
-    Ok(decode(&bytes).into_owned())
+    read_small(path).map_err(|cause| Error::file(path, cause))
+}
+
+pub(super) fn read_small(path: &Path) -> Parsed<String> {
+    Ok(decode(&read_at_most(path, MAX_TEXT_BYTES, &Progress::default())?).into_owned())
 }
 
 /// Reads a text file with `parse`.
@@ -23,18 +29,57 @@ pub(super) fn parse_text<T>(path: &Path, parse: impl FnOnce(&str) -> Parsed<T>) 
     parse(&read_text(path)?).map_err(|cause| Error::file(path, cause))
 }
 
-/// The bytes of a mesh file, of which there must be some.
+/// All of a file's bytes, of which there must be some.
 pub(super) fn read_filled(path: &Path) -> Parsed<Vec<u8>> {
-    let bytes = read_at_most(path, MAX_MESH_BYTES)?;
-    if bytes.is_empty() { Err("the file is empty".into()) } else { Ok(bytes) }
+    read_watched(path, &Progress::default())
 }
 
-fn read_at_most(path: &Path, limit: u64) -> Parsed<Vec<u8>> {
-    let length = path.metadata().map_err(describe)?.len();
+pub(super) fn read_watched(path: &Path, progress: &Progress) -> Parsed<Vec<u8>> {
+    let bytes = read_at_most(path, MAX_MESH_BYTES, progress)?;
+    if bytes.is_empty() { Err(EMPTY.into()) } else { Ok(bytes) }
+}
+
+fn read_at_most(path: &Path, limit: u64, progress: &Progress) -> Parsed<Vec<u8>> {
+    let length = length(path)?;
     if length > limit {
         return Err(format!("the file has {length} bytes; the limit for its kind is {} MiB", limit >> 20));
     }
-    std::fs::read(path).map_err(describe)
+    let mut bytes = super::binary::zeroed(length as usize).map_err(describe)?;
+    progress.watch(open(path)?).read_exact(&mut bytes).map_err(describe)?;
+    Ok(bytes)
+}
+
+/// Up to `count` bytes from the start.
+pub(super) fn read_start(path: &Path, count: u64) -> Parsed<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(count.min(length(path)?) as usize);
+    open(path)?.take(count).read_to_end(&mut bytes).map_err(describe)?;
+    Ok(bytes)
+}
+
+/// Refuses folders, pipes and devices, which could be waited on or read for ever.
+pub(super) fn length(path: &Path) -> Parsed<u64> {
+    let metadata = path.metadata().map_err(describe)?;
+    if metadata.is_file() { Ok(metadata.len()) } else { Err("this is not a regular file".into()) }
+}
+
+pub(super) fn open(path: &Path) -> Parsed<File> {
+    length(path)?;
+    File::open(path).map_err(describe)
+}
+
+/// The file that the one at `from` calls `name`. A name from another computer may have its backslashes, its folders and
+/// any case; where it leads nowhere, a file of the same last name beside `from` serves.
+pub(super) fn beside(from: &Path, name: &str) -> PathBuf {
+    let folder = from.parent().unwrap_or(Path::new(""));
+    let named = folder.join(name.trim_matches('"').replace('\\', "/"));
+    let search = |folder: &Path| {
+        let entries = Path::new(".").join(folder).read_dir().ok()?.flatten();
+        entries
+            .map(|entry| folder.join(entry.file_name()))
+            .filter(|path| lowercase_name(path) == lowercase_name(&named))
+            .min()
+    };
+    if named.exists() { named } else { named.parent().and_then(search).or_else(|| search(folder)).unwrap_or(named) }
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {

@@ -1,22 +1,44 @@
-//! What every mesh format comes down to, and its way to a [`Model`].
+//! What the simple mesh formats come down to, and its way to a [`Model`].
 
-use glam::{DAffine3, DVec3};
+use std::sync::Arc;
+
+use glam::{Affine2, DAffine3, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::Parsed;
+use super::placement::Space;
 use super::polygons::Faces;
-use crate::data::{Bounds, Mesh, Model, Normals, Part, Vertices};
+use crate::data::{Bounds, Mesh, Model, Normals, Part, Texture, Vertices};
 
 #[derive(Default)]
 pub(super) struct Geometry {
     pub positions: Vec<DVec3>,
     pub normals: Normals,
-    /// One for each position.
+    /// One for each position, as are the UVs.
     pub colors: Option<Vec<[u8; 4]>>,
-    /// Their indices are in range.
+    pub uvs: Option<Vec<Vec2>>,
+    /// Their indices are in range. With none here or in `painted`, the positions are a cloud of points.
     pub faces: Faces,
-    /// Whether x and y point to the patient's left and back, against the right and front of the world.
-    pub is_lps: bool,
+    /// Further faces, which have a material.
+    pub painted: Vec<(Faces, Paint)>,
+    pub space: Space,
+}
+
+/// What is drawn of a file's material.
+#[derive(Clone, Default)]
+pub(super) struct Paint {
+    pub color: Option<Vec3>,
+    pub texture: Option<Arc<Texture>>,
+    /// From the file's UVs to the texture's own.
+    pub texture_from_uv: Affine2,
+}
+
+impl Paint {
+    pub fn apply(&self, mut mesh: Mesh, model_from_mesh: DAffine3) -> Part {
+        mesh.transform_uvs(self.texture_from_uv);
+        let texture = self.texture.clone().filter(|_| mesh.uvs().is_some());
+        Part { model_from_mesh, color: self.color, texture, ..mesh.into() }
+    }
 }
 
 impl Geometry {
@@ -27,25 +49,43 @@ impl Geometry {
         }
         let origin = local_origin(Bounds::around(self.positions.iter().copied()));
         let positions: Vec<_> = self.positions.into_par_iter().map(|position| (position - origin).as_vec3()).collect();
-        let triangles = self.faces.triangulate(&positions);
-        let vertices = Vertices { positions, normals: self.normals, colors: self.colors, uvs: None };
+        let mut triangles = self.faces.triangulate(&positions);
+        let mut groups = vec![(0..triangles.len(), Paint::default())];
+        for (faces, paint) in self.painted {
+            let start = triangles.len();
+            triangles.extend(faces.triangulate(&positions));
+            groups.push((start..triangles.len(), paint));
+        }
+        groups.retain(|(range, _)| !range.is_empty());
+
+        // Shading the whole first keeps it smooth where one material meets another.
+        let vertices = Vertices { positions, normals: self.normals, colors: self.colors, uvs: self.uvs };
         let mesh = Mesh::build(vertices, triangles).map_err(|error| error.to_string())?;
-        let axes = if self.is_lps { DVec3::new(-1.0, -1.0, 1.0) } else { DVec3::ONE };
-        let model_from_mesh = DAffine3::from_scale(axes) * DAffine3::from_translation(origin);
-        Ok(Model { parts: vec![Part { model_from_mesh, ..mesh.into() }], vertex_count, is_ras: self.is_lps })
+        let model_from_mesh = self.space.world_from_file() * DAffine3::from_translation(origin);
+        let parts = match &groups[..] {
+            [] => vec![Paint::default().apply(mesh, model_from_mesh)],
+            [(_, paint)] => vec![paint.apply(mesh, model_from_mesh)],
+            _ => groups
+                .par_iter()
+                .map(|(range, paint)| paint.apply(mesh.piece(range.clone()), model_from_mesh))
+                .collect(),
+        };
+        Ok(Model { parts, vertex_count, is_ras: self.space.is_patients() })
     }
 }
 
 /// The centre of a mesh that lies so far out that `f32` would lose its detail; otherwise zero.
-fn local_origin(bounds: Bounds) -> DVec3 {
+pub(super) fn local_origin(bounds: Bounds) -> DVec3 {
     const FAR_IN_SIZES: f64 = 10.0;
     let is_far = bounds.center().abs().max_element() > FAR_IN_SIZES * bounds.size().max_element();
     if is_far { bounds.center() } else { DVec3::ZERO }
 }
 
-/// Whether a header holds the mark that 3D Slicer gives to meshes in LPS coordinates.
-pub(super) fn declares_lps(header: &[u8]) -> bool {
-    memchr::memmem::find(header, b"SPACE=LPS").is_some()
+/// The space that a header names, in the way of 3D Slicer.
+pub(super) fn space_in(header: &[u8]) -> Space {
+    let marks = [(b"SPACE=LPS", Space::Lps), (b"SPACE=RAS", Space::Ras)];
+    let found = marks.into_iter().find(|(mark, _)| memchr::memmem::find(header, *mark).is_some());
+    found.map_or(Space::Plain, |(_, space)| space)
 }
 
 /// A channel that runs from 0 to `full`, as a byte.

@@ -6,19 +6,37 @@ mod binary;
 mod byu;
 mod camera;
 mod color_space;
+#[cfg(feature = "dicom")]
+mod dicom;
+mod fields;
 mod file;
 mod geometry;
+mod gltf;
+mod grid;
 mod light;
+mod metaimage;
+mod nifti;
+mod nrrd;
 mod numbers;
 mod obj;
 mod paraview;
+mod picture;
+mod placement;
 mod ply;
 mod polygons;
+mod progress;
 mod raw;
+mod reading;
 mod scanner;
 mod sky;
+mod slicer;
+mod stl;
+mod storage;
+mod stream;
 #[cfg(test)]
 mod testing;
+mod tiff;
+mod transfer;
 
 use std::fmt::Display;
 use std::path::Path;
@@ -26,10 +44,13 @@ use std::path::Path;
 pub use camera::{CameraFile, read_camera};
 pub use file::read_text;
 pub use light::{LightFile, read_light};
-pub use raw::VolumeOptions;
+pub use progress::Progress;
+use reading::Reading;
+pub use reading::VolumeOptions;
 pub use sky::read_sky;
+pub use transfer::{is_table, read_transfer};
 
-use crate::data::{Model, TransferFunction, Volume};
+use crate::data::{Model, Volume};
 use crate::{Error, Result};
 
 /// Warnings and assumptions for the user, each a whole sentence that starts with the file's name.
@@ -51,44 +72,65 @@ pub enum Kind {
 
 #[derive(Clone, Copy)]
 enum Reader {
-    Mesh(fn(&[u8], &mut Remarks) -> Parsed<Model>),
-    Volume(fn(&Path, &VolumeOptions, &mut Remarks) -> Parsed<Volume>),
+    /// Takes the file's bytes, and its path for finding those that it names.
+    Mesh(fn(&[u8], &Path, &mut Remarks) -> Parsed<Model>),
+    /// With the options that it heeds, besides `--frame`.
+    Volume(fn(&mut Reading) -> Parsed<Volume>, &'static [&'static str]),
     Scene,
 }
 
-/// Every file that opens, by the end of its name.
-const READERS: &[(&str, Reader)] = &[
-    (".byu", Reader::Mesh(byu::parse)),
-    (".obj", Reader::Mesh(obj::parse)),
-    (".ply", Reader::Mesh(ply::parse)),
-    (".raw", Reader::Volume(raw::read)),
-    (".raw.gz", Reader::Volume(raw::read)),
-    (".toml", Reader::Scene),
+const RAW: Reader = Reader::Volume(raw::read, &["--dims", "--type", "--spacing"]);
+#[cfg(feature = "dicom")]
+const DICOM: Reader = Reader::Volume(dicom::read, &["--series"]);
+
+/// Every file that opens by the end of its name.
+const READERS: &[(&[&str], Reader)] = &[
+    (&[".byu"], Reader::Mesh(|bytes, _, remarks| byu::parse(bytes, remarks))),
+    (&[".obj"], Reader::Mesh(obj::parse)),
+    (&[".ply"], Reader::Mesh(|bytes, _, remarks| ply::parse(bytes, remarks))),
+    (&[".stl"], Reader::Mesh(|bytes, _, remarks| stl::parse(bytes, remarks))),
+    (&[".gltf", ".glb"], Reader::Mesh(gltf::parse)),
+    #[cfg(feature = "dicom")]
+    (&[".dcm"], DICOM),
+    (&[".nii", ".nii.gz", ".hdr", ".hdr.gz", ".img", ".img.gz"], Reader::Volume(nifti::read, &[])),
+    (&[".nrrd", ".nhdr"], Reader::Volume(nrrd::read, &[])),
+    (&[".mha", ".mhd"], Reader::Volume(metaimage::read, &[])),
+    (&[".tif", ".tiff"], Reader::Volume(tiff::read, &["--spacing"])),
+    (&[".raw", ".raw.gz"], RAW),
+    (&[".toml"], Reader::Scene),
 ];
 
 impl Reader {
     fn kind(self) -> Kind {
         match self {
             Self::Mesh(_) => Kind::Mesh,
-            Self::Volume(_) => Kind::Volume,
+            Self::Volume(..) => Kind::Volume,
             Self::Scene => Kind::Scene,
         }
     }
 
     fn of(path: &Path) -> Result<Self> {
         let refuse = |cause: &dyn Display| Error::file(path, format!("{cause}; {}", what_opens()));
-        if path.metadata().map_err(|error| refuse(&file::describe(error)))?.is_dir() {
-            return Err(refuse(&"this is a folder"));
-        }
+        let is_folder = path.metadata().map_err(|error| refuse(&file::describe(error)))?.is_dir();
         let name = file::lowercase_name(path);
-        let known = READERS.iter().find(|(ending, _)| name.ends_with(ending));
-        known.map(|&(_, reader)| reader).ok_or_else(|| refuse(&"this kind of file is not known"))
+        let known = READERS.iter().find(|(endings, _)| endings.iter().any(|ending| name.ends_with(ending)));
+        // Some scanners call their DICOM files `.img`.
+        #[cfg(feature = "dicom")]
+        if is_folder || (known.is_none() || name.ends_with(".img")) && dicom::is_dicom(path) {
+            return Ok(DICOM);
+        }
+        match known {
+            _ if is_folder => Err(refuse(&"this is a folder, and this build has no DICOM")),
+            Some(&(_, reader)) => Ok(reader),
+            None if name.ends_with(".zip") => Err(refuse(&"this is an archive: unpack it, and open what it holds")),
+            None => Err(refuse(&"this kind of file is not known")),
+        }
     }
 }
 
 fn endings(kind: Kind) -> String {
     let of_kind = READERS.iter().filter(|(_, reader)| reader.kind() == kind);
-    of_kind.map(|&(ending, _)| ending).collect::<Vec<_>>().join(", ")
+    of_kind.map(|(endings, _)| endings.join(", ")).collect::<Vec<_>>().join(", ")
 }
 
 fn what_opens() -> String {
@@ -107,33 +149,57 @@ fn naming<T>(path: &Path, notes: &mut Notes, parse: impl FnOnce(&mut Remarks) ->
     Ok(value)
 }
 
-/// Tells from its name what an existing file holds.
+/// Tells what an existing file holds: from its name or, for DICOM, its content. A folder is taken for DICOM.
 pub fn kind_of(path: &Path) -> Result<Kind> {
     Reader::of(path).map(Reader::kind)
 }
 
-/// Reads a BYU, OBJ or PLY file.
+/// Reads a BYU, OBJ, PLY, STL or glTF file.
 pub fn read_model(path: &Path, notes: &mut Notes) -> Result<Model> {
+    read_model_with_progress(path, notes, &Progress::default())
+}
+
+pub(crate) fn read_model_with_progress(path: &Path, notes: &mut Notes, progress: &Progress) -> Result<Model> {
     let Reader::Mesh(parse) = Reader::of(path)? else {
         return Err(Error::file(path, format!("this is not a mesh ({})", endings(Kind::Mesh))));
     };
-    naming(path, notes, |remarks| parse(&file::read_filled(path)?, remarks))
+    naming(path, notes, |remarks| {
+        // Parsing and shading count for as much again as reading.
+        let length = file::length(path)?;
+        progress.expect(2 * length);
+        parse(&file::read_watched(path, progress)?, path, remarks).inspect(|_| progress.advance(length))
+    })
 }
 
-/// Reads a raw volume. Given [`VolumeOptions::dims`], a file of an unknown kind is taken for one too.
+/// Reads a DICOM folder or slice, or a NIfTI, NRRD, MetaImage, TIFF or raw file. Given [`VolumeOptions::dims`], a file
+/// of an unknown kind is taken for a raw one.
 pub fn read_volume(path: &Path, options: &VolumeOptions, notes: &mut Notes) -> Result<Volume> {
-    let read = match Reader::of(path) {
-        Ok(Reader::Volume(read)) => read,
-        Ok(_) => return Err(Error::file(path, format!("this is not a volume ({})", endings(Kind::Volume)))),
-        Err(_) if options.dims.is_some() && path.is_file() => raw::read,
-        Err(error) => return Err(error),
-    };
-    naming(path, notes, |remarks| read(path, options, remarks))
+    read_volume_with_progress(path, options, notes, &Progress::default())
 }
 
-/// Reads a ParaView `.json` preset, whose points are in data values.
-pub fn read_transfer(path: &Path) -> Result<TransferFunction> {
-    file::parse_text(path, paraview::parse)
+pub(crate) fn read_volume_with_progress(
+    path: &Path,
+    options: &VolumeOptions,
+    notes: &mut Notes,
+    progress: &Progress,
+) -> Result<Volume> {
+    let reader = match Reader::of(path) {
+        // An `.img` is as often bare voxels as half of a NIfTI pair.
+        _ if options.dims.is_some() && file::lowercase_name(path).ends_with(".img") => RAW,
+        Err(_) if options.dims.is_some() && path.is_file() => RAW,
+        reader => reader?,
+    };
+    let Reader::Volume(read, heeded) = reader else {
+        return Err(Error::file(path, format!("this is not a volume ({})", endings(Kind::Volume))));
+    };
+    naming(path, notes, |remarks| {
+        if path.is_file() && file::length(path)? == 0 {
+            return Err(file::EMPTY.into());
+        }
+        let idle = options.given().filter(|option| !heeded.contains(option));
+        remarks.extend(idle.map(|option| format!("is of a kind for which {option} does nothing.")));
+        read(&mut Reading { path, options, progress, remarks })
+    })
 }
 
 #[cfg(test)]

@@ -29,14 +29,16 @@ impl Faces {
         }
     }
 
+    /// Every second triangle is turned to keep the winding. Those that repeat a vertex only join strips.
+    pub fn push_strip(&mut self, strip: &[u32]) {
+        let triangles = strip.array_windows().enumerate().filter(|(_, [a, b, c])| a != b && b != c && c != a);
+        self.triangles.extend(triangles.map(|(index, &[a, b, c])| if index % 2 == 0 { [a, b, c] } else { [b, a, c] }));
+    }
+
     pub fn append(&mut self, other: Self) {
         self.triangles.extend(other.triangles);
         self.polygon_corners.extend(other.polygon_corners);
         self.polygon_sizes.extend(other.polygon_sizes);
-    }
-
-    pub fn corner_count(&self) -> usize {
-        3 * self.triangles.len() + self.polygon_corners.len()
     }
 
     /// Two sets of faces that were built alike give their corners in the same order.

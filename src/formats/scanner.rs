@@ -5,6 +5,8 @@
 use std::fmt::Display;
 use std::ops::Range;
 
+use glam::DVec3;
+
 use super::Parsed;
 
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
@@ -119,6 +121,38 @@ impl<'a> Scanner<'a> {
             }
             _ => self.localised_number(),
         }
+    }
+
+    /// Takes three numbers from this line; `what` they are is for an error.
+    #[inline]
+    pub fn vector(&mut self, what: &str) -> Parsed<DVec3> {
+        let mut vector = DVec3::ZERO;
+        for axis in 0..3 {
+            if !self.more_on_line() {
+                return Err(self.fault(format_args!("{what} needs three numbers, but has {axis}")));
+            }
+            vector[axis] = self.number()?;
+        }
+        Ok(vector)
+    }
+
+    /// Takes a vertex's coordinates, which `f32` can hold.
+    #[inline]
+    pub fn position(&mut self) -> Parsed<DVec3> {
+        let position = self.vector("a vertex")?;
+        if position.as_vec3().is_finite() {
+            Ok(position)
+        } else {
+            Err(self.fault("a vertex must have finite coordinates"))
+        }
+    }
+
+    /// Takes what is left of this line as a name, which may hold spaces and `#`, up to any comment.
+    pub fn rest_of_line(&mut self) -> String {
+        let start = self.at;
+        self.skip_line();
+        let rest = String::from_utf8_lossy(&self.text[start..self.at]);
+        rest.split(" # ").next().unwrap_or_default().trim().into()
     }
 
     #[cold]

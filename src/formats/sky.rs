@@ -4,11 +4,11 @@ use std::f32::consts::{PI, TAU};
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
+use image::{DynamicImage, ImageFormat, RgbImage};
 use rayon::prelude::*;
 
 use super::color_space::srgb_from_linear;
-use super::file;
+use super::{file, picture};
 use crate::data::{CUBE_FACES, Sky};
 use crate::{Error, Result};
 
@@ -78,15 +78,10 @@ fn sample(panorama: &RgbImage, u: f32, v: f32) -> Vec3 {
 
 /// Decodes a picture to display values, if its width and height pass `check`; `need` says what that asks for.
 fn read_picture(path: &Path, check: impl Fn(u32, u32) -> bool, need: &str) -> Result<DynamicImage> {
-    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
-    let unreadable = |error| Error::file(path, format!("this cannot be read as a PNG, JPEG or HDR picture: {error}"));
-    let decoder =
-        reader.map_err(|error| Error::file(path, file::describe(error)))?.into_decoder().map_err(unreadable)?;
-    let (width, height) = decoder.dimensions();
-    if !check(width, height) {
-        return Err(Error::file(path, format!("the picture is {width} × {height}, but {need}")));
-    }
-    let mut picture = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+    let check = |width, height| {
+        check(width, height).then_some(()).ok_or(format!("the picture is {width} × {height}, but {need}"))
+    };
+    let mut picture = picture::read(path, check).map_err(|cause| Error::file(path, cause))?;
     if let DynamicImage::ImageRgb32F(light) = &mut picture {
         light.par_iter_mut().for_each(|channel| *channel = tone_map(*channel));
     }

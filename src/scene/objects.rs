@@ -89,8 +89,21 @@ table! {
         /// For a raw file: the type of a voxel.
         #[serde(rename = "type")]
         scalar: Option<ScalarType> = None,
-        /// For a raw file: a voxel's length along each axis.
+        /// For a raw or TIFF file: a voxel's length along each axis.
         spacing: Option<DVec3> = None,
+        /// For DICOM: a series' number, UID or description. Without it, the largest.
+        #[serde(deserialize_with = "number_or_name")]
+        series: Option<String> = None,
+        /// For a file of several times or channels: which one, from 1.
+        frame: Option<u32> = None,
+    }
+}
+
+fn number_or_name<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    match toml::Value::deserialize(deserializer)? {
+        toml::Value::Integer(number) => Ok(Some(number.to_string())),
+        toml::Value::String(name) => Ok(Some(name)),
+        _ => Err(serde::de::Error::custom("expected a whole number, or a name in quotes")),
     }
 }
 

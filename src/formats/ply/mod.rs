@@ -11,7 +11,7 @@ use glam::DVec3;
 
 use self::header::{Element, Header, Property};
 use self::values::{Binary, Values};
-use super::geometry::{Geometry, color_byte, declares_lps};
+use super::geometry::{Geometry, color_byte, space_in};
 use super::numbers::{Numbers, as_index};
 use super::polygons::Faces;
 use super::{Parsed, Remarks, file};
@@ -28,7 +28,7 @@ pub(super) fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
             read_elements(&header, Binary { rest: &bytes[header.length..], order, file_length: bytes.len() }, remarks)
         }
     }?;
-    Geometry { is_lps: declares_lps(&bytes[..header.length]), ..geometry }.into_model()
+    Geometry { space: space_in(&bytes[..header.length]), ..geometry }.into_model()
 }
 
 fn read_elements(header: &Header, mut values: impl Values, remarks: &mut Remarks) -> Parsed<Geometry> {
@@ -134,7 +134,7 @@ fn read_faces<const STRIPS: bool>(
         Some((column, length, property.scalar))
     });
     let (column, length, scalar) = indices.ok_or(format!("the `{name}` element needs the list `vertex_indices`"))?;
-    let add = if STRIPS { push_strip } else { Faces::push };
+    let add = if STRIPS { Faces::push_strip } else { Faces::push };
 
     let mut corners = Vec::new();
     faces.reserve(*count);
@@ -157,13 +157,4 @@ fn read_faces<const STRIPS: bool>(
         skip(&properties[column + 1..], values)?;
     }
     Ok(())
-}
-
-/// Every second triangle is turned to keep the winding. Those that repeat a vertex only join strips.
-fn push_strip(faces: &mut Faces, strip: &[u32]) {
-    for (index, &[a, b, c]) in strip.array_windows().enumerate() {
-        if a != b && b != c && c != a {
-            faces.push(&if index % 2 == 0 { [a, b, c] } else { [b, a, c] });
-        }
-    }
 }

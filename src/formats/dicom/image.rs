@@ -1,0 +1,185 @@
+//! What one file says of its series, its pixels and the place of each of its frames.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use glam::{DVec2, DVec3};
+
+use super::elements::{DataSet, Pixels, Values};
+use super::pixels::Format;
+use super::tags::{self, Tag};
+use crate::formats::Parsed;
+
+#[derive(Default)]
+pub(super) struct Series {
+    pub uid: String,
+    pub number: String,
+    pub modality: String,
+    pub description: String,
+}
+
+pub(super) struct Image {
+    pub path: PathBuf,
+    pub series: Series,
+    pub uid: String,
+    /// Columns and rows.
+    pub size: [u16; 2],
+    pub is_colour: bool,
+    /// Pixels that cannot be read are an error only if this series is the one that opens.
+    pub format: Parsed<Format>,
+    pub frames: Vec<Frame>,
+}
+
+pub(super) struct Frame {
+    /// The pieces of the file that hold its pixels.
+    pub pieces: Vec<Range<u64>>,
+    /// The centre of its first pixel, in LPS.
+    pub position: Option<DVec3>,
+    /// Unit vectors along a row and down a column.
+    pub directions: Option<[DVec3; 2]>,
+    pub spacing: Option<DVec2>,
+    /// The distance to the next slice, as stated. Positions overrule it.
+    pub thickness: Option<f64>,
+    /// Slope and intercept.
+    pub rescale: [f64; 2],
+    /// Orders the frames that share a position.
+    pub time: [f64; 5],
+}
+
+/// A DICOM file that cannot be read.
+pub(super) struct Fault {
+    pub path: PathBuf,
+    /// Its series' UID, if that came before the fault.
+    pub series: Option<String>,
+    pub cause: String,
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}: {}", self.path.display(), self.cause)
+    }
+}
+
+impl Image {
+    /// `None` for a file that is not DICOM, or is a report or an index.
+    pub fn read(path: &Path) -> Result<Option<Self>, Fault> {
+        let mut data = DataSet::default();
+        data.read(path).and_then(|()| Self::of(path, &data)).map_err(|cause| {
+            let series = data.values.has(tags::SERIES_UID).then(|| data.values.text(tags::SERIES_UID));
+            Fault { path: path.into(), series, cause }
+        })
+    }
+
+    fn of(path: &Path, data: &DataSet) -> Parsed<Option<Self>> {
+        let values = &data.values;
+        let Some(pixels) = &data.pixels else {
+            let is_image = values.has(tags::BITS_ALLOCATED) || values.has(tags::POSITION);
+            return if is_image { Err("the file ends before its pixels".into()) } else { Ok(None) };
+        };
+        let length = |tag: Tag| {
+            values.short(tag, data.order()).filter(|&length| length > 0).ok_or(format!("`{}` is missing or 0", tag.1))
+        };
+        let size = [length(tags::COLUMNS)?, length(tags::ROWS)?];
+        let samples = values.short(tags::SAMPLES_PER_PIXEL, data.order()).unwrap_or(1).max(1);
+        let frame_bits = [size[0], size[1], length(tags::BITS_ALLOCATED)?].map(u64::from).iter().product();
+        let count = values.numbers(tags::FRAME_COUNT)?.map_or(1, |[count]| (count as u64).max(1));
+        let (offsets, none) = (values.list(tags::FRAME_OFFSETS)?, Values::default());
+        let frame = |(index, pieces)| {
+            let own = data.frames.get(index).unwrap_or(&none);
+            let mut frame = Frame::of(pieces, |tag| if own.has(tag) { own } else { values })?;
+            // Older multi-frame files place only their first frame.
+            if !own.has(tags::POSITION) && index > 0 {
+                let offset = offsets.get(index).map(|offset| offset - offsets[0]);
+                let offset = offset.unwrap_or(index as f64 * frame.thickness.unwrap_or(1.0));
+                frame.position = frame.position.map(|first| first + frame.normal() * offset);
+            }
+            Ok(frame)
+        };
+        let [uid, number, modality, description] =
+            [tags::SERIES_UID, tags::SERIES_NUMBER, tags::MODALITY, tags::SERIES_DESCRIPTION]
+                .map(|tag| values.text(tag));
+        Ok(Some(Self {
+            path: path.into(),
+            series: Series { uid, number, modality, description },
+            uid: values.text(tags::INSTANCE_UID),
+            size,
+            is_colour: samples > 1,
+            format: Format::of(data, pixels, samples),
+            frames: pieces_of_frames(pixels, count, frame_bits)?
+                .into_iter()
+                .enumerate()
+                .map(frame)
+                .collect::<Parsed<_>>()?,
+        }))
+    }
+}
+
+fn pieces_of_frames(pixels: &Pixels, count: u64, frame_bits: u64) -> Parsed<Vec<Vec<Range<u64>>>> {
+    const MAX_FRAMES: u64 = 1 << 20;
+    if count > MAX_FRAMES {
+        return Err(format!("`NumberOfFrames` is {count}; the limit is {MAX_FRAMES}"));
+    }
+    match pixels {
+        Pixels::Native { bytes, .. } => {
+            let (held, step) = (bytes.end - bytes.start, frame_bits / 8);
+            if held < count.saturating_mul(step.max(1)) {
+                return Err(format!("`PixelData` has {held} bytes, but {count} × {step} are declared"));
+            }
+            let piece = |index: u64| bytes.start + index * step..bytes.start + (index + 1) * step;
+            Ok((0..count).map(|index| vec![piece(index)]).collect())
+        }
+        Pixels::Fragments(fragments) => {
+            let is_one_each = fragments.len() as u64 == count;
+            let frames = fragments.chunk_by(|_, next| !is_one_each && (count == 1 || !next.1));
+            let frames: Vec<_> =
+                frames.map(|frame| frame.iter().map(|fragment| fragment.0.clone()).collect()).collect();
+            if frames.len() as u64 != count {
+                return Err(format!("`PixelData` has {} frames, but {count} are declared", frames.len()));
+            }
+            Ok(frames)
+        }
+    }
+}
+
+impl Frame {
+    /// `source` gives the frame's own values where it has the tag, and else the file's.
+    fn of<'a>(pieces: Vec<Range<u64>>, source: impl Fn(Tag) -> &'a Values) -> Parsed<Self> {
+        let number = |tag| source(tag).numbers(tag).map(|found| found.map(|[number]| number));
+        let hint = |tag| number(tag).ok().flatten();
+        let nonzero = |tag| hint(tag).filter(|&value| value != 0.0);
+        let spacing = |tag| {
+            let between_rows_and_columns = source(tag).numbers(tag)?;
+            Parsed::Ok(
+                between_rows_and_columns.map(|[y, x]| DVec2::new(x, y)).filter(|pixel| pixel.min_element() > 0.0),
+            )
+        };
+        let directions = source(tags::ORIENTATION).numbers::<6>(tags::ORIENTATION)?;
+        let directions = directions.map(|both| [0, 3].map(|start| DVec3::from_slice(&both[start..]).normalize()));
+        let slope = number(tags::RESCALE_SLOPE)?.filter(|&slope| slope != 0.0).or(nonzero(tags::DOSE_SCALING));
+        let time = [
+            tags::ECHO_NUMBER,
+            tags::TEMPORAL_POSITION,
+            tags::ACQUISITION_NUMBER,
+            tags::TRIGGER_TIME,
+            tags::INSTANCE_NUMBER,
+        ];
+        Ok(Self {
+            pieces,
+            position: source(tags::POSITION).numbers(tags::POSITION)?.map(DVec3::from_array),
+            directions: directions.filter(|[row, column]| row.cross(*column).length() > 0.5),
+            spacing: spacing(tags::PIXEL_SPACING)?.or(spacing(tags::IMAGER_PIXEL_SPACING)?),
+            thickness: nonzero(tags::SPACING_BETWEEN_SLICES).or(nonzero(tags::SLICE_THICKNESS)),
+            rescale: [slope.unwrap_or(1.0), number(tags::RESCALE_INTERCEPT)?.unwrap_or(0.0)],
+            time: time.map(|tag| hint(tag).unwrap_or(0.0)),
+        })
+    }
+
+    /// Its directions, which are those of an axial slice where it has none.
+    pub fn axes(&self) -> [DVec3; 2] {
+        self.directions.unwrap_or([DVec3::X, DVec3::Y])
+    }
+
+    pub fn normal(&self) -> DVec3 {
+        self.axes()[0].cross(self.axes()[1]).normalize()
+    }
+}

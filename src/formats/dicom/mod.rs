@@ -1,0 +1,70 @@
+//! DICOM: a folder, or any one slice of it, stacked into a volume.
+//!
+//! The elements are walked here because the `dicom` crates panic on damaged RLE and JPEG data, allocate whatever length
+//! a header claims, and hold a multi-frame file's pixels twice over. Only the two dozen tags of `tags` are needed.
+
+mod bits;
+mod elements;
+mod image;
+mod jpeg;
+mod jpeg_ls;
+mod pixels;
+mod series;
+mod stack;
+mod tags;
+
+use std::path::{Path, PathBuf};
+
+pub(super) use elements::is_dicom;
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use self::image::{Fault, Image};
+use super::{Parsed, Reading, file};
+use crate::data::Volume;
+
+/// What reading one file's header counts for in the progress, in bytes.
+const HEADER_WORK: u64 = 1 << 15;
+
+pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
+    let path = reading.path;
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let (folder, slice) = match () {
+        _ if path.is_dir() => (path, None),
+        _ if file::lowercase_name(path) == "dicomdir" => (parent, None),
+        _ => (parent, Some(parent.join(path.file_name().unwrap_or_default()))),
+    };
+    if slice.is_some() {
+        Image::read(path).map_err(|fault| fault.cause)?.ok_or("this is not a DICOM image")?;
+    }
+
+    let files = list_files(folder, if slice.is_some() { 1 } else { usize::MAX })?;
+    reading.progress.expect(HEADER_WORK * files.len() as u64);
+    let scan = |path: &PathBuf| {
+        reading.progress.advance(HEADER_WORK);
+        Image::read(path).transpose()
+    };
+    let (images, faults): (Vec<Image>, Vec<Fault>) = files
+        .par_iter()
+        .filter_map(scan)
+        .partition_map(|scanned| scanned.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left));
+    if images.is_empty() {
+        return Err(faults.first().map_or("this folder holds no DICOM images".into(), Fault::to_string));
+    }
+
+    let chosen = series::choose(&images, slice.as_deref(), reading)?;
+    if let Some(fault) = faults.iter().find(|fault| fault.series.as_ref() == Some(&chosen[0].image.series.uid)) {
+        return Err(fault.to_string());
+    }
+    if let Some(fault) = faults.first() {
+        reading.remark(format!("has DICOM files that cannot be read, {} in all, such as {fault}.", faults.len()));
+    }
+    stack::build(chosen, reading)
+}
+
+/// In the order of their names. Folders that cannot be entered, and links that lead nowhere, are passed over.
+fn list_files(folder: &Path, depth: usize) -> Parsed<Vec<PathBuf>> {
+    folder.read_dir().map_err(file::describe)?;
+    let entries = WalkDir::new(folder).max_depth(depth).follow_links(true).sort_by_file_name().into_iter().flatten();
+    Ok(entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect())
+}

@@ -1,0 +1,111 @@
+//! Sorts frames into the stacks that could each be a volume, and picks one.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::image::{Frame, Image};
+use crate::formats::{Parsed, Reading};
+
+#[derive(Clone, Copy)]
+pub(super) struct Slice<'a> {
+    pub image: &'a Image,
+    pub frame: &'a Frame,
+}
+
+impl Slice<'_> {
+    /// A series can also hold a scout, or several views.
+    fn stacks_with(self, other: Self) -> bool {
+        const TOLERANCE: f64 = 2e-3;
+        let ([a, b], [c, d]) = (self.frame.axes(), other.frame.axes());
+        let [own, others] = [self, other].map(|slice| slice.frame.spacing.unwrap_or_default());
+        (self.image.size, self.image.is_colour) == (other.image.size, other.image.is_colour)
+            && self.frame.position.is_some() == other.frame.position.is_some()
+            && a.abs_diff_eq(c, TOLERANCE)
+            && b.abs_diff_eq(d, TOLERANCE)
+            && own.abs_diff_eq(others, TOLERANCE * own.x)
+    }
+}
+
+struct Stack<'a> {
+    /// What `--series` knows it by: the series' number, with a suffix for the second and later that share one.
+    label: String,
+    slices: Vec<Slice<'a>>,
+}
+
+impl std::fmt::Display for Stack<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Image { series, size: [columns, rows], .. } = self.slices[0].image;
+        let name = format!("{} {}", series.modality, series.description);
+        let size = format!("{columns} × {rows} × {}", self.slices.len());
+        write!(formatter, "{} ({})", self.label, [name.trim(), &size].join(", ").trim_start_matches(", "))
+    }
+}
+
+/// The largest first; screenshots, which are in colour, last.
+fn stacks(images: &[Image]) -> Vec<Stack<'_>> {
+    let mut groups: Vec<Vec<Slice>> = Vec::new();
+    let mut by_series = FxHashMap::<_, Vec<usize>>::default();
+    for slice in images.iter().flat_map(|image| image.frames.iter().map(move |frame| Slice { image, frame })) {
+        let known = by_series.entry(&slice.image.series.uid).or_default();
+        match known.iter().rev().find(|&&group| groups[group][0].stacks_with(slice)) {
+            Some(&group) => groups[group].push(slice),
+            None => {
+                known.push(groups.len());
+                groups.push(vec![slice]);
+            }
+        }
+    }
+    groups.sort_by_key(|slices| (slices[0].image.is_colour, Reverse((slices.len(), slices[0].image.size))));
+    let mut uses = FxHashMap::default();
+    let mut label = |number: &str| {
+        let number = if number.is_empty() { "1" } else { number }.to_owned();
+        match *uses.entry(number.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
+            1 => number,
+            later => format!("{number}-{later}"),
+        }
+    };
+    groups.into_iter().map(|slices| Stack { label: label(&slices[0].image.series.number), slices }).collect()
+}
+
+/// The slices of the series that was asked for; else of the one that holds the file `opened`; else of the largest.
+pub(super) fn choose<'a>(images: &'a [Image], opened: Option<&Path>, reading: &mut Reading) -> Parsed<Vec<Slice<'a>>> {
+    let mut stacks = stacks(images);
+    let chosen = match &reading.options.series {
+        Some(name) => {
+            let is_named = |stack: &Stack| {
+                let series = &stack.slices[0].image.series;
+                [&stack.label, &series.uid, &series.description].iter().any(|own| own.eq_ignore_ascii_case(name.trim()))
+            };
+            let missing = || format!("there is no series `{name}`; there are {}", list(&stacks));
+            stacks.iter().position(is_named).ok_or_else(missing)?
+        }
+        None => {
+            let holds_it = |stack: &Stack| stack.slices.iter().any(|slice| Some(&*slice.image.path) == opened);
+            stacks.iter().position(holds_it).unwrap_or(0)
+        }
+    };
+    let chosen = stacks.remove(chosen);
+    let others = (!stacks.is_empty()).then(|| format!("--series picks another: {}", list(&stacks)));
+    if let Some((path, cause)) =
+        chosen.slices.iter().find_map(|slice| Some((&slice.image.path, slice.image.format.as_ref().err()?)))
+    {
+        return Err(format!(
+            "{}: {cause}{}",
+            path.display(),
+            others.map(|others| format!("; {others}")).unwrap_or_default()
+        ));
+    }
+    if let Some(others) = others.filter(|_| reading.options.series.is_none()) {
+        reading.remark(format!("opens as series {chosen}; {others}."));
+    }
+    Ok(chosen.slices)
+}
+
+fn list(stacks: &[Stack]) -> String {
+    const MOST_LISTED: usize = 60;
+    let mut names: Vec<_> = stacks.iter().take(MOST_LISTED).map(Stack::to_string).collect();
+    names.extend((stacks.len() > MOST_LISTED).then(|| format!("and {} smaller ones", stacks.len() - MOST_LISTED)));
+    names.join(", ")
+}

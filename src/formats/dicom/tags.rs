@@ -1,0 +1,62 @@
+//! The attributes that are read.
+
+/// A group and an element, and the standard's name for them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Tag(pub u32, pub &'static str);
+
+macro_rules! tags {
+    ($list:ident: $($constant:ident = $number:literal $name:literal,)*) => {
+        $(pub(super) const $constant: Tag = Tag($number, $name);)*
+        pub(super) const $list: &[u32] = &[$($constant.0),*];
+    };
+}
+
+tags! { VALUES:
+    TRANSFER_SYNTAX = 0x0002_0010 "TransferSyntaxUID",
+    IMAGE_TYPE = 0x0008_0008 "ImageType",
+    INSTANCE_UID = 0x0008_0018 "SOPInstanceUID",
+    MODALITY = 0x0008_0060 "Modality",
+    SERIES_DESCRIPTION = 0x0008_103E "SeriesDescription",
+    SLICE_THICKNESS = 0x0018_0050 "SliceThickness",
+    ECHO_NUMBER = 0x0018_0086 "EchoNumbers",
+    SPACING_BETWEEN_SLICES = 0x0018_0088 "SpacingBetweenSlices",
+    TRIGGER_TIME = 0x0018_1060 "TriggerTime",
+    IMAGER_PIXEL_SPACING = 0x0018_1164 "ImagerPixelSpacing",
+    SERIES_UID = 0x0020_000E "SeriesInstanceUID",
+    SERIES_NUMBER = 0x0020_0011 "SeriesNumber",
+    ACQUISITION_NUMBER = 0x0020_0012 "AcquisitionNumber",
+    INSTANCE_NUMBER = 0x0020_0013 "InstanceNumber",
+    POSITION = 0x0020_0032 "ImagePositionPatient",
+    ORIENTATION = 0x0020_0037 "ImageOrientationPatient",
+    TEMPORAL_POSITION = 0x0020_0100 "TemporalPositionIdentifier",
+    SAMPLES_PER_PIXEL = 0x0028_0002 "SamplesPerPixel",
+    FRAME_COUNT = 0x0028_0008 "NumberOfFrames",
+    ROWS = 0x0028_0010 "Rows",
+    COLUMNS = 0x0028_0011 "Columns",
+    PIXEL_SPACING = 0x0028_0030 "PixelSpacing",
+    BITS_ALLOCATED = 0x0028_0100 "BitsAllocated",
+    BITS_STORED = 0x0028_0101 "BitsStored",
+    PIXEL_REPRESENTATION = 0x0028_0103 "PixelRepresentation",
+    RESCALE_INTERCEPT = 0x0028_1052 "RescaleIntercept",
+    RESCALE_SLOPE = 0x0028_1053 "RescaleSlope",
+    FRAME_OFFSETS = 0x3004_000C "GridFrameOffsetVector",
+    DOSE_SCALING = 0x3004_000E "DoseGridScaling",
+}
+
+// Sequences whose values count as their parent's.
+tags! { GROUPS:
+    PLANE_POSITION = 0x0020_9113 "PlanePositionSequence",
+    PLANE_ORIENTATION = 0x0020_9116 "PlaneOrientationSequence",
+    PIXEL_MEASURES = 0x0028_9110 "PixelMeasuresSequence",
+    VALUE_TRANSFORMATION = 0x0028_9145 "PixelValueTransformationSequence",
+    DETECTORS = 0x0054_0022 "DetectorInformationSequence",
+    SHARED_GROUPS = 0x5200_9229 "SharedFunctionalGroupsSequence",
+}
+
+pub(super) const PER_FRAME_GROUPS: u32 = 0x5200_9230;
+pub(super) const FLOAT_PIXELS: u32 = 0x7FE0_0008;
+pub(super) const DOUBLE_PIXELS: u32 = 0x7FE0_0009;
+pub(super) const PIXELS: u32 = 0x7FE0_0010;
+pub(super) const ITEM: u32 = 0xFFFE_E000;
+pub(super) const ITEM_END: u32 = 0xFFFE_E00D;
+pub(super) const SEQUENCE_END: u32 = 0xFFFE_E0DD;

@@ -1,0 +1,137 @@
+//! glTF's binary data: the GLB container, buffers, views and accessors.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::schema::{Accessor, Document, SparsePart, entry};
+use crate::data::{Mesh, ScalarType};
+use crate::formats::binary::{ByteOrder, take_number};
+use crate::formats::{Parsed, file};
+
+/// A file's JSON and, if it is GLB, its binary chunk.
+pub(super) fn split(bytes: &[u8]) -> Parsed<(&[u8], &[u8])> {
+    let Some(mut rest) = bytes.strip_prefix(b"glTF") else { return Ok((bytes, &[])) };
+    let word = |rest: &mut &[u8]| take_number(rest, ScalarType::Uint32, ByteOrder::Little).map(|word| word as usize);
+    let (version, length) = word(&mut rest).zip(word(&mut rest)).ok_or("the file ends inside its header")?;
+    if version != 2 {
+        return Err(format!("this is glTF {version}, and only glTF 2 is read"));
+    }
+    if length > bytes.len() {
+        return Err(format!("the file is cut short: it has {} of the {length} bytes that it declares", bytes.len()));
+    }
+    let mut chunk = || {
+        let (length, _kind) = word(&mut rest).zip(word(&mut rest))?;
+        rest.split_off(..length)
+    };
+    Ok((chunk().ok_or("byte 12: the JSON chunk is longer than the file")?, chunk().unwrap_or_default()))
+}
+
+pub(super) struct Buffers<'a> {
+    document: &'a Document,
+    path: &'a Path,
+    chunk: &'a [u8],
+    /// Each is fetched when it is first needed.
+    fetched: Vec<OnceLock<Parsed<Vec<u8>>>>,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(document: &'a Document, path: &'a Path, chunk: &'a [u8]) -> Self {
+        Self { document, path, chunk, fetched: document.buffers.iter().map(|_| OnceLock::new()).collect() }
+    }
+
+    /// The bytes of a `data:` URI, or of a file beside this one.
+    fn fetch(&self, uri: &str) -> Parsed<Vec<u8>> {
+        if let Some((_, encoded)) = uri.strip_prefix("data:").and_then(|data| data.split_once(',')) {
+            let decoded = STANDARD_NO_PAD.decode(encoded.trim_end_matches('='));
+            return decoded.map_err(|error| format!("a `data:` URI is not base64: {error}"));
+        }
+        let path = file::beside(self.path, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+        file::read_filled(&path).map_err(|cause| format!("{}: {cause}", path.display()))
+    }
+
+    fn view(&self, index: usize) -> Parsed<&[u8]> {
+        let view = entry(&self.document.buffer_views, "bufferViews", index)?;
+        let buffer = match &entry(&self.document.buffers, "buffers", view.buffer)?.uri {
+            Some(uri) => self.fetched[view.buffer].get_or_init(|| self.fetch(uri)).as_deref()?,
+            None => self.chunk,
+        };
+        let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
+        bytes.ok_or_else(|| format!("`bufferViews[{index}]` reaches past the {} bytes of its buffer", buffer.len()))
+    }
+
+    pub fn image(&self, index: usize) -> Parsed<Cow<'_, [u8]>> {
+        let image = entry(&self.document.images, "images", index)?;
+        match (&image.uri, image.buffer_view) {
+            (_, Some(view)) => self.view(view).map(Cow::Borrowed),
+            (Some(uri), None) => self.fetch(uri).map(Cow::Owned),
+            (None, None) => Err(format!("`images[{index}]` has no data")),
+        }
+    }
+
+    /// What `convert` makes of each element's first `N` components.
+    pub fn read<T: Clone, const N: usize>(&self, index: usize, convert: impl Fn([f64; N]) -> T) -> Parsed<Vec<T>> {
+        let accessor = entry(&self.document.accessors, "accessors", index)?;
+        self.elements(accessor, convert).map_err(|cause| format!("`accessors[{index}]`: {cause}"))
+    }
+
+    fn elements<T: Clone, const N: usize>(
+        &self,
+        accessor: &Accessor,
+        convert: impl Fn([f64; N]) -> T,
+    ) -> Parsed<Vec<T>> {
+        /// An accessor without a view is zeros that the file need not hold, so nothing else bounds it.
+        const MOST_UNSTORED: usize = 1 << 22;
+        let shapes = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+        let shape = shapes.into_iter().find(|&(name, width)| name == accessor.shape && width >= N);
+        let (_, width) =
+            shape.ok_or_else(|| format!("its type is `{}`, but {N} components are needed", accessor.shape))?;
+        let (scalar, full) = component(accessor.component_type)?;
+        let size = width * scalar.size();
+        let element = |mut bytes: &[u8]| {
+            let numbers = [(); N].map(|()| take_number(&mut bytes, scalar, ByteOrder::Little).unwrap_or_default());
+            convert(if accessor.normalized { numbers.map(|number| (number / full).max(-1.0)) } else { numbers })
+        };
+        let mut elements: Vec<_> = match accessor.buffer_view {
+            Some(view) => self.rows(view, accessor.byte_offset, accessor.count, size)?.map(element).collect(),
+            None if accessor.count <= MOST_UNSTORED => vec![convert([0.0; N]); accessor.count],
+            None => return Err(format!("it has {} elements and no `bufferView`", accessor.count)),
+        };
+        if let Some(sparse) = &accessor.sparse {
+            let rows = |part: &SparsePart, size| self.rows(part.buffer_view, part.byte_offset, sparse.count, size);
+            let (index_type, _) = component(sparse.indices.component_type)?;
+            for (mut index, value) in rows(&sparse.indices, index_type.size())?.zip(rows(&sparse.values, size)?) {
+                let index = take_number(&mut index, index_type, ByteOrder::Little).unwrap_or_default() as usize;
+                *elements.get_mut(index).ok_or(format!("its sparse index {index} is out of range"))? = element(value);
+            }
+        }
+        Ok(elements)
+    }
+
+    /// `count` rows, each of which starts with `size` bytes.
+    fn rows(&self, view: usize, offset: usize, count: usize, size: usize) -> Parsed<impl Iterator<Item = &[u8]>> {
+        let bytes = self.view(view)?.get(offset..).unwrap_or_default();
+        let stride = self.document.buffer_views[view].byte_stride.unwrap_or(0).max(size);
+        let held = bytes.len().checked_sub(size).map_or(0, |rest| rest / stride + 1).min(3 * Mesh::MAX_ELEMENTS);
+        if count > held {
+            return Err(format!("it declares {count} elements, but `bufferViews[{view}]` holds {held}"));
+        }
+        Ok(bytes.chunks(stride).take(count))
+    }
+}
+
+/// A component's type, and the value that stands for 1 when it is normalised.
+fn component(code: u32) -> Parsed<(ScalarType, f64)> {
+    match code {
+        5120 => Ok((ScalarType::Int8, i8::MAX.into())),
+        5121 => Ok((ScalarType::Uint8, u8::MAX.into())),
+        5122 => Ok((ScalarType::Int16, i16::MAX.into())),
+        5123 => Ok((ScalarType::Uint16, u16::MAX.into())),
+        5125 => Ok((ScalarType::Uint32, u32::MAX.into())),
+        5126 => Ok((ScalarType::Float32, 1.0)),
+        _ => Err(format!("{code} is not a `componentType`")),
+    }
+}

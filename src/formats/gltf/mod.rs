@@ -1,0 +1,173 @@
+//! glTF 2, as JSON or GLB: the default scene's meshes in their places, with base colours and textures.
+//!
+//! Written here because the `gltf` crate holds node transforms as `f32`, which loses map coordinates, and panics on
+//! accessors that do not match their use.
+
+mod buffers;
+mod materials;
+mod primitives;
+mod schema;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use self::buffers::Buffers;
+use self::schema::{Document, Node, Primitive, compose, entry};
+use super::geometry::Paint;
+use super::{Parsed, Remarks, file};
+use crate::data::{Mesh, Model, Part};
+
+/// The most primitives in a scene, counting each instance.
+const MAX_PARTS: usize = 1 << 20;
+
+pub(super) fn parse(bytes: &[u8], path: &Path, remarks: &mut Remarks) -> Parsed<Model> {
+    let (json, chunk) = buffers::split(bytes)?;
+    let document: Document = serde_json::from_str(file::decode(json).trim_end_matches('\0'))
+        .map_err(|error| format!("this is not glTF 2: {error}"))?;
+    if let Some(extension) = document.extensions_required.iter().find(|name| name.ends_with("_compression")) {
+        return Err(format!(
+            "its meshes are packed with {extension}, which is not read; export it without compression"
+        ));
+    }
+    let buffers = Buffers::new(&document, path, chunk);
+    let reader = Reader { placements: placements(&document)?, document: &document, buffers: &buffers };
+    let uses = reader.uses()?;
+    let paints = materials::paints(&document, &buffers, remarks);
+    if document.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| !primitive.is_drawn()) {
+        remarks.push("has lines; only its triangles and points are drawn.".into());
+    }
+
+    let keys: BTreeSet<_> = uses.iter().map(|&(key, _)| key).collect();
+    let read: Vec<_> = keys.into_par_iter().map(|key| Ok((key, reader.parts(key, &paints)?))).collect();
+    let meshes: FxHashMap<_, _> = read.into_iter().collect::<Parsed<_>>()?;
+    let mut model = Model { parts: Vec::new(), vertex_count: 0, is_ras: false };
+    for (key, placement) in uses {
+        for (part, vertex_count) in &meshes[&key] {
+            model.parts.push(Part { model_from_mesh: placement * part.model_from_mesh, ..part.clone() });
+            model.vertex_count += vertex_count;
+        }
+    }
+    let is_sound = |part: &Part| {
+        part.mesh.bounds().corners().iter().all(|&at| part.model_from_mesh.transform_point3(at).as_vec3().is_finite())
+    };
+    match () {
+        _ if model.parts.is_empty() => Err("its scene has no triangles or points".into()),
+        _ if !model.parts.iter().all(is_sound) => Err("a node's transform is not finite".into()),
+        _ => Ok(model),
+    }
+}
+
+/// Where each node lies, and the root that it hangs from.
+fn placements(document: &Document) -> Parsed<Vec<(DAffine3, usize)>> {
+    let mut parents = vec![0; document.nodes.len()];
+    for &child in document.nodes.iter().flat_map(|node| &node.children) {
+        entry(&document.nodes, "nodes", child)?;
+        parents[child] += 1;
+    }
+    let roots = (0..parents.len()).filter(|&node| parents[node] == 0);
+    let mut pending: Vec<_> = roots.map(|root| (root, DAffine3::IDENTITY, root)).collect();
+    let mut placements = vec![None; parents.len()];
+    while let Some((index, parent, root)) = pending.pop().filter(|&(index, ..)| parents[index] <= 1) {
+        let placement = parent * document.nodes[index].parent_from_node();
+        placements[index] = Some((placement, root));
+        pending.extend(document.nodes[index].children.iter().map(|&child| (child, placement, root)));
+    }
+    placements
+        .into_iter()
+        .collect::<Option<_>>()
+        .ok_or("its nodes do not form trees: one has two parents, or is its own".into())
+}
+
+/// A mesh's number, and that of the skin that poses it.
+type MeshKey = (usize, Option<usize>);
+
+struct Reader<'a> {
+    document: &'a Document,
+    buffers: &'a Buffers<'a>,
+    placements: Vec<(DAffine3, usize)>,
+}
+
+impl Reader<'_> {
+    /// Each mesh that the scene shows, and where. They are checked against the limits before any is read.
+    fn uses(&self) -> Parsed<Vec<(MeshKey, DAffine3)>> {
+        let Document { scenes, scene, nodes, meshes, .. } = self.document;
+        let roots = (!scenes.is_empty()).then(|| entry(scenes, "scenes", *scene)).transpose()?;
+        let roots: Option<BTreeSet<_>> = roots.map(|scene| scene.nodes.iter().copied().collect());
+        let (mut uses, mut parts, mut elements) = (Vec::new(), 0, 0usize);
+        for (node, &(placement, root)) in nodes.iter().zip(&self.placements) {
+            let Some(mesh) = node.mesh.filter(|_| roots.as_ref().is_none_or(|roots| roots.contains(&root))) else {
+                continue;
+            };
+            // Joints alone place a skinned mesh.
+            let instances =
+                if node.skin.is_some() { vec![DAffine3::IDENTITY] } else { self.instances(node, placement)? };
+            let primitives = &entry(meshes, "meshes", mesh)?.primitives;
+            let size = primitives.iter().map(|primitive| self.size_of(primitive)).fold(0, usize::saturating_add);
+            parts += instances.len() * primitives.len().max(1);
+            elements = elements.saturating_add(size.saturating_mul(instances.len()));
+            if parts > MAX_PARTS || elements > Mesh::MAX_ELEMENTS {
+                let limit = Mesh::MAX_ELEMENTS;
+                return Err(format!(
+                    "its scene is past the limit of {limit} vertices or triangles, in {MAX_PARTS} parts"
+                ));
+            }
+            uses.extend(instances.into_iter().map(|instance| ((mesh, node.skin), instance)));
+        }
+        Ok(uses)
+    }
+
+    /// The greater of the vertices and the triangles that it declares.
+    fn size_of(&self, primitive: &Primitive) -> usize {
+        let count =
+            |index: Option<usize>| index.and_then(|index| self.document.accessors.get(index)).map_or(0, |it| it.count);
+        count(primitive.attributes.get("POSITION").copied()).max(count(primitive.indices) / 3)
+    }
+
+    fn instances(&self, node: &Node, placement: DAffine3) -> Parsed<Vec<DAffine3>> {
+        let Some(instancing) = &node.extensions.instancing else { return Ok(vec![placement]) };
+        let accessor = |name| instancing.attributes.get(name).copied();
+        let vectors = |name| accessor(name).map_or(Ok(Vec::new()), |index| self.buffers.read(index, DVec3::from_array));
+        let (scales, offsets) = (vectors("SCALE")?, vectors("TRANSLATION")?);
+        let turns = accessor("ROTATION").map_or(Ok(Vec::new()), |index| self.buffers.read(index, DQuat::from_array))?;
+        let instance = |index: usize| {
+            let scale = scales.get(index).copied().unwrap_or(DVec3::ONE);
+            placement
+                * compose(
+                    scale,
+                    turns.get(index).copied().unwrap_or_default(),
+                    offsets.get(index).copied().unwrap_or_default(),
+                )
+        };
+        Ok((0..scales.len().max(turns.len()).max(offsets.len()).min(MAX_PARTS + 1)).map(instance).collect())
+    }
+
+    /// For each joint, the move from where it was bound to where it rests.
+    fn joints(&self, skin: usize) -> Parsed<Vec<DMat4>> {
+        let skin = entry(&self.document.skins, "skins", skin)?;
+        let read = |accessor| self.buffers.read(accessor, |columns| DMat4::from_cols_array(&columns));
+        let unbind = skin.inverse_bind_matrices.map_or(Ok(Vec::new()), read)?;
+        let joint = |(number, &node): (usize, &usize)| {
+            Ok(entry(&self.placements, "nodes", node)?.0 * unbind.get(number).copied().unwrap_or_default())
+        };
+        skin.joints.iter().enumerate().map(joint).collect()
+    }
+
+    /// A mesh's primitives, each with the number of vertices that the file gives it.
+    fn parts(&self, (mesh, skin): MeshKey, paints: &[Paint]) -> Parsed<Vec<(Part, usize)>> {
+        let joints = skin.map(|skin| self.joints(skin)).transpose()?;
+        let part = |primitive: &Primitive| {
+            let paint = primitive.material.map(|index| entry(paints, "materials", index)).transpose()?;
+            let material = primitive.material.map(|index| &self.document.materials[index]);
+            let uvs = material.and_then(|material| Some(material.surface().base_color_texture.as_ref()?.attribute()));
+            let (mesh, origin, count) = primitive.read(self.buffers, uvs.as_deref(), joints.as_deref())?;
+            Ok((paint.cloned().unwrap_or_default().apply(mesh, origin), count))
+        };
+        let primitives = self.document.meshes[mesh].primitives.iter();
+        let parts: Parsed<_> = primitives.filter(|&it| it.is_drawn() && self.size_of(it) > 0).map(part).collect();
+        parts.map_err(|cause| format!("`meshes[{mesh}]`: {cause}"))
+    }
+}

@@ -1,0 +1,134 @@
+//! Arrays of any dimension, and the one frame of them that becomes a volume.
+
+use std::io::{self, Read};
+
+use glam::UVec3;
+
+use super::binary::{ByteOrder, read_voxels};
+use super::stream::Skip;
+use super::{Parsed, Reading, file};
+use crate::data::{ScalarType, Volume, Voxels};
+
+/// The most that a file's frames may unpack to, all together.
+const MAX_BYTES: u64 = 64 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Axis {
+    Space(u64),
+    /// Times, channels or anything else. All such axes together number the frames, the fastest first.
+    Frames(u64),
+}
+
+impl Axis {
+    /// The first three of `lengths` are of space.
+    pub fn space_first(lengths: impl IntoIterator<Item = u64>) -> impl Iterator<Item = Self> {
+        (0..).zip(lengths).map(|(index, length)| if index < 3 { Self::Space(length) } else { Self::Frames(length) })
+    }
+
+    fn length(self) -> u64 {
+        let (Self::Space(length) | Self::Frames(length)) = self;
+        length
+    }
+}
+
+/// How a file lays out its numbers. It is within the limits.
+pub(super) struct Grid {
+    /// The fastest first.
+    axes: Vec<Axis>,
+    pub size: UVec3,
+    pub scalar: ScalarType,
+    pub order: ByteOrder,
+    /// Of all frames.
+    pub bytes: u64,
+}
+
+impl Grid {
+    pub fn new(axes: impl IntoIterator<Item = Axis>, scalar: ScalarType, order: ByteOrder) -> Parsed<Self> {
+        let axes: Vec<_> = axes.into_iter().filter(|&axis| axis != Axis::Frames(1)).collect();
+        let mut space = axes.iter().filter(|axis| matches!(axis, Axis::Space(_))).map(|axis| axis.length());
+        let size = checked_size([(); 3].map(|()| space.next().unwrap_or(1)))?;
+        if space.next().is_some() {
+            return Err("a volume has at most three axes in space".into());
+        }
+        match axes.iter().fold(scalar.size() as u64, |bytes, axis| bytes.saturating_mul(axis.length())) {
+            0 => Err("the file declares no frames".into()),
+            bytes @ ..=MAX_BYTES => Ok(Self { axes, size, scalar, order, bytes }),
+            _ => Err(format!("the file declares more than the limit of {} GiB in all its frames", MAX_BYTES >> 30)),
+        }
+    }
+
+    fn frames(&self) -> u64 {
+        self.axes.iter().filter(|axis| matches!(axis, Axis::Frames(_))).map(|axis| axis.length()).product()
+    }
+
+    /// The error for a file that holds `found` bytes of voxels.
+    pub fn mismatch(&self, found: impl std::fmt::Display) -> String {
+        format!("it holds {found} bytes, but {self} take {}", self.bytes)
+    }
+
+    /// Reads the frame that was asked for. The flag says that `source` goes on after the last one.
+    pub fn read(&self, source: Box<dyn Skip + '_>, reading: &mut Reading) -> Parsed<(Voxels, bool)> {
+        let frame = reading.pick_frame(self.frames())?;
+        let (mut source, mut run, mut faster_frames) = (source, self.bytes, self.frames());
+        for &axis in self.axes.iter().rev() {
+            run /= axis.length();
+            if let Axis::Frames(count) = axis {
+                faster_frames /= count;
+                let before = frame / faster_frames % count * run;
+                source = Box::new(Runs { source, before, left: run, run, gap: (count - 1) * run });
+            }
+        }
+        let count = self.size.as_u64vec3().element_product();
+        reading.progress.expect(count * self.scalar.size() as u64);
+        let read = || -> io::Result<_> {
+            let count = count.try_into().map_err(io::Error::other)?;
+            let voxels = read_voxels(&mut reading.progress.watch(&mut source), count, self.scalar, self.order)?;
+            // Reading on to the end also has a compressed stream verify its checksum.
+            let mut rest = Vec::new();
+            source.take(if self.frames() == 1 { 3 } else { 0 }).read_to_end(&mut rest)?;
+            Ok((voxels, !rest.is_empty()))
+        };
+        read().map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => self.mismatch("too few"),
+            _ => file::describe(error),
+        })
+    }
+}
+
+impl std::fmt::Display for Grid {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let lengths: Vec<_> = self.axes.iter().map(|axis| axis.length().to_string()).collect();
+        write!(formatter, "{} voxels of {}", lengths.join(" × "), self.scalar)
+    }
+}
+
+/// A volume's size, if it is within the limit.
+pub(super) fn checked_size(lengths: [u64; 3]) -> Parsed<UVec3> {
+    let [x, y, z] = lengths;
+    let is_allowed = (1..=Volume::MAX_VOXELS).contains(&x.saturating_mul(y).saturating_mul(z));
+    let size = UVec3::try_from(glam::U64Vec3::from(lengths)).ok().filter(|_| is_allowed);
+    size.ok_or_else(|| format!("a volume has from 1 to {} voxels, not {x} × {y} × {z}", Volume::MAX_VOXELS))
+}
+
+/// Runs of `run` bytes, with `gap` passed over between them: one index along one axis.
+struct Runs<'a> {
+    source: Box<dyn Skip + 'a>,
+    /// What is still to be passed before the current run, and what is left of that run.
+    before: u64,
+    left: u64,
+    run: u64,
+    gap: u64,
+}
+
+impl Read for Runs<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.left == 0 {
+            (self.before, self.left) = (self.gap, self.run);
+        }
+        self.source.skip(std::mem::take(&mut self.before))?;
+        let wanted = self.left.min(buffer.len() as u64) as usize;
+        self.source.read(&mut buffer[..wanted]).inspect(|&count| self.left -= count as u64)
+    }
+}
+
+impl Skip for Runs<'_> {}

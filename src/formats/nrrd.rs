@@ -1,0 +1,162 @@
+//! NRRD, with its header attached (`.nrrd`) or apart (`.nhdr`).
+
+use glam::DVec3;
+
+use super::binary::ByteOrder;
+use super::fields::{Field, Fields, Lines};
+use super::grid::{Axis, Grid};
+use super::placement::{Space, spacing_or_one, vector};
+use super::storage::{Encoding, Prefix, Storage, data_files};
+use super::stream::Packing;
+use super::{Parsed, Reading};
+use crate::data::{ScalarType, Volume};
+
+const TYPES: &[(&str, ScalarType)] = &[
+    ("uint8,uchar,unsigned char,uint8_t", ScalarType::Uint8),
+    ("int8,signed char,int8_t", ScalarType::Int8),
+    ("uint16,ushort,unsigned short,unsigned short int,uint16_t", ScalarType::Uint16),
+    ("int16,short,short int,signed short,signed short int,int16_t", ScalarType::Int16),
+    ("uint32,uint,unsigned int,uint32_t", ScalarType::Uint32),
+    ("int32,int,signed int,int32_t", ScalarType::Int32),
+    ("uint64,ulonglong,unsigned long long,unsigned long long int,uint64_t", ScalarType::Uint64),
+    ("int64,longlong,long long,long long int,signed long long,signed long long int,int64_t", ScalarType::Int64),
+    ("float", ScalarType::Float32),
+    ("double", ScalarType::Float64),
+];
+
+const ENCODINGS: &[(&str, Encoding)] = &[
+    ("raw", Encoding::Binary(Packing::Plain)),
+    ("gzip,gz", Encoding::Binary(Packing::Deflate)),
+    ("bzip2,bz2", Encoding::Binary(Packing::Bzip2)),
+    ("text,txt,ascii", Encoding::Decimal),
+    ("hex", Encoding::Hex),
+];
+
+const SPACES: &[(&str, Space)] = &[
+    ("RAS,RAST,right-anterior-superior,right-anterior-superior-time", Space::Ras),
+    ("LAS,LAST,left-anterior-superior,left-anterior-superior-time", Space::Las),
+    ("LPS,LPST,left-posterior-superior,left-posterior-superior-time,scanner-xyz,scanner-xyz-time", Space::Lps),
+    ("3D-right-handed,3D-right-handed-time", Space::Plain),
+    ("3D-left-handed,3D-left-handed-time", Space::LeftHanded),
+];
+
+pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
+    let mut lines = Lines::open(reading.path)?;
+    let fields = read_fields(&mut lines)?;
+    let dimension = fields.required("dimension")?.whole(1..=16)? as usize;
+    let lengths = fields.required("sizes")?.lengths(dimension)?;
+    let scalar = fields.required("type")?.choice(TYPES)?;
+    let storage = storage(&fields, &lines, reading)?;
+    let order = match fields.get("endian") {
+        Some(field) => field.choice(&[("little", ByteOrder::Little), ("big", ByteOrder::Big)])?,
+        None if scalar.size() == 1 || storage.encoding == Encoding::Decimal => ByteOrder::Little,
+        None => return Err(format!("the header has no `endian`, which {scalar} needs")),
+    };
+    let space = fields.or("space", Space::Plain, |field| field.choice(SPACES))?;
+    let (steps, mut origin) = match fields.get("space directions") {
+        Some(field) => (vectors(field, dimension)?, DVec3::ZERO),
+        None => aligned_steps(&fields, &lengths)?,
+    };
+    if let Some(field) = fields.get("space origin") {
+        origin = vectors(field, 1)?[0].unwrap_or_default();
+    }
+    let unit = fields.get("space units").filter(|_| space.is_patients()).map_or(1.0, millimetres);
+
+    let axis = |(&length, step): (&u64, &Option<_>)| step.map_or(Axis::Frames(length), |_| Axis::Space(length));
+    let grid = Grid::new(lengths.iter().zip(&steps).map(axis), scalar, order)?;
+    let axes: Vec<_> = steps.iter().flatten().map(|step| step * unit).collect();
+    space.place(grid.size, storage.read(&grid, reading)?, &axes, origin * unit)
+}
+
+/// Reads up to the empty line before the data, or to a list of data files.
+fn read_fields(lines: &mut Lines) -> Parsed<Fields> {
+    if !lines.next()?.is_some_and(|line| line.starts_with("NRRD")) {
+        return Err("this is not a NRRD file: it does not start with `NRRD`".into());
+    }
+    let mut fields = Fields::default();
+    while let Some(line) = lines.next()? {
+        let data_file = fields.get("data file").map(|field| &field.value);
+        match line.split_once(':') {
+            _ if line.starts_with('#') => {}
+            // Only a header that is apart from its data, or has yet to describe it, can go on after an empty line.
+            _ if line.is_empty() && data_file.is_none() && fields.get("encoding").is_some() => break,
+            _ if line.is_empty() => {}
+            // pynrrd writes the skips as `:=` pairs, which are otherwise the user's own.
+            Some((name, value)) => match value.strip_prefix('=') {
+                Some(value) if name.ends_with("skip") => fields.insert(lines.number, name, value),
+                Some(_) => {}
+                None => fields.insert(lines.number, name, value),
+            },
+            None => return Err(lines.stray(&line, "field: value")),
+        }
+        if fields.get("data file").is_some_and(|field| field.value.split_whitespace().next() == Some("LIST")) {
+            break;
+        }
+    }
+    Ok(fields)
+}
+
+fn storage(fields: &Fields, lines: &Lines, reading: &Reading) -> Parsed<Storage> {
+    let (files, offset) = match fields.get("data file") {
+        Some(field) => (data_files(reading.path, &field.value, lines.rest()).map_err(|cause| field.fault(cause))?, 0),
+        None => (vec![reading.path.into()], lines.offset as u64),
+    };
+    let prefix = fields.or("byte skip", 0, |field| field.whole(-1..=i64::MAX))?;
+    Ok(Storage {
+        files,
+        offset,
+        lines: fields.or("line skip", 0, |field| field.whole(0..=i64::MAX))? as u64,
+        prefix: prefix.try_into().map_or(Prefix::Unknown, Prefix::Bytes),
+        encoding: fields.required("encoding")?.choice(ENCODINGS)?,
+    })
+}
+
+/// `count` of `(x,y,z)` or `none`. A vector that lies along time alone counts as none.
+fn vectors(field: &Field, count: usize) -> Parsed<Vec<Option<DVec3>>> {
+    let text = field.value.split_whitespace().collect::<String>().replace("none", "()");
+    let parse = |item: &str| {
+        let numbers = item.strip_prefix('(')?.split_terminator(',').map(|number| number.parse().ok());
+        let numbers = numbers.collect::<Option<Vec<f64>>>().filter(|numbers| numbers.len() <= 4)?;
+        let is_none = numbers.iter().all(|number| number.is_nan());
+        let is_time = numbers.len() == 4 && vector(&numbers) == DVec3::ZERO;
+        Some((!is_none && !is_time).then(|| vector(&numbers)))
+    };
+    let vectors: Option<Vec<_>> = text.split_terminator(')').map(parse).collect();
+    let wanted = || field.must_be(format_args!("{count} of `(x,y,z)` or `none`"));
+    vectors.filter(|vectors| vectors.len() == count).ok_or_else(wanted)
+}
+
+/// The steps and the origin of a file without `space directions`.
+fn aligned_steps(fields: &Fields, lengths: &[u64]) -> Parsed<(Vec<Option<DVec3>>, DVec3)> {
+    let count = lengths.len();
+    let numbers = |name| fields.or(name, vec![f64::NAN; count], |field| field.numbers(count));
+    let words = |name| {
+        fields
+            .or(name, vec![String::new(); count], |field| field.list(count, "words", |word| Some(word.to_lowercase())))
+    };
+    let (spacings, mins, maxes) = (numbers("spacings")?, numbers("axis mins")?, numbers("axis maxs")?);
+    let (kinds, centers) = (words("kinds")?, words("centers,centerings")?);
+    let has_three_spacings = spacings.iter().filter(|spacing| !spacing.is_nan()).count() == 3;
+
+    let (mut directions, mut origin) = (DVec3::AXES.into_iter(), DVec3::ZERO);
+    let step = |axis: usize| {
+        let is_space = matches!(&*kinds[axis], "" | "domain" | "space" | "???" | "none");
+        (is_space && !(has_three_spacings && spacings[axis].is_nan())).then_some(())?;
+        let direction = directions.next()?;
+        let margin = if centers[axis] == "node" { 0.0 } else { 0.5 };
+        let spread = (maxes[axis] - mins[axis]) / (lengths[axis] as f64 - 1.0 + 2.0 * margin);
+        let spacing = spacing_or_one(if spacings[axis].is_nan() { spread } else { spacings[axis] });
+        origin += direction * if mins[axis].is_finite() { mins[axis] + margin * spacing } else { 0.0 };
+        Some(direction * spacing)
+    };
+    Ok(((0..count).map(step).collect(), origin))
+}
+
+fn millimetres(units: &Field) -> f64 {
+    match units.value.split('"').nth(1) {
+        Some("m") => 1e3,
+        Some("cm") => 10.0,
+        Some("um" | "µm" | "micron" | "microns") => 1e-3,
+        _ => 1.0,
+    }
+}

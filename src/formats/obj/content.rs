@@ -1,0 +1,126 @@
+//! What an OBJ file's lines add up to.
+
+use glam::{DVec3, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::data::Normals;
+use crate::formats::geometry::{Geometry, Paint, color_byte};
+use crate::formats::polygons::Faces;
+
+/// The index of a normal or a UV that a corner does not give.
+pub(super) const ABSENT: u32 = u32::MAX;
+
+/// Faces that share a material.
+#[derive(Default)]
+pub(super) struct Group {
+    /// `None` for those before the first `usemtl`, of the file or of a stretch of it.
+    pub material: Option<String>,
+    pub faces: Faces,
+    /// The same faces as indices of normals, and of UVs; empty where the file has none of those.
+    pub normals: Faces,
+    pub uvs: Faces,
+}
+
+#[derive(Default)]
+pub(super) struct Content {
+    pub positions: Vec<DVec3>,
+    /// The vertices that have a colour, each with its colour.
+    pub colors: Vec<(usize, Vec3)>,
+    pub normals: Vec<Vec3>,
+    pub uvs: Vec<Vec2>,
+    pub groups: Vec<Group>,
+    pub libraries: Vec<String>,
+    pub has_other_elements: bool,
+}
+
+impl Content {
+    /// Joins stretches, in order, with one group for each material. The first group has none.
+    pub fn join(pieces: Vec<Self>) -> Self {
+        let mut all = Self { groups: vec![Group::default()], ..Self::default() };
+        all.positions.reserve(pieces.iter().map(|piece| piece.positions.len()).sum());
+        let (mut numbers, mut current) = (FxHashMap::default(), 0);
+        for piece in pieces {
+            all.positions.extend(piece.positions);
+            all.colors.extend(piece.colors);
+            all.normals.extend(piece.normals);
+            all.uvs.extend(piece.uvs);
+            all.libraries.extend(piece.libraries);
+            all.has_other_elements |= piece.has_other_elements;
+            for Group { material, faces, normals, uvs } in piece.groups {
+                if let Some(name) = material {
+                    current = *numbers.entry(name).or_insert_with_key(|name: &String| {
+                        all.groups.push(Group { material: Some(name.clone()), ..Group::default() });
+                        all.groups.len() - 1
+                    });
+                }
+                let group = &mut all.groups[current];
+                group.faces.append(faces);
+                group.normals.append(normals);
+                group.uvs.append(uvs);
+            }
+        }
+        all
+    }
+
+    /// `paints` has one for each group that has a material.
+    pub fn into_geometry(mut self, paints: Vec<Paint>) -> Geometry {
+        let mut colors = self.vertex_colors();
+        let lacks_normal = |group: &mut Group| group.normals.corners_mut().any(|normal| *normal == ABSENT);
+        let has_normals = !self.normals.is_empty() && !self.groups.iter_mut().any(lacks_normal);
+        let has_uvs = paints.iter().any(|paint| paint.texture.is_some()) && !self.uvs.is_empty();
+        let pairs =
+            if has_normals || has_uvs { self.pair_up(has_normals, has_uvs, colors.as_mut()) } else { Vec::new() };
+
+        // With no faces to pair them, a cloud's normals are in the order of its points.
+        let is_cloud = pairs.iter().all(Option::is_none);
+        let normals = match has_normals {
+            true if is_cloud && self.normals.len() == self.positions.len() => Normals::Given(self.normals),
+            true if !is_cloud => Normals::Given(look_up(&pairs, 0, &self.normals, Vec3::Z)),
+            _ => Normals::Creased,
+        };
+        let uvs = has_uvs.then(|| look_up(&pairs, 1, &self.uvs, Vec2::ZERO));
+        let mut faces = self.groups.into_iter().map(|group| group.faces);
+        let plain = faces.next().unwrap_or_default();
+        let painted = faces.zip(paints).collect();
+        Geometry { positions: self.positions, normals, colors, uvs, faces: plain, painted, ..Geometry::default() }
+    }
+
+    /// Gives each vertex the first normal and UV that it is paired with, and a copy for each other pair.
+    fn pair_up(&mut self, normals: bool, uvs: bool, mut colors: Option<&mut Vec<[u8; 4]>>) -> Vec<Option<[u32; 2]>> {
+        let mut pairs = vec![None; self.positions.len()];
+        let mut copies = FxHashMap::default();
+        for group in &mut self.groups {
+            let mut lists = [(normals, group.normals.corners_mut()), (uvs, group.uvs.corners_mut())];
+            for vertex in group.faces.corners_mut() {
+                let pair = lists
+                    .each_mut()
+                    .map(|(wanted, list)| list.next().filter(|_| *wanted).map_or(ABSENT, |index| *index));
+                let original = *vertex as usize;
+                if *pairs[original].get_or_insert(pair) != pair {
+                    *vertex = *copies.entry((*vertex, pair)).or_insert_with(|| {
+                        self.positions.push(self.positions[original]);
+                        colors.iter_mut().for_each(|colors| colors.push(colors[original]));
+                        pairs.push(Some(pair));
+                        pairs.len() as u32 - 1
+                    });
+                }
+            }
+        }
+        pairs
+    }
+
+    /// Colours run to 1, or in some scanners' files to 255. Vertices without one are white.
+    fn vertex_colors(&self) -> Option<Vec<[u8; 4]>> {
+        let brightest = self.colors.iter().map(|(_, color)| color.max_element()).reduce(f32::max)?;
+        let full = if brightest < 2.0 { 1.0 } else { 255.0 };
+        let mut colors = vec![[255; 4]; self.positions.len()];
+        for &(vertex, color) in &self.colors {
+            colors[vertex] = color.as_dvec3().extend(full).to_array().map(|channel| color_byte(channel, full));
+        }
+        Some(colors)
+    }
+}
+
+fn look_up<T: Copy>(pairs: &[Option<[u32; 2]>], side: usize, values: &[T], default: T) -> Vec<T> {
+    pairs.iter().map(|pair| pair.and_then(|pair| values.get(pair[side] as usize)).copied().unwrap_or(default)).collect()
+}

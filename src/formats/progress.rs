@@ -1,0 +1,40 @@
+//! How far a load has come.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Counts a load's work, in bytes, for another thread to watch. Clones share the count.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<[AtomicU64; 2]>);
+
+impl Progress {
+    /// The work done, and all that is known of so far. The second grows as headers are read.
+    pub fn get(&self) -> [u64; 2] {
+        [0, 1].map(|index| self.0[index].load(Relaxed))
+    }
+
+    pub(super) fn expect(&self, bytes: u64) {
+        self.0[1].fetch_add(bytes, Relaxed);
+    }
+
+    pub(super) fn advance(&self, bytes: u64) {
+        self.0[0].fetch_add(bytes, Relaxed);
+    }
+
+    /// `source`, advancing the count by what is read from it.
+    pub(super) fn watch<R: Read>(&self, source: R) -> impl Read {
+        Watched(source, self)
+    }
+}
+
+struct Watched<'a, R>(R, &'a Progress);
+
+impl<R: Read> Read for Watched<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        const STEP: usize = 4 << 20;
+        let step = buffer.len().min(STEP);
+        self.0.read(&mut buffer[..step]).inspect(|&count| self.1.advance(count as u64))
+    }
+}

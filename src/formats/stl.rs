@@ -1,0 +1,142 @@
+//! STL, binary or text. Its facet normals are often wrong, and are not read.
+//!
+//! Written here because `stl_io` takes a binary file that starts with `solid` for text.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::geometry::{Geometry, space_in};
+use super::scanner::{Scanner, quote, stretches};
+use super::{Parsed, Remarks, file};
+use crate::data::{Mesh, Model};
+
+const HEADER_BYTES: usize = 84;
+const FACET_BYTES: usize = 50;
+
+pub(super) fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
+    let declared =
+        bytes.first_chunk::<HEADER_BYTES>().map(|&[.., a, b, c, d]| u32::from_le_bytes([a, b, c, d]) as usize);
+    let fits_binary =
+        declared.is_some_and(|count| (bytes.len() - HEADER_BYTES) as u64 == FACET_BYTES as u64 * count as u64);
+    // A binary file's count, and its first facet, all but always hold a zero byte.
+    let is_text = encoding_rs::Encoding::for_bom(bytes).is_some() || !bytes.iter().take(512).any(|&byte| byte == 0);
+    let (geometry, space) = if fits_binary || !is_text {
+        let count = declared.ok_or("the file ends inside its header")?;
+        (parse_binary(&bytes[HEADER_BYTES..], count, remarks)?, space_in(&bytes[..HEADER_BYTES]))
+    } else {
+        let text = file::decode(bytes);
+        (parse_text(text.as_bytes())?, space_in(text.trim_start().lines().next().unwrap_or_default().as_bytes()))
+    };
+    Geometry { space, ..geometry }.into_model()
+}
+
+fn parse_binary(bytes: &[u8], count: usize, remarks: &mut Remarks) -> Parsed<Geometry> {
+    let (facets, spare) = bytes.as_chunks::<FACET_BYTES>();
+    // Writers that stream their output cannot go back to fill in the count.
+    let count = if count == 0 && spare.is_empty() { facets.len() } else { count };
+    if count > facets.len().min(Mesh::MAX_ELEMENTS) {
+        let (held, limit) = (facets.len(), Mesh::MAX_ELEMENTS);
+        return Err(format!(
+            "byte 80: {count} triangles are declared, but the file holds {held} and the limit is {limit}"
+        ));
+    }
+    if bytes.len() > count * FACET_BYTES {
+        remarks.push(format!("goes on after its {count} declared triangles; the rest is ignored."));
+    }
+    let mut welder = Welder::new(count);
+    for (number, facet) in facets[..count].iter().enumerate() {
+        let numbers = facet.as_chunks().0;
+        let corner =
+            |corner: usize| Vec3::from_array([0, 1, 2].map(|axis| f32::from_le_bytes(numbers[3 * corner + axis])));
+        let corners = [1, 2, 3].map(corner);
+        if !corners.iter().all(|corner| corner.is_finite()) {
+            let offset = HEADER_BYTES + number * FACET_BYTES;
+            return Err(format!("byte {offset}: triangle {} must have finite coordinates", number + 1));
+        }
+        // Adding zero makes −0 and 0 the same.
+        let indices = corners.map(|corner| welder.index((corner + 0.0).to_array().map(f32::to_bits), corner.into()));
+        welder.geometry.faces.push(&indices);
+    }
+    Ok(welder.geometry)
+}
+
+enum Word {
+    Vertex(DVec3),
+    /// With its offset.
+    EndLoop(usize),
+    EndSolid,
+}
+
+fn parse_text(text: &[u8]) -> Parsed<Geometry> {
+    let mut start = Scanner::new(text, 0..text.len());
+    if !start.more() || !start.word().to_ascii_lowercase().starts_with(b"solid") {
+        return Err("this is not an STL file: it is text, and does not start with `solid`".into());
+    }
+    start.skip_line();
+    let stretches: Vec<_> = stretches(text, start.offset()).collect();
+    let (mut welder, mut corners, mut is_closed) = (Welder::new(text.len() / 256), Vec::new(), false);
+    for batch in stretches.chunks(64) {
+        for words in batch.par_iter().map(|stretch| words(text, stretch.clone())).collect::<Vec<_>>() {
+            for word in words? {
+                is_closed = matches!(word, Word::EndSolid) && corners.is_empty();
+                match word {
+                    Word::Vertex(at) => corners.push(welder.index((at + 0.0).to_array().map(f64::to_bits), at)),
+                    Word::EndLoop(offset) if corners.len() < 3 => {
+                        let fault = format!("a facet needs three vertices, but has {}", corners.len());
+                        return Err(Scanner::new(text, offset..offset).fault(fault));
+                    }
+                    Word::EndLoop(_) => welder.geometry.faces.push(corners.drain(..).as_slice()),
+                    Word::EndSolid => {}
+                }
+            }
+        }
+    }
+    if is_closed { Ok(welder.geometry) } else { Err("the file is cut short: it does not end with `endsolid`".into()) }
+}
+
+fn words(text: &[u8], stretch: Range<usize>) -> Parsed<Vec<Word>> {
+    let (mut scanner, mut words) = (Scanner::new(text, stretch), Vec::new());
+    while scanner.more() {
+        let word = scanner.word();
+        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+        match () {
+            _ if is("vertex") => words.push(Word::Vertex(scanner.position()?)),
+            _ if is("endloop") => words.push(Word::EndLoop(scanner.offset())),
+            _ if is("endsolid") || is("end") => {
+                words.push(Word::EndSolid);
+                scanner.skip_line();
+            }
+            _ if is("normal") => (0..3).for_each(|_| _ = scanner.more_on_line().then(|| scanner.word())),
+            _ if is("solid") || is("color") => scanner.skip_line(),
+            _ if is("facet") || is("outer") || is("loop") || is("endfacet") => {}
+            _ => return Err(scanner.fault(format_args!("{} is not a word of STL", quote(word)))),
+        }
+    }
+    Ok(words)
+}
+
+/// STL repeats a vertex for each of its triangles; this makes them one again.
+struct Welder<K> {
+    known: FxHashMap<K, u32>,
+    geometry: Geometry,
+}
+
+impl<K: Hash + Eq> Welder<K> {
+    fn new(triangles: usize) -> Self {
+        let mut geometry = Geometry::default();
+        geometry.faces.reserve(triangles);
+        Self { known: FxHashMap::with_capacity_and_hasher(triangles / 2, Default::default()), geometry }
+    }
+
+    #[inline]
+    fn index(&mut self, key: K, position: DVec3) -> u32 {
+        *self.known.entry(key).or_insert_with(|| {
+            self.geometry.positions.push(position);
+            self.geometry.positions.len() as u32 - 1
+        })
+    }
+}

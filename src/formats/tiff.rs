@@ -1,0 +1,210 @@
+//! TIFF stacks: a page for each slice, with the spacing, channels and times that ImageJ and OME-TIFF describe.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+
+use ::tiff::decoder::{Decoder, Limits};
+use ::tiff::tags::Tag;
+use ::tiff::{TiffError, TiffResult};
+use glam::DVec3;
+
+use super::binary::{ByteOrder, zeroed};
+use super::grid::{Axis, Grid};
+use super::placement::{Space, spacing_or_one};
+use super::storage::{Prefix, Storage};
+use super::stream::{Packing, Skip};
+use super::{Parsed, Reading, file};
+use crate::data::{ScalarType, Volume};
+
+type Tiff = Decoder<BufReader<File>>;
+
+/// The most that one page may unpack to.
+const MAX_PAGE_BYTES: u64 = 1 << 30;
+/// LZW's, which is the best of the compressions that are read.
+const BEST_RATIO: u64 = 2800;
+
+pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
+    let mut tiff = open(reading)?;
+    let first = Page::of(&mut tiff)?;
+    let description = Description(tiff.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default());
+    let spacing = description.spacing(&mut tiff);
+    let pages = list_pages(&mut tiff, first)?;
+
+    // ImageJ gives a stack of over 4 GiB one page, and lays the other slices straight after it.
+    let unlisted = description.count("images").filter(|&images| images > 1 && pages.len() == 1);
+    let stack = description.axes(unlisted.unwrap_or(pages.len() as u64));
+    let axes = first.axes().into_iter().chain(stack);
+    let (size, voxels) = if unlisted.is_some() {
+        let order = if file::read_start(reading.path, 1)? == b"M" { ByteOrder::Big } else { ByteOrder::Little };
+        let grid = Grid::new(axes, first.scalar, order)?;
+        let offsets = open(reading)?.get_tag_u64_vec(Tag::StripOffsets).map_err(describe)?;
+        let prefix = Prefix::Bytes(offsets.first().copied().unwrap_or_default());
+        (grid.size, Storage { prefix, ..Storage::whole_file(reading.path, Packing::Plain) }.read(&grid, reading)?)
+    } else {
+        let grid = Grid::new(axes, first.scalar, ByteOrder::NATIVE)?;
+        let (stored, page_bytes) = (file::length(reading.path)?, grid.bytes / pages.len() as u64);
+        if grid.bytes > stored.saturating_mul(if first.is_compressed { BEST_RATIO } else { 1 }) {
+            return Err(grid.mismatch(stored));
+        }
+        if page_bytes > MAX_PAGE_BYTES {
+            return Err(format!("a page takes {page_bytes} bytes; the limit is {} MiB", MAX_PAGE_BYTES >> 20));
+        }
+        let buffer = zeroed(page_bytes as usize).map_err(file::describe)?;
+        let source = Pages { tiff: open(reading)?, pages: pages.into_iter(), taken: buffer.len(), buffer };
+        (grid.size, grid.read(Box::new(source), reading)?.0)
+    };
+    let spacing = spacing.unwrap_or_else(|pixel| {
+        if size.z > 1 {
+            reading.remark("gives no slice spacing, so its voxels are taken for cubes; --spacing sets it.");
+        }
+        pixel
+    });
+    let spacing = reading.spacing()?.unwrap_or(spacing);
+    Space::Plain.place(size, voxels, &DVec3::AXES.map(|axis| axis * spacing), DVec3::ZERO)
+}
+
+fn open(reading: &Reading) -> Parsed<Tiff> {
+    let mut limits = Limits::default();
+    limits.intermediate_buffer_size = MAX_PAGE_BYTES as usize;
+    limits.ifd_value_size = 64 << 20;
+    Ok(Decoder::new(BufReader::new(file::open(reading.path)?)).map_err(describe)?.with_limits(limits))
+}
+
+fn describe(error: TiffError) -> String {
+    match error {
+        TiffError::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => "the file is cut short".into(),
+        other => format!("this cannot be read as TIFF: {other}"),
+    }
+}
+
+/// The numbers of the pages that are slices, and not thumbnails.
+fn list_pages(tiff: &mut Tiff, first: Page) -> Parsed<Vec<usize>> {
+    let (mut pages, mut number) = (vec![0], 0);
+    while tiff.more_images() {
+        number += 1;
+        let locate = |cause| format!("page {}: {cause}", number + 1);
+        tiff.next_image().map_err(describe).map_err(locate)?;
+        if tiff.get_tag_u32(Tag::NewSubfileType).is_ok_and(|flags| flags & 1 == 1) {
+            continue;
+        }
+        let page = Page::of(tiff).map_err(locate)?;
+        if (page.axes(), page.scalar) != (first.axes(), first.scalar) {
+            return Err(locate(format!("it is {page}, but the first is {first}")));
+        }
+        pages.push(number);
+    }
+    Ok(pages)
+}
+
+#[derive(Clone, Copy)]
+struct Page {
+    size: (u32, u32),
+    channels: u64,
+    scalar: ScalarType,
+    is_planar: bool,
+    is_compressed: bool,
+}
+
+impl Page {
+    fn of(tiff: &mut Tiff) -> Parsed<Self> {
+        let mut tag = |tag| -> TiffResult<u64> {
+            Ok(tiff.find_tag_unsigned_vec(tag)?.and_then(|values: Vec<u64>| values.first().copied()).unwrap_or(1))
+        };
+        let mut tag = |name| tag(name).map_err(describe);
+        let (format, bits) = (tag(Tag::SampleFormat)?, tag(Tag::BitsPerSample)?);
+        let name = format!("{}{bits}", ["uint", "uint", "int", "float"].get(format as usize).unwrap_or(&"complex"));
+        Ok(Self {
+            scalar: name.parse().map_err(|cause| format!("`BitsPerSample`: {cause}"))?,
+            channels: tag(Tag::SamplesPerPixel)?,
+            is_planar: tag(Tag::PlanarConfiguration)? == 2,
+            is_compressed: tag(Tag::Compression)? != 1,
+            size: tiff.dimensions().map_err(describe)?,
+        })
+    }
+
+    fn axes(self) -> [Axis; 3] {
+        let (x, y) = (Axis::Space(self.size.0.into()), Axis::Space(self.size.1.into()));
+        let channels = Axis::Frames(self.channels);
+        if self.is_planar { [x, y, channels] } else { [channels, x, y] }
+    }
+}
+
+impl std::fmt::Display for Page {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} × {} × {} of {}", self.size.0, self.size.1, self.channels, self.scalar)
+    }
+}
+
+/// The first page's text: ImageJ's `name=value` lines, or OME's XML.
+struct Description(String);
+
+impl Description {
+    fn value(&self, name: &str) -> Option<&str> {
+        let line = self.0.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
+        line.or_else(|| self.0.split_once(&format!(" {name}=\""))?.1.split('"').next())
+    }
+
+    fn number(&self, name: &str) -> Option<f64> {
+        self.value(name)?.trim().parse().ok().filter(|&number: &f64| number.is_normal()).map(f64::abs)
+    }
+
+    fn count(&self, name: &str) -> Option<u64> {
+        self.value(name)?.trim().parse().ok()
+    }
+
+    /// The axes that `pages` run along.
+    fn axes(&self, pages: u64) -> Vec<Axis> {
+        let count = |imagej, ome| self.count(imagej).or(self.count(ome)).unwrap_or(1);
+        let lengths = [count("channels", "SizeC"), count("slices", "SizeZ"), count("frames", "SizeT")];
+        let [channels, slices, times] = lengths;
+        if lengths.into_iter().fold(1, u64::saturating_mul) != pages {
+            return vec![Axis::Space(pages)];
+        }
+        // Writers that are not told the axes call a plain stack channels, or times.
+        if slices == 1 && channels.min(times) == 1 {
+            return vec![Axis::Space(pages)];
+        }
+        let order = self.value("DimensionOrder").unwrap_or("XYCZT");
+        let mut axes = [('C', Axis::Frames(channels)), ('Z', Axis::Space(slices)), ('T', Axis::Frames(times))];
+        axes.sort_by_key(|&(letter, _)| order.find(letter));
+        axes.map(|(_, axis)| axis).into()
+    }
+
+    /// A voxel's size or, where the slices' spacing is not given, a guess from the pixel's shape.
+    fn spacing(&self, tiff: &mut Tiff) -> Result<DVec3, DVec3> {
+        let mut pixel = |name, tag| {
+            let per_unit = tiff.get_tag_u32_vec(tag).ok().and_then(|ratio| <[u32; 2]>::try_from(ratio).ok());
+            self.number(name)
+                .or(per_unit.map(|[pixels, units]| f64::from(units) / f64::from(pixels)))
+                .map_or(1.0, spacing_or_one)
+        };
+        let (x, y) = (pixel("PhysicalSizeX", Tag::XResolution), pixel("PhysicalSizeY", Tag::YResolution));
+        // In a calibrated stack, ImageJ leaves out a spacing of 1.
+        let implied = (self.value("ImageJ").and(self.value("unit"))).map(|_| 1.0);
+        let z = self.number("PhysicalSizeZ").or(self.number("spacing")).or(implied);
+        z.map(|z| DVec3::new(x, y, z)).ok_or(DVec3::new(1.0, y / x, 1.0))
+    }
+}
+
+/// The pages' samples, one after another.
+struct Pages {
+    tiff: Tiff,
+    pages: std::vec::IntoIter<usize>,
+    buffer: Vec<u8>,
+    taken: usize,
+}
+
+impl Read for Pages {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        if self.taken == self.buffer.len()
+            && let Some(page) = self.pages.next()
+        {
+            let decoded = self.tiff.seek_to_image(page).and_then(|()| self.tiff.read_image_bytes(&mut self.buffer));
+            decoded.map_err(|error| io::Error::other(format!("page {}: {}", page + 1, describe(error))))?;
+            self.taken = 0;
+        }
+        (&self.buffer[self.taken..]).read(bytes).inspect(|count| self.taken += count)
+    }
+}
+
+impl Skip for Pages {}
