@@ -87,6 +87,11 @@ impl Field {
         items.filter(|items| items.len() == count).ok_or_else(|| self.must_be(format_args!("{count} {what}")))
     }
 
+    /// The first `count` numbers, as a header for a picture often has three.
+    pub fn first_numbers(&self, count: usize) -> Parsed<Vec<f64>> {
+        Ok(self.numbers(count.max(self.value.split_whitespace().count().min(3)))?[..count].into())
+    }
+
     /// Writers that follow the system's locale give them decimal commas.
     pub fn numbers(&self, count: usize) -> Parsed<Vec<f64>> {
         self.list(count, "numbers", |word| word.replacen(',', ".", 1).parse().ok())

@@ -66,8 +66,8 @@ impl Grid {
         format!("it holds {found} bytes, but {self} take {}", self.bytes)
     }
 
-    /// Reads the frame that was asked for. The flag says that `source` goes on after the last one.
-    pub fn read(&self, source: Box<dyn Skip + '_>, reading: &mut Reading) -> Parsed<(Voxels, bool)> {
+    /// Reads the frame that was asked for. If it is the only one, any first few bytes after it come too.
+    pub fn read(&self, source: Box<dyn Skip + '_>, reading: &mut Reading) -> Parsed<(Voxels, Vec<u8>)> {
         let frame = reading.pick_frame(self.frames())?;
         let (mut source, mut run, mut faster_frames) = (source, self.bytes, self.frames());
         for &axis in self.axes.iter().rev() {
@@ -85,8 +85,8 @@ impl Grid {
             let voxels = read_voxels(&mut reading.progress.watch(&mut source), count, self.scalar, self.order)?;
             // Reading on to the end also has a compressed stream verify its checksum.
             let mut rest = Vec::new();
-            source.take(if self.frames() == 1 { 3 } else { 0 }).read_to_end(&mut rest)?;
-            Ok((voxels, !rest.is_empty()))
+            source.take(if self.frames() == 1 { 64 } else { 0 }).read_to_end(&mut rest)?;
+            Ok((voxels, rest))
         };
         read().map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => self.mismatch("too few"),

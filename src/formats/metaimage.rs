@@ -49,7 +49,7 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
         if is_big { ByteOrder::Big } else { ByteOrder::Little },
     )?;
 
-    let numbers = |names, count, default| fields.or(names, vec![default; count], |field| field.numbers(count));
+    let numbers = |names, count, default| fields.or(names, vec![default; count], |field| field.first_numbers(count));
     let spacings = numbers("ElementSpacing,ElementSize", count, 1.0)?;
     let origin = vector(&numbers("Offset,Position,Origin", count, 0.0)?);
     // Each row is one axis's direction. Old writers leave them all zero.

@@ -37,7 +37,9 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
         check_length()?;
     }
     match grid.read(stream::open(path, 0, packing)?, reading) {
-        Ok((voxels, false)) => Volume::with_spacing(grid.size, voxels, spacing).map_err(|error| error.to_string()),
+        Ok((voxels, rest)) if rest.is_empty() => {
+            Volume::with_spacing(grid.size, voxels, spacing).map_err(|error| error.to_string())
+        }
         outcome => check_length().and(Err(outcome.err().unwrap_or_default())),
     }
 }

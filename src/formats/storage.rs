@@ -54,14 +54,14 @@ impl Storage {
         let share = grid.bytes / count;
         let blame = |path: &Path, cause| if path == header { cause } else { format!("{}: {cause}", path.display()) };
         let open = |path: &PathBuf| self.open(path, grid, share).map_err(|cause| blame(path, cause));
-        let (voxels, goes_on) = if let [path] = &self.files[..] {
+        let (voxels, rest) = if let [path] = &self.files[..] {
             grid.read(open(path)?, reading).map_err(|cause| blame(path, cause))?
         } else {
             self.files.iter().try_for_each(|path| open(path).map(drop))?;
             let shares = self.files.iter().map(|path| Ok(open(path)?.take(share)));
             grid.read(Box::new(Joined { shares, current: None }), reading)?
         };
-        if goes_on {
+        if !rest.trim_ascii().is_empty() {
             reading.remark(format!("has data after the {grid} that its header declares; the rest is ignored."));
         }
         Ok(voxels)

@@ -53,11 +53,20 @@ fn info_says_what_a_file_holds() {
         serde_json::from_str(&folder.succeed(&format!("info {arguments} --json")).stdout).unwrap()
     };
     let bounds = [[-1.0, -1.0, 0.0], [1.0, 1.0, 0.0]];
-    assert_eq!(info("square.obj"), json!({ "kind": "mesh", "vertices": 4, "triangles": 2, "bounds": bounds }));
+    assert_eq!(
+        info("square.obj"),
+        json!({
+            "kind": "mesh", "vertices": 4, "triangles": 2, "bounds": bounds,
+            "parts": 1, "textured_parts": 0, "vertex_colors": false, "notes": [],
+        })
+    );
     let matrix = [[2.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.5], [0.0, 0.0, 3.0, 1.5], [0.0, 0.0, 0.0, 1.0]];
     assert_eq!(
         info("slab_4x4x8_uint8.raw --spacing 2,1,3"),
-        json!({ "kind": "volume", "size": [4, 4, 8], "range": [100.0, 100.0], "voxel_to_world": matrix })
+        json!({
+            "kind": "volume", "size": [4, 4, 8], "range": [100.0, 100.0], "voxel_to_world": matrix,
+            "spacing": [2.0, 1.0, 3.0], "held_as": "uint8", "rescale": [1.0, 0.0], "notes": [],
+        })
     );
 }
 

@@ -27,6 +27,14 @@ use crate::data::Volume;
 const HEADER_WORK: u64 = 1 << 15;
 
 pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
+    // A slice's faults start with its name, which need not be said twice.
+    let own_name = format!("{}: ", reading.path.display());
+    read_series(reading).map_err(|cause| {
+        cause.trim_start_matches("./").strip_prefix(own_name.trim_start_matches("./")).unwrap_or(&cause).into()
+    })
+}
+
+fn read_series(reading: &mut Reading) -> Parsed<Volume> {
     let path = reading.path;
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let (folder, slice) = match () {

@@ -1,4 +1,3 @@
-
 use glam::{DVec3, Vec3};
 
 use super::*;
