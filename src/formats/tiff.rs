@@ -53,13 +53,12 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
         let source = Pages { tiff: open(reading)?, pages: pages.into_iter(), taken: buffer.len(), buffer };
         (grid.size, grid.read(Box::new(source), reading)?.0)
     };
-    let spacing = spacing.unwrap_or_else(|pixel| {
+    let spacing = reading.spacing()?.map_or(spacing, Ok).unwrap_or_else(|pixel| {
         if size.z > 1 {
             reading.remark("gives no slice spacing, so its voxels are taken for cubes; --spacing sets it.");
         }
         pixel
     });
-    let spacing = reading.spacing()?.unwrap_or(spacing);
     Space::Plain.place(size, voxels, &DVec3::AXES.map(|axis| axis * spacing), DVec3::ZERO)
 }
 

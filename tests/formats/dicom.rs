@@ -1,0 +1,199 @@
+//! DICOM.
+
+use std::collections::BTreeMap;
+
+use lampyr::data::Voxels;
+use lampyr::formats::VolumeOptions;
+use lampyr::glam::{DAffine3, DVec3};
+
+use crate::support::*;
+use crate::write::dicom::*;
+
+const SLOPE: u32 = 0x0028_1053;
+const INTERCEPT: u32 = 0x0028_1052;
+
+/// A file for each slice, with no extension, named against their order.
+fn folder_of(phantom: &Phantom, file: impl Fn(Elements, usize) -> Vec<u8>) -> Folder {
+    let folder = Folder::new();
+    (0..phantom.size[2])
+        .for_each(|z| _ = folder.save(&format!("study/scan/I{}", 90 - z), file(Elements::slice(phantom, z), z)));
+    folder
+}
+
+fn plain_folder(phantom: &Phantom) -> Folder {
+    folder_of(phantom, |slice, _| slice.file(EXPLICIT))
+}
+
+fn unhex(text: &str) -> Vec<u8> {
+    (0..text.len()).step_by(2).map(|at| u8::from_str_radix(&text[at..at + 2], 16).unwrap()).collect()
+}
+
+/// A slice with runs and jumps, as CharLS packs it, and less 1000 as OpenJPEG does; each with its values.
+pub fn foreign_slices() -> [(Vec<u8>, Vec<i16>); 2] {
+    const JPEG_LS: &str = "ffd8fff7000b100006000801011100fff8000d01ffff0012004301140040ffda00080101000000004c7801004010002e\
+        3cb7dfc00f0cc0f9c0dbbc78fa4f895dd37806334a0cdcfd0002cfdd1024fa5080ffd9";
+    const JPEG_2000: &str = "ff4fff5100290000000000080000000600000000000000000000000800000006000000000000000000018f0101\
+        ff52000c00000001000004040001ff5c00044080ff90000a00000000004c0001ff93c1fe0e802e17118277140d40f3f0b79c2e6ba04ac0\
+        c38012931e3a77722cd6022bf143deda31dc30f5bee00dfbdaf370a9d1012f7c710d7ced3881c529bfffd9";
+    [("4.80", JPEG_LS, 0), ("4.90", JPEG_2000, -1000)].map(|(syntax, packed, offset)| {
+        let slice = Elements::slice(&Phantom::new([8, 6, 1]), 0).packed(|_| vec![unhex(packed)]);
+        let values = (0..48).map(|at| if at % 8 < 5 { 100 } else { at * at * 37 % 4000 } as i16 + offset).collect();
+        (slice.file(&format!("{IMPLICIT}.{syntax}")), values)
+    })
+}
+
+/// The whole phantom in one enhanced file, its frames from last to first.
+pub fn multi_frame(phantom: &Phantom) -> Elements {
+    let mut file = Elements::slice(phantom, 0);
+    let mut group = |sequence: u32, tag: u32| {
+        (sequence, Value::Sequence(vec![Elements::default().with(tag, file.0.remove(&tag).unwrap())]))
+    };
+    let shared = Elements(BTreeMap::from([group(0x0020_9116, ORIENTATION), group(0x0028_9110, 0x0028_0030)]));
+    let placed = |z| {
+        let position = Elements::default().with(POSITION, Elements::slice(phantom, z).0[&POSITION].clone());
+        Elements::default().with(0x0020_9113, Value::Sequence(vec![position]))
+    };
+    let pixels = phantom.values.chunks(phantom.size[0] * phantom.size[1]).rev().flatten().copied().collect();
+    file.with(0x0028_0008, text(phantom.size[2]))
+        .with(0x5200_9229, Value::Sequence(vec![shared]))
+        .with(0x5200_9230, Value::Sequence((0..phantom.size[2]).rev().map(placed).collect()))
+        .with(PIXELS, Value::Words(pixels))
+}
+
+#[test]
+fn a_folder_or_any_slice_opens_among_stray_files_and_copies() {
+    let folder = plain_folder(&phantom());
+    folder.save("study/scan/notes.txt", "not a scan");
+    folder.save("study/empty", "");
+    folder.save("study/scan/I89 copy", Elements::slice(&phantom(), 1).file(EXPLICIT));
+    let index = folder.save("DICOMDIR", Elements::default().with(0x0004_1130, text("index")).file(EXPLICIT));
+    for path in [folder.path(), folder.path().join("study/scan/I89"), index] {
+        assert_is(open(&path), &phantom());
+    }
+    assert_fails(open(Folder::new().save("a/b.txt", "").parent().unwrap()), "holds no DICOM images");
+}
+
+#[test]
+fn every_transfer_syntax_gives_the_same_volume() {
+    let check = |file: &dyn Fn(Elements) -> Vec<u8>| {
+        assert_is(open(&folder_of(&phantom(), |slice, _| file(slice)).path()), &phantom())
+    };
+    check(&|slice| slice.file(IMPLICIT));
+    check(&|slice| slice.file(BIG_ENDIAN));
+    check(&|slice| slice.bytes(IMPLICIT));
+    check(&|slice| joined(Elements::default().file(EXPLICIT), slice.bytes(IMPLICIT)));
+    check(&|slice| slice.packed(|pixels| vec![rle(pixels)]).file(RLE));
+    for (predictor, interval) in (1..=7).flat_map(|predictor| [(predictor, 4), (predictor, 3)]) {
+        let fragments =
+            |pixels: &[i16]| lossless_jpeg(pixels, 5, predictor, interval).chunks(30).map(Vec::from).collect();
+        check(&|slice| slice.packed(fragments).file(LOSSLESS_JPEG));
+    }
+    for (file, values) in foreign_slices() {
+        assert_eq!(open_bytes("slice", file).unwrap().0.voxels(), &Voxels::I16(values));
+    }
+}
+
+#[test]
+fn a_multi_frame_file_is_ordered_by_its_frames_positions() {
+    let file = multi_frame(&phantom());
+    assert_is(open_bytes("a.dcm", file.file(IMPLICIT)), &phantom());
+    let split = |frame: &[i16]| lossless_jpeg(frame, 5, 1, 4).chunks(40).map(Vec::from).collect::<Vec<_>>();
+    let packed = file.packed(|pixels| pixels.chunks(20).flat_map(split).collect());
+    assert_is(open_bytes("a.dcm", packed.file(LOSSLESS_JPEG)), &phantom());
+}
+
+#[test]
+fn the_largest_series_opens_and_the_others_are_listed_and_selectable() {
+    let (folder, small) = (plain_folder(&phantom()), Phantom::new([3, 3, 2]));
+    let scout = Elements::slice(&phantom(), 0).with(ORIENTATION, decimals([1.0, 0.0, 0.0, 0.0, 0.0, -1.0]));
+    folder.save("study/scan/scout", scout.file(EXPLICIT));
+    let other = |z| {
+        Elements::slice(&small, z)
+            .with(SERIES_UID, text("1.9"))
+            .with(SERIES_NUMBER, text(7))
+            .with(0x0008_103E, text("Bone"))
+    };
+    let files = [0, 1].map(|z| folder.save(&format!("study/scan/B{z}"), other(z).file(EXPLICIT)));
+
+    let listing = "series 2 (CT, 5 × 4 × 3); --series picks another: 7 (CT Bone, 3 × 3 × 2), 2-2 (CT, 5 × 4 × 1).";
+    assert_says(assert_holds(open(&folder.path()), &phantom()), listing);
+    assert_says(assert_holds(open(&files[1]), &small), "opens as series 7");
+    let pick =
+        |name: &str| open_with(&folder.path(), VolumeOptions { series: Some(name.into()), ..Default::default() });
+    ["7", "1.9", "bone"].into_iter().for_each(|name| assert_is(pick(name), &small));
+    assert_eq!(pick("2-2").unwrap().0.size().z, 1);
+    assert_fails(pick("8"), "there is no series `8`; there are 2 (CT");
+}
+
+#[test]
+fn each_slice_is_rescaled_by_its_own_numbers() {
+    for step in [0, 1] {
+        let rescaled = |slice: Elements, z: usize| {
+            slice.with(SLOPE, text(2 + step * z)).with(INTERCEPT, text("-1024,5")).file(EXPLICIT)
+        };
+        let (volume, _) = open(&folder_of(&phantom(), rescaled).path()).unwrap();
+        let real = |(at, stored): (usize, f32)| stored * (2 + step * (at / 20)) as f32 - 1024.5;
+        assert_eq!(
+            real_values(&volume),
+            floats(&phantom().values).into_iter().enumerate().map(real).collect::<Vec<_>>()
+        );
+        assert_eq!(matches!(volume.voxels(), Voxels::I16(_)), step == 0);
+    }
+}
+
+#[test]
+fn bits_above_those_stored_are_no_part_of_a_value() {
+    let spoiled =
+        Phantom { values: phantom().values.iter().map(|value| value & 0xFFF | 0x4000).collect(), ..phantom() };
+    let folder = folder_of(&spoiled, |slice, _| slice.with(0x0028_0101, Value::Words(vec![12])).file(EXPLICIT));
+    assert_is(open(&folder.path()), &phantom());
+}
+
+#[test]
+fn a_tilted_gantry_shears_the_stack() {
+    let placement = DAffine3::from_cols(-DVec3::X, DVec3::new(0.0, -0.8, -0.6), DVec3::Z * 3.0, DVec3::ONE);
+    let tilted = Phantom { placement, ..phantom() };
+    assert_is(open(&plain_folder(&tilted).path()), &tilted);
+}
+
+#[test]
+fn uneven_gaps_are_resampled_in_their_true_places() {
+    let ramp = Phantom { values: (0..140).map(|at| at % 20 - 30 * (at / 20)).collect(), ..Phantom::new([5, 4, 7]) };
+    let folder = folder_of(&ramp, |slice, z| if [2, 4, 5].contains(&z) { Vec::new() } else { slice.file(EXPLICIT) });
+    assert_says(assert_holds(open(&folder.path()), &ramp), "gaps of 2.00 to 6.00 mm");
+}
+
+#[test]
+fn slices_that_share_positions_are_frames() {
+    let later = Phantom { values: vec![5; 60], ..phantom() };
+    let folder = plain_folder(&phantom());
+    (0..3).for_each(|z| {
+        _ = folder.save(&format!("A{z}"), Elements::slice(&later, z).with(0x0020_0100, text(2)).file(EXPLICIT))
+    });
+    assert_says(assert_holds(open(&folder.path()), &phantom()), "frame 1 of 2");
+    assert_is(open_frame(&folder.path(), 2), &later);
+}
+
+#[test]
+fn faults_name_the_slice_and_the_cause() {
+    let slice = || Elements::slice(&phantom(), 1);
+    let whole = slice().file(EXPLICIT);
+    for (bad, message) in [
+        (whole[..whole.len() - 1].to_vec(), "the file is cut short"),
+        (
+            slice().packed(|_| vec![vec![0; 8]]).file("1.2.840.10008.1.2.4.201"),
+            "High-Throughput JPEG 2000 (1.2.840.10008.1.2.4.201)",
+        ),
+        (slice().packed(|pixels| vec![rle(&pixels[4..])]).file(RLE), "the RLE data is damaged"),
+        (
+            slice().packed(|pixels| vec![lossless_jpeg(pixels, 4, 1, 5)]).file(LOSSLESS_JPEG),
+            "is 4 × 5, but `Columns` and `Rows` say 5 × 4",
+        ),
+        (slice().with(0x0028_0010, Value::Words(vec![9000])).file(EXPLICIT), "`PixelData` has 40 bytes, but 1 × 90000"),
+        (slice().with(POSITION, text("1\\2")).file(EXPLICIT), "`ImagePositionPatient` has 2 numbers, but needs 3"),
+    ] {
+        let folder = folder_of(&phantom(), |slice, z| if z == 1 { bad.clone() } else { slice.file(EXPLICIT) });
+        assert_fails(open(&folder.path()), "I89: ");
+        assert_fails(open(&folder.path()), message);
+    }
+}

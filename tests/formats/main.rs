@@ -1,0 +1,16 @@
+//! The readers, on files that the tests write themselves.
+
+mod damage;
+#[cfg(feature = "dicom")]
+mod dicom;
+mod gltf;
+mod meshes;
+mod metaimage;
+mod nifti;
+mod nrrd;
+mod patient;
+mod support;
+mod tiff;
+mod transfer;
+#[cfg_attr(not(feature = "dicom"), allow(dead_code))]
+mod write;

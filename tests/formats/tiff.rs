@@ -1,0 +1,39 @@
+//! TIFF stacks.
+
+use lampyr::formats::VolumeOptions;
+use lampyr::glam::{DAffine3, DVec3};
+
+use crate::support::*;
+
+fn spaced(spacing: [f64; 3], phantom: Phantom) -> Phantom {
+    Phantom { placement: DAffine3::from_scale(DVec3::from(spacing)), ..phantom }
+}
+
+#[test]
+fn pages_are_slices_with_the_spacing_that_is_described_or_given() {
+    let imagej = "ImageJ=1.54\nimages=3\nslices=3\nunit=um\nspacing=1.5\n";
+    assert_is(open_bytes("a.tif", phantom().tiff(imagej)), &spaced([0.25, 0.5, 1.5], phantom()));
+    let ome = r#"<OME><Pixels SizeZ="3" PhysicalSizeX="2" PhysicalSizeY="3" PhysicalSizeZ="4"/></OME>"#;
+    assert_is(open_bytes("a.ome.tiff", phantom().tiff(ome)), &spaced([2.0, 3.0, 4.0], phantom()));
+
+    let folder = Folder::new();
+    let plain = folder.save("a.tif", phantom().tiff("a stack"));
+    assert_says(assert_holds(open(&plain), &spaced([1.0, 2.0, 1.0], phantom())), "--spacing");
+    let options = VolumeOptions { spacing: Some([7.0, 8.0, 9.0]), ..Default::default() };
+    assert_is(open_with(&plain, options), &spaced([7.0, 8.0, 9.0], phantom()));
+}
+
+#[test]
+fn a_hyperstacks_channels_are_frames_and_not_slices() {
+    let (folder, all) = (Folder::new(), Phantom::new([5, 4, 6]));
+    let path = folder.save("a.tif", all.tiff("ImageJ=1.54\nimages=6\nchannels=2\nslices=3\nspacing=1\n"));
+    let values = all.values.chunks(20).skip(1).step_by(2).flatten().copied().collect();
+    assert_is(open_frame(&path, 2), &spaced([0.25, 0.5, 1.0], Phantom { values, ..phantom() }));
+}
+
+#[test]
+fn a_stack_that_is_cut_short_is_refused() {
+    let whole = phantom().tiff("a stack");
+    assert_fails(open_bytes("a.tif", &whole[..whole.len() - 40]), "page 3: the file is cut short");
+    assert_fails(open_bytes("a.tif", "not a picture"), "cannot be read as TIFF");
+}
