@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine2, DAffine3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{Bounds, Points, Texture, normals, points};
+use super::{Bounds, Points, Texture, normals};
 use crate::{Error, Result};
 
 /// Indexed triangles, or points alone. Positions are finite, indices are in range, and every vertex has a unit normal.
@@ -72,9 +72,9 @@ impl Mesh {
         let bounds = bounds_of(&positions);
         let is_averaged = matches!(normals, Normals::Averaged);
         let given = if let Normals::Given(given) = normals { normals::completed(given, &triangles) } else { None };
-        let points = triangles
-            .is_empty()
-            .then(|| Points { radius: points::radius(&positions, bounds), oriented: given.is_some() });
+        let cloud = triangles.is_empty().then(|| Points::of(&positions, bounds, given.is_some()));
+        let (points, estimated) = cloud.unzip();
+        let given = given.or_else(|| normals::completed(estimated??, &triangles));
         let shading = match given {
             Some(given) => given,
             None if is_averaged || points.is_some() => normals::averaged(&positions, &mut triangles),

@@ -32,6 +32,12 @@ impl TransferFunction {
         // Lets about a third of the light through the whole object.
         let veil = |thickness: f32| (1.1 / thickness).min(0.07);
 
+        // One slice has no depth to see into: it is a picture.
+        if let (1, [low, high]) = (volume.size().z, volume.range())
+            && low < high
+        {
+            return Self { colors: vec![(low, Vec3::ZERO), (high, Vec3::ONE)], opacities: vec![(low, 1.0)] };
+        }
         let Some(Materials { air, soft, dense, thickness }) = Materials::of(volume) else {
             let value = volume.range()[0];
             let opacity = veil(volume.size().min_element() as f32);

@@ -84,6 +84,7 @@ fn one_slice_is_seen_face_on_with_its_first_row_at_the_top() {
     let (folder, slice, mut assets) = (Folder::new(), Phantom::new([5, 4, 1]), Assets::default());
     let scene = scene_of(&[folder.save("a.nrrd", slice.nrrd())], false).unwrap();
     assets.load(&scene).unwrap();
+    assert_eq!(assets.transfer(&scene.volumes[0]).unwrap().sample(1e4), lampyr::glam::Vec4::ONE);
     let [right, up, _] = assets.pose(&scene, 1.0).unwrap().axes();
     assert!(right.dot(slice.placement.x_axis.normalize()) > 0.8 && up.dot(slice.placement.y_axis.normalize()) < -0.8);
 }
