@@ -7,7 +7,7 @@ mod write;
 use std::path::Path;
 
 use lampyr::formats::read_volume;
-use write::dicom::{EXPLICIT, Elements};
+use write::dicom::{EXPLICIT, Elements, RLE, Value, rle};
 use write::volumes::{Nifti, Phantom};
 use write::{Folder, gzip};
 
@@ -41,7 +41,10 @@ fn reading_takes_less_than_twice_the_voxels_and_nothing_for_a_false_claim() {
     }
 
     let claim = Phantom { size: [1000; 3], ..Phantom::new([2; 3]) };
+    let slice = Elements::slice(&Phantom::new([2; 3]), 0).packed(|pixels| vec![rle(pixels)]);
+    let slice = slice.with(0x0028_0010, Value::Words(vec![8000])).with(0x0028_0011, Value::Words(vec![8000]));
     for path in [
+        folder.save("claim/a.dcm", slice.file(RLE)),
         folder.save("a.nrrd", claim.nrrd()),
         folder.save("a.mha", claim.metaimage()),
         folder.save("a.nii", claim.nifti().file()),

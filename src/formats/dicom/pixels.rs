@@ -173,9 +173,13 @@ fn decode_jpeg_2000(packed: &[u8], size: [usize; 2]) -> Parsed<Vec<u16>> {
     let stream = &packed[memchr::memmem::find(packed, START).unwrap_or(0)..];
     let image = Image::new(stream, &DecodeSettings { strict: true, ..Default::default() }).map_err(blame)?;
     check_size([image.width() as usize, image.height() as usize], size)?;
+    let not_grey = || Err("the JPEG 2000 picture is not one of greys".into());
+    if image.color_space().num_channels() != 1 {
+        return not_grey();
+    }
     let mut context = DecoderContext::default();
     let decoded = image.decode(&mut context).map_err(blame)?;
-    let [grey] = decoded.components() else { return Err("the JPEG 2000 picture is not one of greys".into()) };
+    let [grey] = decoded.components() else { return not_grey() };
     // The decoder shifts signed samples up, as it does unsigned ones.
     let (half, is_signed) =
         ((f32::from(grey.bit_depth()) - 1.0).exp2(), stream.get(DEPTH_OFFSET).is_some_and(|depth| depth & 0x80 != 0));

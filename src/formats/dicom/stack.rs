@@ -146,6 +146,8 @@ struct Decoder<'a> {
 impl Decoder<'_> {
     fn run<T: Pod + Send>(&self, store: impl Fn(f32) -> T + Sync) -> Parsed<Vec<T>> {
         let area = self.planes[0][0].0.image.size.map(usize::from).iter().product();
+        // Compressed data bears out the size that is claimed for it only when it is decoded.
+        pixels::decode(self.planes[0][0].0)?;
         let mut voxels = zeroed::<T>(area * self.planes.len()).map_err(file::describe)?;
         self.progress.expect(size_of_val(&voxels[..]) as u64);
         let fill = |(plane, blend): (&mut [T], &Blend)| {

@@ -61,6 +61,10 @@ pub(super) fn parse(bytes: &[u8], path: &Path, remarks: &mut Remarks) -> Parsed<
     let mut header = Scanner::new(text, 0..text.len());
     header.more();
     let model = Geometry { space: space_in(&text[..header.offset()]), ..content.into_geometry(paints) }.into_model()?;
+    // Nothing else tells a cloud from a file that was cut short before its faces.
+    if model.parts[0].mesh.points().is_some() {
+        remarks.push("has no faces, so its vertices are drawn as points.".into());
+    }
     Ok(Model { vertex_count: total.positions, ..model })
 }
 
