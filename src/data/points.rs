@@ -95,7 +95,6 @@ fn estimate_normals(positions: &[Vec3], bounds: Bounds, cell_size: f32) -> Vec<V
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::data::Mesh;
 
     #[test]
