@@ -8,6 +8,7 @@ struct Ink {
 @group(0) @binding(11) var source_sampler: sampler;
 @group(0) @binding(12) var<uniform> ink: Ink;
 @group(0) @binding(13) var nearest_sampler: sampler;
+@group(0) @binding(14) var depths: Layers;
 
 @vertex
 fn vertex(builtins: VertexBuiltins) -> @builtin(position) vec4f {
@@ -23,6 +24,19 @@ fn copy(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(0
 @fragment
 fn halve(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(0) vec4f {
     return sample_layer(source, source_sampler, at.xy / views.size, layer_of(builtins));
+}
+
+struct Solid {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+// For surfaces that were drawn apart, with their own depths.
+@fragment
+fn merge(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> Solid {
+    let place = at.xy / views.size;
+    let layer = layer_of(builtins);
+    return Solid(sample_layer(source, nearest_sampler, place, layer), sample_layer(depths, nearest_sampler, place, layer).r);
 }
 
 @fragment

@@ -4,12 +4,11 @@
 struct Pen {
     // In pixels.
     radius: f32,
-    // The depth texture's pixels for each of the target's.
-    depth_scale: f32,
 }
 
 @group(0) @binding(10) var<uniform> pen: Pen;
 @group(0) @binding(11) var depth: Layers;
+@group(0) @binding(12) var nearest_sampler: sampler;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -68,7 +67,7 @@ fn all_lines(in: Varyings) -> @location(0) vec4f {
 }
 
 fn surface_depth(pixel: vec2f, layer: u32) -> f32 {
-    return load_layer(depth, vec2i(clamp(pixel, vec2f(0.0), views.size - 0.25) * pen.depth_scale), layer).r;
+    return sample_layer(depth, nearest_sampler, pixel / views.size, layer).r;
 }
 
 // Visibility is judged on the line's centre, so a line keeps its whole width. A silhouette has its own surface on one

@@ -9,8 +9,8 @@ struct Varyings {
 }
 
 fn transform(view: u32, position: vec3f, normal: vec3f, color: vec3f, uv: vec2f) -> Varyings {
-    let world = place(position);
-    return Varyings(views.each[view].clip_from_world * vec4f(world, 1.0), world, unit(orient(normal)), color, uv);
+    let world = place(instance, position);
+    return Varyings(views.each[view].clip_from_world * vec4f(world, 1.0), world, orient(instance, normal), color, uv);
 }
 
 @vertex
@@ -31,12 +31,12 @@ fn painted_vertex(
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    return shade_surface(in.position, in.normal, vertex_color(in.color));
+    return shade_unless_cut(in.position, in.normal, vertex_color(in.color));
 }
 
 @fragment
 fn textured_fragment(in: Varyings) -> @location(0) vec4f {
-    return shade_surface(in.position, in.normal, vertex_color(in.color) * textureSample(paint, paint_sampler, in.uv).rgb);
+    return shade_unless_cut(in.position, in.normal, vertex_color(in.color) * textureSample(paint, paint_sampler, in.uv).rgb);
 }
 
 @fragment
@@ -45,5 +45,5 @@ fn cutout_fragment(in: Varyings) -> @location(0) vec4f {
     if texel.a < 0.5 {
         discard;
     }
-    return shade_surface(in.position, in.normal, vertex_color(in.color) * texel.rgb);
+    return shade_unless_cut(in.position, in.normal, vertex_color(in.color) * texel.rgb);
 }

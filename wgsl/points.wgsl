@@ -27,7 +27,7 @@ fn vertex(
     @location(2) color: vec4f,
 ) -> Varyings {
     let view = views.each[view_of(builtins)];
-    let center = place(position);
+    let center = place(instance, position);
     let to_eye = unit(towards_eye(center));
     let right = unit(cross(view.up, to_eye));
     let corner = quad_corner(builtins.vertex);
@@ -35,7 +35,7 @@ fn vertex(
     let distance = select(1.0, dot(center - views.eye, view.forward), views.perspective > 0.0);
     let pixel = 2.0 * distance * length(view.up) / views.size.y;
     let world = center + outwards * max(dots.radius, LEAST_PIXELS * pixel);
-    let facing = select(to_eye + outwards, orient(normal), ORIENTED);
+    let facing = select(to_eye + outwards, orient(instance, normal), ORIENTED);
     return Varyings(view.clip_from_world * vec4f(world, 1.0), world, facing, color.rgb, corner);
 }
 
@@ -44,5 +44,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if dot(in.offset, in.offset) > 1.0 {
         discard;
     }
-    return shade_surface(in.position, in.normal, vertex_color(in.color));
+    return shade_unless_cut(in.position, in.normal, vertex_color(in.color));
 }

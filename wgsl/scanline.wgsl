@@ -1,36 +1,22 @@
-// Scan conversion in compute, with 32-bit atomics only. Every triangle is converted twice: once to find each pixel's
-// nearest depth, and once to find the first triangle that has that depth.
+// Scan conversion in compute. A thread converts a small triangle alone; a large one gets a thread for each scan line.
 
-struct Conversion {
-    clip_from_mesh: mat4x4f,
-    // The pixels to fill.
-    low: vec2f,
-    high: vec2f,
-    triangle_count: u32,
-    // Triangle i is known as `first_key - i`, so the first of equals has the greatest key, and 0 is none.
-    first_key: u32,
-    // Where this view's pixels start in the z-buffer.
-    first_pixel: u32,
-    // 0 for depths, 1 for keys. One pipeline does both, so that both find the same depths to the bit.
-    phase: u32,
-    // How many groups share a large triangle.
-    bands: u32,
+struct Round {
+    // 0 where the round finds depths alone, and otherwise 1.
+    has_keys: u32,
+    // 1 in the first round, which lists the large triangles.
+    is_first: u32,
+    // How many threads share a large triangle.
+    large_threads: u32,
 }
 
-struct LargeTriangles {
-    count: atomic<u32>,
-    triangles: array<u32>,
-}
+@group(0) @binding(12) var<uniform> this_round: Round;
+@group(0) @binding(13) var<storage, read_write> clusters: WorkList;
+@group(0) @binding(14) var<storage, read_write> large: WorkList;
+@group(0) @binding(15) var<storage, read_write> groups: WorkGroups;
 
-@group(0) @binding(10) var<uniform> conversion: Conversion;
-@group(0) @binding(11) var<storage, read_write> depths: array<atomic<u32>>;
-@group(0) @binding(12) var<storage, read_write> keys: array<atomic<u32>>;
-@group(0) @binding(13) var<storage, read_write> large: LargeTriangles;
-@group(0) @binding(14) var<storage, read_write> large_groups: array<u32, 3>;
-
-// One thread converts a triangle up to this many pixels across. A larger one gets a thread for each scan line.
-const SMALL = 48.0;
-const LARGE_ROW = 32768u;
+// A triangle up to this many pixels across is small.
+const SMALL = 24.0;
+const THREADS_PER_CLUSTER = 8u;
 
 // A triangle in pixels, after the near plane has cut it to three or four corners.
 struct Footprint {
@@ -47,16 +33,30 @@ struct Footprint {
 }
 
 // Snapped to the hardware's 256 steps a pixel, so that the two rasterisers cover the same centres.
-fn project(clip: vec4f) -> vec3f {
-    let ndc = clip.xyz / clip.w;
-    return vec3f(round(pixel_from_ndc(ndc.xy) * 256.0) / 256.0, ndc.z);
+fn project(own: Conversion, clip: vec4f) -> vec3f {
+    let ndc = clip.xyz * (1.0 / clip.w);
+    return vec3f(round((ndc.xy * vec2f(256.0, -256.0) + 256.0) * own.half_size) * (1.0 / 256.0), ndc.z);
 }
 
-fn set_up(triangle: u32) -> Footprint {
-    let corners = corners_of(triangle);
-    var a = conversion.clip_from_mesh * vec4f(position_of(corners.x), 1.0);
-    var b = conversion.clip_from_mesh * vec4f(position_of(corners.y), 1.0);
-    var c = conversion.clip_from_mesh * vec4f(position_of(corners.z), 1.0);
+fn footprint(own: Conversion, a: vec3f, b: vec3f, c: vec3f, d: vec3f) -> Footprint {
+    // The diagonals span the polygon's plane even when two neighbouring corners coincide.
+    let normal = cross(c - a, d - b);
+    let low = max(ceil(min(min(a.xy, b.xy), min(c.xy, d.xy)) - 0.5), own.low);
+    let high = min(ceil(max(max(a.xy, b.xy), max(c.xy, d.xy)) - 0.5), own.high);
+    let is_seen = normal.z != 0.0 && all(low < high);
+    return Footprint(a.xy, b.xy, c.xy, d.xy, a.z, -normal.xy / normal.z, low, select(low, high, is_seen));
+}
+
+fn clip_corners(own: Conversion, scale: vec2f, triangle: u32) -> mat3x4f {
+    let corners = corner_entries(positions, scale, corners_of(triangle));
+    let matrix = own.clip_from_mesh;
+    return mat3x4f(matrix * vec4f(corners[0].xyz, 1.0), matrix * vec4f(corners[1].xyz, 1.0), matrix * vec4f(corners[2].xyz, 1.0));
+}
+
+fn cut_footprint(own: Conversion, corners: mat3x4f) -> Footprint {
+    var a = corners[0];
+    var b = corners[1];
+    var c = corners[2];
     // Turn the corners until `a` is inside the near plane and, if any is outside, `c` is.
     for (var turn = 0; turn < 2; turn++) {
         if inside_near(a) < 0.0 || (inside_near(c) >= 0.0 && inside_near(b) < 0.0) {
@@ -76,81 +76,99 @@ fn set_up(triangle: u32) -> Footprint {
             c = cut_at_near(b, c);
         }
     }
-    let pa = project(a);
-    let pb = project(b);
-    let pc = project(c);
-    let pd = project(d);
-    // The diagonals span the polygon's plane even when two neighbouring corners coincide.
-    let normal = cross(pc - pa, pd - pb);
-    let low = max(ceil(min(min(pa.xy, pb.xy), min(pc.xy, pd.xy)) - 0.5), conversion.low);
-    let high = min(ceil(max(max(pa.xy, pb.xy), max(pc.xy, pd.xy)) - 0.5), conversion.high);
-    let is_seen = inside_near(a) >= 0.0 && normal.z != 0.0;
-    return Footprint(pa.xy, pb.xy, pc.xy, pd.xy, pa.z, -normal.xy / normal.z, low, select(low, high, is_seen));
+    return footprint(own, project(own, a), project(own, b), project(own, c), project(own, d));
 }
 
-// Widens a span to where an edge crosses the scan line. The edge is always taken from top to bottom, so that the two
-// triangles that share it find the same crossing, and leave no crack.
-fn widen(span: vec2f, p: vec2f, q: vec2f, y: f32) -> vec2f {
-    let top = select(q, p, p.y < q.y);
-    let bottom = select(p, q, p.y < q.y);
-    let x = top.x + (y - top.y) * (bottom.x - top.x) / (bottom.y - top.y);
-    return select(span, vec2f(min(span.x, x), max(span.y, x)), top.y <= y && y < bottom.y);
+// An edge is always taken from top to bottom, so that the two triangles that share it find the same crossings, and
+// leave no crack.
+fn edge(p: vec2f, q: vec2f) -> vec4f {
+    return select(vec4f(q, p), vec4f(p, q), p.y < q.y);
 }
 
-// None in phase 0. Branches test this and not the phase itself, or Mesa 22 would recompile for every dispatch.
-fn key_of(triangle: u32) -> u32 {
-    return conversion.phase * (conversion.first_key - triangle);
+// Widens a span to where an edge crosses the scan line.
+fn widen(span: vec2f, edge: vec4f, y: f32) -> vec2f {
+    let x = edge.x + (y - edge.y) * (edge.z - edge.x) / (edge.w - edge.y);
+    return select(span, vec2f(min(span.x, x), max(span.y, x)), edge.y <= y && y < edge.w);
 }
 
-fn convert(triangle: u32, polygon: Footprint, first_row: f32, row_step: f32) {
-    let key = key_of(triangle);
-    for (var row = polygon.low.y + first_row; row < polygon.high.y; row += row_step) {
+fn z_index(own: Conversion, pixel: vec2f) -> u32 {
+    let within = vec2i(pixel - own.origin);
+    return u32(within.y * i32(own.extent.x) + within.x);
+}
+
+fn convert(own: Conversion, key: u32, polygon: Footprint, has_four_corners: bool, first_row: f32, row_step: f32) {
+    let edges = mat4x4f(edge(polygon.a, polygon.b), edge(polygon.b, polygon.c), edge(polygon.d, polygon.a), edge(polygon.c, polygon.d));
+    var row = polygon.low.y + first_row;
+    var next = polygon.low.x;
+    // One pixel a turn, whatever its scan line. A software driver runs eight threads as one, and with a loop for each
+    // scan line they would all wait for the longest. The test is at the end, or Mesa would run a turn more to reach it.
+    loop {
         let y = row + 0.5;
-        var span = widen(vec2f(1e30, -1e30), polygon.a, polygon.b, y);
-        span = widen(widen(widen(span, polygon.b, polygon.c, y), polygon.c, polygon.d, y), polygon.d, polygon.a, y);
-        let end = min(ceil(span.y - 0.5), polygon.high.x);
-        let row_start = conversion.first_pixel + u32(row) * u32(views.size.x);
-        for (var column = max(ceil(span.x - 0.5), polygon.low.x); column < end; column += 1.0) {
-            // Positive floats order as their bits do.
-            let depth = bitcast<u32>(clamp(polygon.depth + dot(polygon.slope, vec2f(column + 0.5, y) - polygon.a), 1e-30, 1.0));
-            let pixel = row_start + u32(column);
-            if key == 0u {
-                atomicMax(&depths[pixel], depth);
-            } else if atomicLoad(&depths[pixel]) == depth {
-                atomicMax(&keys[pixel], key);
-            }
+        var span = widen(widen(widen(vec2f(1e30, -1e30), edges[0], y), edges[1], y), edges[2], y);
+        span = select(span, widen(span, edges[3], y), has_four_corners);
+        let pixel = vec2f(max(ceil(span.x - 0.5), next), row);
+        let left = select(0.0, min(ceil(span.y - 0.5), polygon.high.x) - pixel.x, row < polygon.high.y);
+        next = select(polygon.low.x, pixel.x + 1.0, left > 1.0);
+        row += select(row_step, 0.0, left > 1.0);
+        if left > 0.0 {
+            let depth = clamp(polygon.depth + dot(polygon.slope, pixel + 0.5 - polygon.a), 1e-30, 1.0);
+            plot(z_index(own, pixel), bitcast<u32>(depth), key);
+        }
+        if row >= polygon.high.y {
+            break;
         }
     }
 }
 
+@compute @workgroup_size(1)
+fn count_small() {
+    groups = groups_for(atomicLoad(&clusters.count) * THREADS_PER_CLUSTER);
+}
+
+// Uniforms are copied before the loop, where Mesa would read them afresh. No branch depends on them alone, for which
+// Mesa 22 would recompile the shader at every dispatch.
 @compute @workgroup_size(GROUP_SIZE)
 fn convert_small(@builtin(global_invocation_id) id: vec3u) {
-    let triangle = thread_index(id);
-    if triangle >= conversion.triangle_count {
+    let thread = thread_index(id);
+    if thread / THREADS_PER_CLUSTER >= atomicLoad(&clusters.count) {
         return;
     }
-    let polygon = set_up(triangle);
-    if any(polygon.high <= polygon.low) {
-        return;
-    }
-    if all(polygon.high - polygon.low <= vec2f(SMALL)) {
-        convert(triangle, polygon, 0.0, 1.0);
-    } else if key_of(triangle) == 0u {
-        large.triangles[atomicAdd(&large.count, 1u)] = triangle;
+    let own = conversion;
+    let this_one = this_round;
+    let scale = vertex_scale();
+    let first = clusters.items[thread / THREADS_PER_CLUSTER] * CLUSTER_SIZE;
+    var triangle = first + thread % THREADS_PER_CLUSTER;
+    loop {
+        let corners = clip_corners(own, scale, triangle);
+        let insides = vec3f(inside_near(corners[0]), inside_near(corners[1]), inside_near(corners[2])) >= vec3f(0.0);
+        let c = project(own, corners[2]);
+        var polygon = footprint(own, project(own, corners[0]), project(own, corners[1]), c, c);
+        let is_small = all(insides) && all(polygon.high - polygon.low <= vec2f(SMALL));
+        if u32(!is_small && any(insides)) * this_one.is_first != 0u {
+            large.items[atomicAdd(&large.count, 1u)] = triangle;
+        }
+        polygon.low = select(vec2f(0.0), polygon.low, is_small);
+        polygon.high = select(vec2f(0.0), polygon.high, is_small);
+        convert(own, (own.first_key - triangle) * this_one.has_keys, polygon, false, 0.0, 1.0);
+        triangle += THREADS_PER_CLUSTER;
+        if triangle >= first + CLUSTER_SIZE {
+            break;
+        }
     }
 }
 
 @compute @workgroup_size(1)
 fn count_large() {
-    let count = atomicLoad(&large.count);
-    large_groups = array(conversion.bands, min(count, LARGE_ROW), (count + LARGE_ROW - 1u) / LARGE_ROW);
+    groups = groups_for(atomicLoad(&large.count) * this_round.large_threads);
 }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn convert_large(@builtin(global_invocation_id) id: vec3u) {
-    let entry = id.y + id.z * LARGE_ROW;
+    let entry = thread_index(id) / this_round.large_threads;
     if entry < atomicLoad(&large.count) {
-        let triangle = large.triangles[entry];
-        convert(triangle, set_up(triangle), f32(id.x), f32(conversion.bands * GROUP_SIZE));
+        let triangle = large.items[entry];
+        let polygon = cut_footprint(conversion, clip_corners(conversion, vertex_scale(), triangle));
+        let key = (conversion.first_key - triangle) * this_round.has_keys;
+        convert(conversion, key, polygon, true, f32(thread_index(id) % this_round.large_threads), f32(this_round.large_threads));
     }
 }

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod bricks;
+mod clusters;
 mod distance;
 mod gradients;
 mod materials;
@@ -18,6 +19,7 @@ mod volume;
 
 pub use bounds::Bounds;
 pub(crate) use bricks::{Bricks, Stored};
+pub(crate) use clusters::{Clusters, normal_cones};
 pub(crate) use distance::{chebyshev_distances, greatest_of_neighbours};
 pub(crate) use gradients::{GradientCode, pack_gradients, pack_neighbours};
 pub use mesh::{Mesh, Model, Normals, Part, Vertices};

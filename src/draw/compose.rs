@@ -8,14 +8,17 @@ use glam::Vec4;
 use super::contour::{self, Contours};
 use super::lines::{self, Stroke};
 use super::mesh::{self, Material, MeshInstance};
+use super::scanline::Canvas;
 use super::volume::polygons::Slices;
 use super::{ViewSet, World, scanline, sky, volume};
 use crate::Result;
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Rect, Texture};
-use crate::scene::{Color, ContourRule, Raster, Style};
+use crate::scene::{Color, ContourRule, Style};
 
 pub(super) static SHADER: Shader = wgsl!("compose", "view");
+
+const CLEAR: Option<wgpu::Color> = Some(wgpu::Color::TRANSPARENT);
 
 shader_struct! {
     pub(super) struct Ink {
@@ -61,7 +64,7 @@ pub(super) enum Layer {
     /// The same, at twice the picture's size.
     Supersampled(Texture, Rect),
     /// How much of each pixel a colour covers.
-    Ink(Texture, Color),
+    Ink(Texture, Color, Rect),
 }
 
 impl Layer {
@@ -70,8 +73,8 @@ impl Layer {
         let (call, fragment, source, rect) = match self {
             Self::Colors(source, rect) => (call, "copy", source, rect),
             Self::Supersampled(source, rect) => (call, "halve", source, rect),
-            Self::Ink(source, color) => {
-                (call.bind("ink", graph.uniform(&Ink { color: color.premultiplied() })), "tint", source, views.wanted())
+            Self::Ink(source, color, rect) => {
+                (call.bind("ink", graph.uniform(&Ink { color: color.premultiplied() })), "tint", source, rect)
             }
         };
         let state = RasterState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..Default::default() };
@@ -106,20 +109,24 @@ pub(crate) fn compose(
     let frame = world.glass.as_ref().zip(content.mirror).and_then(|(glass, _)| glass.frame.clone());
     let solid: Vec<_> = solid.chain(frame).collect();
     let mut picture = Picture::begin(graph, world, views, content, target);
-    let depth = picture.add_surfaces(graph, world, content, &solid);
+    let outlined: Vec<_> = world.meshes.iter().filter(|instance| style_of(instance) != Style::Shaded).collect();
+    let keeps_depth = !outlined.is_empty() || !world.volumes.is_empty();
+    let depth = picture.add_surfaces(graph, world, content, solid, keeps_depth)?;
 
     if !content.contours_only {
         picture.layers.extend(volume::layers(graph, world, views, depth, &mut traces.slices));
     }
 
-    let outlined: Vec<_> = world.meshes.iter().filter(|instance| style_of(instance) != Style::Shaded).collect();
-    if let Some(contours) = contour::find(graph, world, views, &outlined, content.rule, content.segment_capacity)? {
+    let hidden_by = depth.filter(|_| content.rule == ContourRule::Eye);
+    if let Some(contours) =
+        contour::find(graph, world, views, &outlined, (content.rule, hidden_by), content.segment_capacity)?
+    {
         let stroke = Stroke {
             width: world.scene.lines.width,
             color: world.scene.lines.color.unwrap_or(content.background.contrasting()),
-            hidden_by: depth.filter(|_| content.rule == ContourRule::Eye),
+            hidden_by,
         };
-        picture.layers.push(lines::layer(graph, views, "contour lines", contours.geometry(), stroke));
+        picture.layers.push(lines::layer(graph, views, "contour lines", contours.geometry(), stroke, contours.rect));
         traces.contours.push(contours);
     }
     picture.finish(graph);
@@ -142,39 +149,68 @@ impl<'a> Picture<'a> {
         Self { views, target, background: Some(clear_color(content.background)), sky, layers: Vec::new() }
     }
 
+    /// `keeps_depth` says whether anything that follows will read it.
     fn add_surfaces(
         &mut self,
         graph: &mut Graph,
         world: &World,
         content: Content,
-        solid: &[MeshInstance],
-    ) -> Option<Depth> {
-        let mirror = world.glass.as_ref().zip(content.mirror);
-        let swarm = world.swarm.as_ref().filter(|_| content.fireflies);
-        if solid.is_empty() && mirror.is_none() && swarm.is_none() {
-            return None;
-        }
+        solid: Vec<MeshInstance>,
+        keeps_depth: bool,
+    ) -> Result<Option<Depth>> {
         let views = self.views.scaled(if content.antialias { 2 } else { 1 });
-        let mut draws = match world.scene.render.raster {
-            Raster::Scanline => scanline::draws(graph, world, &views, solid),
-            Raster::Auto | Raster::Hardware => mesh::draws(graph, world, &views, solid),
-        };
-        draws.extend(mirror.map(|(glass, cubemap)| glass.draw(graph, &views, cubemap)));
-        let color = if content.antialias {
-            let samples = views.texture(graph, "surface samples", wgpu::TextureFormat::Rgba8Unorm);
-            let rects = world.boxes(content.fireflies).map(|(bounds, placement)| self.views.rect_of(bounds, placement));
-            self.layers.push(Layer::Supersampled(samples, rects.fold(Rect::EMPTY, Rect::union)));
-            (samples, Some(wgpu::Color::TRANSPARENT))
-        } else {
-            // After the surfaces, the sky is shaded only where it shows.
-            draws.extend(self.sky.take());
+        let in_view = solid.into_iter().filter(|instance| !instance.rect(world, &views).is_empty());
+        let (converted, others): (Vec<_>, Vec<_>) =
+            in_view.partition(|instance| scanline::takes(graph.gpu, world, &views, instance));
+        let mut draws = mesh::draws(graph, world, &views, &others)?;
+        draws.extend(
+            world.glass.as_ref().zip(content.mirror).map(|(glass, cubemap)| glass.draw(graph, &views, cubemap)),
+        );
+        let swarm = world.swarm.as_ref().filter(|_| content.fireflies);
+        let needs_hardware = !draws.is_empty() || swarm.is_some();
+        if converted.is_empty() && !needs_hardware {
+            return Ok(None);
+        }
+
+        let rects = world.boxes(content.fireflies).map(|(bounds, placement)| self.views.rect_of(bounds, placement));
+        let rect = rects.fold(Rect::EMPTY, Rect::union);
+        let is_direct = !content.antialias && (needs_hardware || self.sky.is_none() && graph.can_store_in(self.target));
+        let color = if is_direct {
             (self.target, self.background.take())
+        } else {
+            let samples = views.texture(graph, "surface samples", wgpu::TextureFormat::Rgba8Unorm);
+            self.layers.push(if content.antialias {
+                Layer::Supersampled(samples, rect)
+            } else {
+                Layer::Colors(samples, rect)
+            });
+            (samples, CLEAR)
         };
+        if !converted.is_empty() {
+            let colors = if needs_hardware {
+                (views.texture(graph, "converted surfaces", wgpu::TextureFormat::Rgba8Unorm), CLEAR)
+            } else {
+                color
+            };
+            let depths = (keeps_depth || needs_hardware)
+                .then(|| views.texture(graph, "converted depths", wgpu::TextureFormat::R32Float));
+            // What is merged shows only where it has a depth, so its colours need no clearing.
+            if !needs_hardware {
+                graph.render(views.pass("clear"), colors, None, []);
+            }
+            scanline::draw(graph, world, &views, &converted, Canvas { colors: colors.0, depths })?;
+            let (Some(depths), true) = (depths, needs_hardware) else { return Ok(depths.map(Depth)) };
+            let call = views.call(graph, &SHADER).bind("source", colors.0).bind("depths", depths);
+            let rect = converted.iter().map(|instance| instance.rect(world, &views)).fold(Rect::EMPTY, Rect::union);
+            draws.insert(0, call.draw(["vertex", "merge"], mesh::opaque(), Geometry::generated(3)).within(rect));
+        }
+        // After the surfaces, the sky is shaded only where it shows.
+        draws.extend(self.sky.take_if(|_| is_direct));
         draws.extend(swarm.map(|swarm| swarm.draw(graph, &views)));
         let depth = views.texture(graph, "depth", wgpu::TextureFormat::Depth32Float);
         let draws = draws.into_iter().map(|draw| draw.within(views.wanted()));
         graph.render(views.pass("surfaces"), color, Some((depth, Some(0.0))), draws);
-        Some(Depth(depth))
+        Ok(Some(Depth(depth)))
     }
 
     fn finish(self, graph: &mut Graph) {

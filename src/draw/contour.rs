@@ -1,37 +1,28 @@
 //! Contours, found by a compute pass and left on the GPU for an indirect draw.
 
-use glam::{DVec4, Mat4, Vec4};
+use glam::{DMat4, DVec4, Mat4, UVec2, Vec4};
 
+use super::compose::Depth;
 use super::mesh::MeshInstance;
 use super::views::matrix;
+use super::work_list::WorkList;
 use super::{Segment, View, ViewSet, World};
 use crate::Result;
 use crate::gpu::{Shader, shader_struct, wgsl};
-use crate::graph::{Buffer, Call, Geometry, Graph, Groups};
+use crate::graph::{Buffer, Geometry, Graph, Groups, Rect};
 use crate::scene::ContourRule;
 
-pub(super) static SHADER: Shader = wgsl!("contour", "threads", "mesh_buffers", "clip", "segment");
-
-/// Triangles for each thread.
-const RUN: u32 = 32;
+pub(super) static SHADER: Shader = wgsl!("contour", "view", "threads", "mesh_tables", "work_list", "clip", "segment");
 
 shader_struct! {
     pub(super) struct Search {
         world_from_mesh: Mat4,
         normal_from_mesh: Mat4,
         source: Vec4,
-        triangle_count: u32,
-        first_run: u32,
+        cluster_count: u32,
+        capacity: u32,
         view: u32,
         diagonal: f32,
-    }
-}
-
-shader_struct! {
-    pub(super) struct Totals {
-        run_count: u32,
-        capacity: u32,
-        _a: [u32; 2],
     }
 }
 
@@ -52,6 +43,8 @@ pub(crate) struct Contours {
     pub tally: Buffer,
     /// Whether there could be more segments than fit, so that the tally has to be checked.
     pub may_overflow: bool,
+    /// The pixels that their lines may touch.
+    pub rect: Rect,
 }
 
 impl Contours {
@@ -63,8 +56,8 @@ impl Contours {
 /// V at a world position p is p·w − xyz.
 fn source(view: &View, rule: ContourRule) -> DVec4 {
     match rule {
-        ContourRule::Eye if !view.point.orthographic => view.point.eye.extend(1.0),
-        _ => (-view.point.forward).extend(0.0),
+        ContourRule::Eye => view.point.as_seen(),
+        ContourRule::Forward => (-view.point.forward).extend(0.0),
     }
 }
 
@@ -74,59 +67,60 @@ pub(super) fn find(
     world: &World,
     views: &ViewSet,
     instances: &[&MeshInstance],
-    rule: ContourRule,
+    (rule, hidden_by): (ContourRule, Option<Depth>),
     capacity: u32,
 ) -> Result<Option<Contours>> {
-    let mut searches = Vec::new();
-    let (mut run_count, mut worst_case) = (0, 0u32);
     // A line reaches past its mesh by half its width.
     let reach = world.scene.lines.width.ceil() as u32 + 1;
+    let (mut sightings, mut rect) = (Vec::new(), Rect::EMPTY);
     for (number, view) in views.each() {
-        let view = view.with_margin(reach);
-        let surfaces = instances.iter().filter(|instance| instance.mesh.triangle_count() > 0);
-        for instance in surfaces.filter(|instance| !instance.rect(world, &view).is_empty()) {
-            let triangle_count = instance.mesh.triangle_count();
-            let source = glam::DMat4::from(instance.world_from_mesh.inverse()) * source(&view.views[0], rule);
-            let search = Search {
-                world_from_mesh: matrix(instance.world_from_mesh),
-                normal_from_mesh: instance.normal_from_mesh(),
-                source: source.as_vec4(),
-                triangle_count,
-                first_run: run_count,
-                view: number,
-                diagonal: (instance.world_from_mesh.matrix3 * instance.bounds().size()).length() as f32,
-            };
-            let normals = graph.import_buffer("mesh's welded normals", instance.mesh.welded_normals(graph.gpu)?);
-            let call = instance
-                .mesh
-                .bind(graph, world.clips.bind(Call::new(&SHADER), instance.clipped))
-                .bind("normals", normals);
-            searches
-                .push((call.bind("search", graph.uniform(&search)), Groups::threads(triangle_count.div_ceil(RUN), 1)));
-            run_count += triangle_count.div_ceil(RUN);
-            worst_case = worst_case.saturating_add(triangle_count);
+        let grown = view.with_margin(reach);
+        for &instance in instances.iter().filter(|instance| instance.mesh.triangle_count() > 0) {
+            let touched = instance.rect(world, &grown);
+            if !touched.is_empty() {
+                rect = rect.union(Rect { min: touched.min.saturating_sub(UVec2::splat(2 * reach)), max: touched.max });
+                sightings.push((number, view.clone(), instance));
+            }
         }
     }
-    if searches.is_empty() {
+    if sightings.is_empty() {
         return Ok(None);
     }
 
-    // Sizes are rounded up so that buffers can be reused as meshes come into view and leave it.
+    let worst_case = sightings.iter().fold(0u32, |sum, sighting| sum.saturating_add(sighting.2.mesh.triangle_count()));
+    // Rounded up, so that the buffer can be reused as meshes come into view and leave it.
     let capacity = capacity.min(worst_case.checked_next_power_of_two().unwrap_or(u32::MAX));
-    let [marks, starts] = ["contour marks", "contour starts"]
-        .map(|label| graph.buffer(label, 4 * u64::from(run_count).next_power_of_two()));
     let segments = graph.buffer("contour segments", u64::from(capacity) * size_of::<Segment>() as u64);
     let tally = graph.buffer("contour tally", size_of::<Tally>() as u64);
-    let totals = graph.uniform(&Totals { run_count, capacity, _a: [0; 2] });
-    let share = |call: Call| {
-        call.bind("totals", totals)
-            .bind("marks", marks)
-            .bind("starts", starts)
-            .bind("segments", segments)
-            .bind("tally", tally)
-    };
-    let each = |entry| searches.iter().map(move |(call, groups)| share(call.clone()).dispatch(entry, *groups));
-    let scan = share(Call::new(&SHADER)).dispatch("scan", Groups::ONE);
-    graph.compute(views.pass("contour search"), each("mark").chain([scan]).chain(each("emit")));
-    Ok(Some(Contours { segments, tally, may_overflow: worst_case > capacity }))
+    graph.zero(views.pass("clear"), tally, None);
+
+    let takes_shortcuts = !world.scene.render.exhaustive;
+    let (mut dispatches, mut count) = (Vec::new(), None);
+    for (number, view, instance) in sightings {
+        let tables = instance.mesh.tables(graph.gpu)?;
+        let search = Search {
+            world_from_mesh: matrix(instance.world_from_mesh),
+            normal_from_mesh: instance.normal_from_mesh(),
+            source: (DMat4::from(instance.world_from_mesh.inverse()) * source(&view.views[0], rule)).as_vec4(),
+            cluster_count: tables.cluster_count,
+            capacity,
+            view: number,
+            diagonal: (instance.world_from_mesh.matrix3 * instance.bounds().size()).length() as f32,
+        };
+        let depth = hidden_by
+            .map_or_else(|| graph.unused_texture(wgpu::TextureFormat::R8Unorm), |depth| depth.0.layers(number, 1));
+        let list = WorkList::new(graph, views, tables.cluster_count);
+        let call = world.clips.bind(view.call(graph, &SHADER), instance.clipped).bind("search", graph.uniform(&search));
+        let call = call.constant("CULLING", takes_shortcuts).constant("HIDING", takes_shortcuts && hidden_by.is_some());
+        let call =
+            tables.bind(graph, call).bind("clusters", list.items).bind("groups", list.groups).bind("depth", depth);
+        let call =
+            tables.bind_outlining(graph, &instance.mesh.data, call).bind("segments", segments).bind("tally", tally);
+        dispatches.push(call.dispatch("list_clusters", Groups::threads(tables.cluster_count, 1)));
+        dispatches
+            .extend([call.dispatch("count_runs", Groups::ONE), call.dispatch("find", Groups::Indirect(list.groups))]);
+        count = Some(call.dispatch("count_segments", Groups::ONE));
+    }
+    graph.compute(views.pass("contour search"), dispatches.into_iter().chain(count));
+    Ok(Some(Contours { segments, tally, may_overflow: worst_case > capacity, rect: rect.intersection(views.wanted()) }))
 }

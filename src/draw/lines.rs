@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::compose::{Depth, Layer};
 use super::{ViewSet, vertex_buffer};
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
-use crate::graph::{Geometry, Graph};
+use crate::graph::{Geometry, Graph, Rect};
 use crate::scene::Color;
 
 pub(super) static SHADER: Shader = wgsl!("lines", "view");
@@ -19,16 +19,10 @@ shader_struct! {
     }
 }
 
-impl Segment {
-    /// As in `lib/segment.wgsl`.
-    pub const NO_VIEW: u32 = 6;
-}
-
 shader_struct! {
     pub(super) struct Pen {
         radius: f32,
-        depth_scale: f32,
-        _a: [f32; 2],
+        _a: [f32; 3],
     }
 }
 
@@ -42,7 +36,14 @@ pub(super) struct Stroke {
 }
 
 /// `segments` has four vertices for each instance, and one buffer of [`Segment`]s.
-pub(super) fn layer(graph: &mut Graph, views: &ViewSet, name: &str, segments: Geometry, stroke: Stroke) -> Layer {
+pub(super) fn layer(
+    graph: &mut Graph,
+    views: &ViewSet,
+    name: &str,
+    segments: Geometry,
+    stroke: Stroke,
+    rect: Rect,
+) -> Layer {
     static BUFFERS: [Option<wgpu::VertexBufferLayout>; 1] =
         [vertex_buffer!(Instance, size_of::<Segment>(), 0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Float32)];
     let greatest = wgpu::BlendComponent {
@@ -56,13 +57,13 @@ pub(super) fn layer(graph: &mut Graph, views: &ViewSet, name: &str, segments: Ge
         blend: Some(wgpu::BlendState { color: greatest, alpha: greatest }),
         ..Default::default()
     };
-    let pen = Pen { radius: stroke.width / 2.0, depth_scale: Depth::scale(stroke.hidden_by, views), _a: [0.0; 2] };
+    let pen = Pen { radius: stroke.width / 2.0, _a: [0.0; 3] };
     let call = views.call(graph, &SHADER).bind("pen", graph.uniform(&pen));
     let draw = match stroke.hidden_by {
         Some(Depth(depth)) => call.bind("depth", depth).draw(["vertex", "visible_lines"], state, segments),
         None => call.draw(["vertex", "all_lines"], state, segments),
     };
     let coverage = views.texture(graph, "line coverage", wgpu::TextureFormat::R8Unorm);
-    graph.render(views.pass(name), (coverage, Some(wgpu::Color::TRANSPARENT)), None, [draw.within(views.wanted())]);
-    Layer::Ink(coverage, stroke.color)
+    graph.render(views.pass(name), (coverage, Some(wgpu::Color::TRANSPARENT)), None, [draw.within(rect)]);
+    Layer::Ink(coverage, stroke.color, rect)
 }

@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use bytemuck::cast_slice;
 use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3, Vec4};
 use rayon::prelude::*;
 use wgpu::BufferUsages;
 
+use super::mesh_tables::MeshTables;
 use super::texture::GpuTexture;
 use super::views::matrix;
 use super::{ViewSet, World, points, vertex_buffer};
@@ -17,69 +19,69 @@ use crate::scene::{Color, MeshObject, Style};
 
 pub(super) static SHADER: Shader = wgsl!("mesh", "view", "phong", "skybox", "clip", "surface");
 
-/// A mesh's buffers, which all its copies share.
+/// A mesh on the GPU, which all its copies share. Each rasteriser's form of it is made when that first needs it.
 pub(crate) struct GpuMesh {
     pub data: Arc<Mesh>,
-    positions: wgpu::Buffer,
-    normals: wgpu::Buffer,
-    colors: Option<wgpu::Buffer>,
-    uvs: Option<wgpu::Buffer>,
-    indices: wgpu::Buffer,
-    /// Made when contours first need them.
-    welded_normals: OnceLock<wgpu::Buffer>,
+    buffers: OnceLock<Buffers>,
+    tables: OnceLock<MeshTables>,
+    area: OnceLock<f64>,
     /// The extents along the directions that ramps have asked for.
     extents: Mutex<Vec<(DVec3, [f64; 2])>>,
 }
 
-const VERTEX_DATA: BufferUsages = BufferUsages::VERTEX.union(BufferUsages::STORAGE);
+struct Buffers {
+    /// Positions, normals, colours and UVs. The normals stand in, unread, for what the mesh lacks.
+    streams: [wgpu::Buffer; 4],
+    indices: wgpu::Buffer,
+}
+
+fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get().map_or_else(|| make().map(|value| cell.get_or_init(|| value)), Ok)
+}
 
 impl GpuMesh {
-    pub fn upload(gpu: &Gpu, data: Arc<Mesh>) -> Result<Self> {
-        Ok(Self {
-            positions: gpu.upload_buffer("mesh's positions", data.positions(), VERTEX_DATA)?,
-            normals: gpu.upload_buffer("mesh's normals", data.normals(), VERTEX_DATA)?,
-            colors: data.colors().map(|colors| gpu.upload_buffer("mesh's colours", colors, VERTEX_DATA)).transpose()?,
-            uvs: data.uvs().map(|uvs| gpu.upload_buffer("mesh's UVs", uvs, VERTEX_DATA)).transpose()?,
-            indices: gpu.upload_buffer(
-                "mesh's triangles",
-                data.triangles(),
-                BufferUsages::INDEX | BufferUsages::STORAGE,
-            )?,
-            welded_normals: OnceLock::new(),
-            extents: Mutex::default(),
-            data,
-        })
+    pub fn new(data: Arc<Mesh>) -> Self {
+        let (buffers, tables, area, extents) = Default::default();
+        Self { data, buffers, tables, area, extents }
     }
 
     pub fn triangle_count(&self) -> u32 {
         self.data.triangles().len() as u32
     }
 
-    /// The first `count` of positions, normals, colours and UVs. The normals stand in, unread, for what it lacks.
-    pub(super) fn vertex_buffers(&self, graph: &mut Graph, count: usize) -> Vec<Buffer> {
-        let streams = [
-            ("mesh's positions", &self.positions),
-            ("mesh's normals", &self.normals),
-            ("mesh's colours", self.colors.as_ref().unwrap_or(&self.normals)),
-            ("mesh's UVs", self.uvs.as_ref().unwrap_or(&self.normals)),
-        ];
-        streams[..count].iter().map(|(label, buffer)| graph.import_buffer(label, buffer)).collect()
+    fn buffers(&self, gpu: &Gpu) -> Result<&Buffers> {
+        get_or_try(&self.buffers, || {
+            let data = &self.data;
+            let stream = |label, bytes: &[u8]| gpu.upload_buffer(label, bytes, BufferUsages::VERTEX);
+            let normals = stream("mesh's normals", cast_slice(data.normals()))?;
+            let or_normals =
+                |label, bytes: Option<&[u8]>| bytes.map_or(Ok(normals.clone()), |bytes| stream(label, bytes));
+            let colors = or_normals("mesh's colours", data.colors().map(cast_slice))?;
+            let uvs = or_normals("mesh's UVs", data.uvs().map(cast_slice))?;
+            Ok(Buffers {
+                streams: [stream("mesh's positions", cast_slice(data.positions()))?, normals, colors, uvs],
+                indices: gpu.upload_buffer("mesh's triangles", data.triangles(), BufferUsages::INDEX)?,
+            })
+        })
     }
 
-    /// Binds what `lib/mesh_buffers.wgsl` declares, `colors` and `uvs`.
-    pub(super) fn bind(&self, graph: &mut Graph, call: Call) -> Call {
-        let names = ["positions", "normals", "colors", "uvs"];
-        let call = call.bind("indices", graph.import_buffer("mesh's triangles", &self.indices));
-        let streams = names.into_iter().zip(self.vertex_buffers(graph, names.len()));
-        streams.fold(call, |call, (name, buffer)| call.bind(name, buffer))
+    /// The first `count` of positions, normals, colours and UVs.
+    pub(super) fn vertex_buffers(&self, graph: &mut Graph, count: usize) -> Result<Vec<Buffer>> {
+        let streams = &self.buffers(graph.gpu)?.streams[..count];
+        Ok(streams.iter().map(|buffer| graph.import_buffer("mesh's vertices", buffer)).collect())
     }
 
-    pub(super) fn welded_normals(&self, gpu: &Gpu) -> Result<&wgpu::Buffer> {
-        if let Some(buffer) = self.welded_normals.get() {
-            return Ok(buffer);
-        }
-        let buffer = gpu.upload_buffer("mesh's welded normals", &self.data.welded_normals(), BufferUsages::STORAGE)?;
-        Ok(self.welded_normals.get_or_init(|| buffer))
+    pub(super) fn tables(&self, gpu: &Gpu) -> Result<&MeshTables> {
+        get_or_try(&self.tables, || MeshTables::upload(gpu, &self.data))
+    }
+
+    /// Of all its triangles, in its own units.
+    pub(super) fn area(&self) -> f64 {
+        let area = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| self.data.positions()[corner as usize].as_dvec3());
+            (b - a).cross(c - a).length() / 2.0
+        };
+        *self.area.get_or_init(|| self.data.triangles().par_iter().with_min_len(1 << 15).map(area).sum())
     }
 
     /// The least and greatest of `direction` · position.
@@ -190,7 +192,7 @@ impl MeshInstance {
         Bounds { min: bounds.min - f64::from(reach), max: bounds.max + f64::from(reach) }
     }
 
-    fn texture(&self) -> Option<&GpuTexture> {
+    pub(super) fn texture(&self) -> Option<&GpuTexture> {
         self.texture.as_ref().filter(|_| self.material.textured)
     }
 
@@ -199,8 +201,8 @@ impl MeshInstance {
         self.mesh.triangle_count() > 0 && !self.clipped && !self.texture().is_some_and(|texture| texture.cutout)
     }
 
-    /// The fragment entry point that shades it, in either rasteriser.
-    pub(super) fn fragment(&self) -> &'static str {
+    /// The fragment entry point that shades it.
+    fn fragment(&self) -> &'static str {
         match self.texture() {
             Some(texture) if texture.cutout => "cutout_fragment",
             Some(_) => "textured_fragment",
@@ -218,7 +220,7 @@ impl MeshInstance {
     }
 
     /// Binds what `lib/surface.wgsl` declares.
-    pub(super) fn bind_surface(&self, graph: &mut Graph, world: &World, call: Call) -> Call {
+    pub(super) fn bind_surface(&self, graph: &mut Graph, world: &World, views: &ViewSet, call: Call) -> Call {
         let Material { color, vertex_colors, ramp: (ramp, ramp_color), gloss, finish, .. } = self.material;
         let (world_from_mesh, normal_from_mesh) = (matrix(self.world_from_mesh), self.normal_from_mesh());
         let instance = Instance { world_from_mesh, normal_from_mesh, color, ramp, ramp_color, gloss, finish };
@@ -229,6 +231,8 @@ impl MeshInstance {
             .bind("instance", graph.uniform(&instance))
             .bind("skybox", world.skybox)
             .constant("USUAL_SHININESS", finish.shininess == 32.0 || finish.specular == 0.0)
+            .constant("RAMPED", ramp != Vec4::ZERO)
+            .constant("HEADLIGHT", views.light == views.views[0].point.as_seen())
             .constant("GLOSSY", gloss > 0.0)
             .constant("COLORED", vertex_colors)
     }
@@ -239,7 +243,12 @@ pub(super) fn opaque() -> RasterState {
     RasterState { depth_test: Some(wgpu::CompareFunction::Greater), depth_write: true, ..Default::default() }
 }
 
-pub(super) fn draws(graph: &mut Graph, world: &World, views: &ViewSet, instances: &[MeshInstance]) -> Vec<Draw> {
+pub(super) fn draws(
+    graph: &mut Graph,
+    world: &World,
+    views: &ViewSet,
+    instances: &[MeshInstance],
+) -> Result<Vec<Draw>> {
     static BUFFERS: [Option<wgpu::VertexBufferLayout>; 4] = [
         vertex_buffer!(Vertex, 12, 0 => Float32x3),
         vertex_buffer!(Vertex, 12, 1 => Float32x3),
@@ -254,15 +263,15 @@ pub(super) fn draws(graph: &mut Graph, world: &World, views: &ViewSet, instances
         }
         let is_painted = instance.material.vertex_colors || instance.material.textured;
         let (vertex, streams) = if is_painted { ("painted_vertex", 4) } else { ("plain_vertex", 2) };
-        let buffers = mesh.vertex_buffers(graph, streams);
+        let buffers = mesh.vertex_buffers(graph, streams)?;
         let state = RasterState { vertex_buffers: &BUFFERS[..buffers.len()], ..opaque() };
-        let indices = graph.import_buffer("mesh's triangles", &mesh.indices);
+        let indices = graph.import_buffer("mesh's triangles", &mesh.buffers(graph.gpu)?.indices);
         let geometry = Geometry::Indexed { buffers, indices, range: 0..3 * mesh.triangle_count() };
         let entries = [vertex, instance.fragment()];
-        instance
-            .bind_surface(graph, world, call.clone())
+        Ok(instance
+            .bind_surface(graph, world, views, call.clone())
             .draw(entries, state, geometry)
-            .within(instance.rect(world, views))
+            .within(instance.rect(world, views)))
     };
-    instances.iter().map(draw).collect()
+    instances.iter().filter(|instance| !instance.rect(world, views).is_empty()).map(draw).collect()
 }

@@ -9,6 +9,7 @@ pub(crate) mod contour;
 pub(crate) mod fireflies;
 mod lines;
 pub(crate) mod mesh;
+mod mesh_tables;
 pub(crate) mod mirror;
 mod points;
 pub(crate) mod probe;
@@ -19,6 +20,7 @@ pub(crate) mod sky;
 pub(crate) mod texture;
 mod views;
 pub(crate) mod volume;
+mod work_list;
 mod world;
 
 pub(crate) use lines::Segment;

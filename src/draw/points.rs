@@ -2,6 +2,7 @@
 
 use super::mesh::{MeshInstance, opaque};
 use super::{ViewSet, World, vertex_buffer};
+use crate::Result;
 use crate::data::Points;
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Draw, Geometry, Graph};
@@ -15,7 +16,13 @@ shader_struct! {
     }
 }
 
-pub(super) fn draw(graph: &mut Graph, world: &World, views: &ViewSet, instance: &MeshInstance, points: Points) -> Draw {
+pub(super) fn draw(
+    graph: &mut Graph,
+    world: &World,
+    views: &ViewSet,
+    instance: &MeshInstance,
+    points: Points,
+) -> Result<Draw> {
     static BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
         vertex_buffer!(Instance, 12, 0 => Float32x3),
         vertex_buffer!(Instance, 12, 1 => Float32x3),
@@ -26,11 +33,11 @@ pub(super) fn draw(graph: &mut Graph, world: &World, views: &ViewSet, instance: 
     let dots = graph.uniform(&Dots { radius: points.radius * scale as f32, _a: [0; 3] });
     let call = views.call(graph, &SHADER).bind("dots", dots).constant("ORIENTED", points.oriented);
     let geometry = Geometry::Direct {
-        buffers: instance.mesh.vertex_buffers(graph, BUFFERS.len()),
+        buffers: instance.mesh.vertex_buffers(graph, BUFFERS.len())?,
         vertices: 0..4,
         instances: 0..instance.mesh.data.positions().len() as u32,
     };
     let state = RasterState { vertex_buffers: &BUFFERS, topology: wgpu::PrimitiveTopology::TriangleStrip, ..opaque() };
-    let draw = instance.bind_surface(graph, world, call).draw(["vertex", "fragment"], state, geometry);
-    draw.within(instance.rect(world, views))
+    let draw = instance.bind_surface(graph, world, views, call).draw(["vertex", "fragment"], state, geometry);
+    Ok(draw.within(instance.rect(world, views)))
 }

@@ -11,6 +11,7 @@ use crate::gpu::{Layout, Program, Shader, ShaderStruct};
 static FOR_ANY_VIEWS: &[&Shader] = &[
     &volume::accumulate::SHADER,
     &compose::SHADER,
+    &contour::SHADER,
     &fireflies::SHADER,
     &lines::SHADER,
     &mesh::SHADER,
@@ -18,18 +19,19 @@ static FOR_ANY_VIEWS: &[&Shader] = &[
     &mirror::SHADER,
     &points::SHADER,
     &probe::SHADER,
-    &scanline::CONVERT,
     &scanline::SHADE,
     &sky::SHADER,
     &volume::polygons::SHADER,
     &volume::rays::SHADER,
     &volume::slabs::COVER,
 ];
-static WITHOUT_VIEWS: &[&Shader] = &[&contour::SHADER, &volume::polygons::CUT];
+static WITHOUT_VIEWS: &[&Shader] = &[&scanline::CULL, &volume::polygons::CUT];
 
 fn programs() -> impl Iterator<Item = Program> {
     let variants = |&shader| [&ONE_VIEW, &MULTIVIEW].map(|variant| Program { shader, variant: Some(variant) });
-    FOR_ANY_VIEWS.iter().flat_map(variants).chain(WITHOUT_VIEWS.iter().map(|&shader| shader.into()))
+    let converters = [&scanline::NARROW, &scanline::WIDE]
+        .map(|variant| Program { shader: &scanline::CONVERT, variant: Some(variant) });
+    FOR_ANY_VIEWS.iter().flat_map(variants).chain(converters).chain(WITHOUT_VIEWS.iter().map(|&shader| shader.into()))
 }
 
 fn rust_layouts() -> Vec<Layout> {
@@ -37,7 +39,6 @@ fn rust_layouts() -> Vec<Layout> {
         compose::Ink::layout(),
         contour::Search::layout(),
         contour::Tally::layout(),
-        contour::Totals::layout(),
         fireflies::Particle::layout(),
         fireflies::uniforms::Swarm::layout(),
         lines::Pen::layout(),
@@ -47,7 +48,8 @@ fn rust_layouts() -> Vec<Layout> {
         mirror::uniforms::Glass::layout(),
         points::Dots::layout(),
         scanline::Conversion::layout(),
-        scanline::Ownership::layout(),
+        scanline::Round::layout(),
+        scanline::Stage::layout(),
         volume::polygons::Outline::layout(),
         volume::polygons::Polygon::layout(),
         volume::polygons::Slicing::layout(),
@@ -111,15 +113,15 @@ fn every_entry_point_translates_for_every_backend() {
                     .expect(&place);
 
             spv::write_vec(&module, &info, &Default::default(), None).expect(&place);
-            let options = msl::Options { lang_version: (2, 2), ..Default::default() };
+            let options = msl::Options { lang_version: (2, 4), ..Default::default() };
             let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).expect(&place);
             assert!(metal.entry_point_names.iter().all(Result::is_ok), "{place}");
-            let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_1, ..Default::default() };
+            let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_6, ..Default::default() };
             let direct3d = hlsl::Writer::new(String::new(), &options, &Default::default())
                 .write(&module, &info, None)
                 .expect(&place);
             assert!(direct3d.entry_point_names.iter().all(Result::is_ok), "{place}");
-            if program.variant != Some(&MULTIVIEW) {
+            if ![Some(&MULTIVIEW), Some(&scanline::WIDE)].contains(&program.variant) {
                 let options = glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() };
                 let stage = glsl::PipelineOptions {
                     shader_stage: entry.stage,

@@ -149,6 +149,7 @@ impl ViewSet {
         let mut all = uniforms::Views {
             eye: first.eye.as_vec3(),
             perspective: if first.orthographic { 0.0 } else { 1.0 },
+            viewer: first.as_seen().as_vec4(),
             light: self.light.as_vec4(),
             light_color: self.light_color,
             size: self.size.as_vec2(),
@@ -188,6 +189,7 @@ pub(super) mod uniforms {
             pub each: [View; 6],
             pub eye: Vec3,
             pub perspective: f32,
+            pub viewer: Vec4,
             pub light: Vec4,
             pub light_color: Vec3,
             pub _a: f32,

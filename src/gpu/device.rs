@@ -20,8 +20,11 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    pub(crate) const WIDE_ATOMICS: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_MIN_MAX);
+
     /// Used where the adapter has them. None is required.
     pub const OPTIONAL_FEATURES: Features = Features::MULTIVIEW
+        .union(Self::WIDE_ATOMICS)
         .union(Features::TIMESTAMP_QUERY)
         .union(Features::FLOAT32_BLENDABLE)
         .union(Features::FLOAT32_FILTERABLE)
@@ -169,6 +172,19 @@ impl Gpu {
             texels(layers, &|bytes| self.queue.write_texture(place, bytes, layout, extent));
         }
         Ok(texture)
+    }
+
+    /// A 2D texture of as many rows of `width` as `texels` need. The last may be short.
+    pub(crate) fn upload_rows(&self, label: &str, width: u32, format: TextureFormat, texels: &[u8]) -> wgpu::Texture {
+        let row_bytes = width * format.block_copy_size(None).unwrap_or(4);
+        let size = [width, texels.len().div_ceil(row_bytes as usize).max(1) as u32, 1];
+        let texture = self.device.create_texture(&sampled_texture(label, wgpu::TextureDimension::D2, size, format));
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+        // In one write, since wgpu would clear the texture before a partial one.
+        let mut whole = texels.to_vec();
+        whole.resize(row_bytes as usize * size[1] as usize, 0);
+        self.queue.write_texture(texture.as_image_copy(), &whole, layout, texture.size());
+        texture
     }
 
     /// A texture for sampling, from tightly packed texels.

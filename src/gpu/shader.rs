@@ -138,6 +138,7 @@ impl Parsed {
                     access: wgpu::StorageTextureAccess::WriteOnly,
                     format: match format {
                         naga::StorageFormat::Rgba8Unorm => wgpu::TextureFormat::Rgba8Unorm,
+                        naga::StorageFormat::R32Float => wgpu::TextureFormat::R32Float,
                         _ => unreachable!("no shader writes {format:?}"),
                     },
                     view_dimension: TextureViewDimension::D2,

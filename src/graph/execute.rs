@@ -82,7 +82,7 @@ impl Graph<'_> {
                 Work::Download { source, staging } => {
                     staged.push((recorder.buffer(staging).clone(), self.resources[source].shape.staged()));
                 }
-                Work::Zero(_) => {}
+                Work::Zero(..) | Work::Copy { .. } => {}
             }
             pass.access.all().filter(|&id| plan.last_use[id] == Some(index)).for_each(|id| recorder.release(id));
         }

@@ -64,7 +64,12 @@ enum Work {
         multiview_mask: Option<NonZeroU32>,
         draws: Vec<(Bound, Geometry, Rect)>,
     },
-    Zero(Buffer),
+    Zero(Buffer, Option<u64>),
+    Copy {
+        source: Buffer,
+        target: Texture,
+        size: glam::UVec2,
+    },
     Download {
         source: usize,
         staging: Buffer,
@@ -124,6 +129,11 @@ impl<'a> Graph<'a> {
         )
     }
 
+    /// One texel, to bind where a shader's constants leave a texture unused.
+    pub fn unused_texture(&mut self, format: wgpu::TextureFormat) -> Texture {
+        self.texture("unused", TextureShape { size: glam::UVec2::ONE, layers: 1, format })
+    }
+
     pub fn import_buffer(&mut self, label: &str, buffer: &wgpu::Buffer) -> Buffer {
         let shape = Shape::Buffer { size: buffer.size(), usage: BufferUsages::empty() };
         Buffer(self.import(label, shape, Raw::Buffer(buffer.clone())))
@@ -141,15 +151,34 @@ impl<'a> Graph<'a> {
         Texture::whole(self.add("output", resource, Origin::Output(view.clone())), shape)
     }
 
+    /// Whether compute shaders can write colours into it.
+    pub fn can_store_in(&self, texture: Texture) -> bool {
+        let resource = &self.resources[texture.id];
+        // GL takes six layers for a cube, and cannot bind one face of that.
+        let is_plain = matches!(resource.shape, Shape::Texture { shape, .. } if shape.layers == 1);
+        is_plain
+            && matches!(resource.origin, Origin::Transient)
+            && texture.shape.format == wgpu::TextureFormat::Rgba8Unorm
+    }
+
     /// Has the passes so far submitted apart from those that follow.
     pub fn submit(&mut self) {
         self.submissions.push(self.passes.len());
     }
 
-    pub fn zero(&mut self, label: String, buffer: Buffer) {
+    /// Clears the first `bytes`, or all of it.
+    pub fn zero(&mut self, label: String, buffer: Buffer, bytes: Option<u64>) {
         self.resources[buffer.0].use_buffer(BufferUsages::COPY_DST);
         let access = Access { reads: vec![], writes: vec![buffer.0] };
-        self.passes.push(Pass { label, access, work: Work::Zero(buffer) });
+        self.passes.push(Pass { label, access, work: Work::Zero(buffer, bytes) });
+    }
+
+    /// Copies tightly packed rows, of a multiple of 256 bytes each, into the texture's top left corner.
+    pub fn copy(&mut self, label: String, source: Buffer, target: Texture, size: glam::UVec2) {
+        self.resources[source.0].use_buffer(BufferUsages::COPY_SRC);
+        self.resources[target.id].use_texture(TextureUsages::COPY_DST);
+        let access = Access { reads: vec![source.0], writes: vec![target.id] };
+        self.passes.push(Pass { label, access, work: Work::Copy { source, target, size } });
     }
 
     pub fn compute(&mut self, label: String, dispatches: impl IntoIterator<Item = Dispatch>) {

@@ -70,10 +70,10 @@ impl Tickets {
             self.cube_faces.into_iter().map(|(ticket, size)| image_of(size, finished.take(ticket))).collect();
         for [tally, segments] in self.contours {
             let count = finished.take_as::<Tally>(tally)[0].instances as usize;
-            let segments = finished.take_as::<Segment>(segments);
-            dump.contours.get_or_insert_default().extend(
-                segments[..count].iter().filter(|s| s.view != Segment::NO_VIEW).map(|s| [s.start, s.end].map(world)),
-            );
+            let mut segments = finished.take_as::<Segment>(segments);
+            // The GPU writes them in no fixed order.
+            segments[..count].sort_by_key(|segment| (segment.view, bytemuck::cast::<_, [u32; 8]>(*segment)));
+            dump.contours.get_or_insert_default().extend(segments[..count].iter().map(|s| [s.start, s.end].map(world)));
         }
         for (ticket, slices) in self.slices {
             let place = |corner: &glam::Vec4| {

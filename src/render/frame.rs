@@ -98,7 +98,7 @@ impl Recipe<'_> {
     fn main_views(&self, world: &World, pose: Pose, size: UVec2) -> ViewSet {
         let point = self.scene.camera.viewpoint(pose, f64::from(size.x) / f64::from(size.y));
         let point = Viewpoint { eye: point.eye - world.anchor, ..point };
-        let headlight = if point.orthographic { (-point.forward).extend(0.0) } else { point.eye.extend(1.0) };
+        let headlight = point.as_seen();
         ViewSet {
             label: "main",
             views: vec![View::around(

@@ -79,8 +79,8 @@ pub(super) struct Uploads {
 }
 
 impl Uploads {
-    pub fn mesh(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) -> Result<Arc<GpuMesh>> {
-        let upload = || GpuMesh::upload(gpu, mesh.clone()).map(Arc::new);
+    pub fn mesh(&mut self, mesh: &Arc<Mesh>) -> Result<Arc<GpuMesh>> {
+        let upload = || Ok(Arc::new(GpuMesh::new(mesh.clone())));
         self.meshes.get(MeshKey::Asset(Identity(mesh.clone())), &mut self.created, upload)
     }
 
@@ -88,8 +88,8 @@ impl Uploads {
         self.textures.get(Identity(texture.clone()), &mut self.created, || Ok(GpuTexture::upload(gpu, texture)))
     }
 
-    pub fn mirror_frame(&mut self, gpu: &Gpu, size: DVec2, width: f64) -> Result<Arc<GpuMesh>> {
-        let upload = || GpuMesh::upload(gpu, Arc::new(mirror_frame(size.as_vec2(), width as f32))).map(Arc::new);
+    pub fn mirror_frame(&mut self, size: DVec2, width: f64) -> Result<Arc<GpuMesh>> {
+        let upload = || Ok(Arc::new(GpuMesh::new(Arc::new(mirror_frame(size.as_vec2(), width as f32)))));
         self.meshes.get(MeshKey::MirrorFrame { size, width }, &mut self.created, upload)
     }
 

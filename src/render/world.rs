@@ -67,7 +67,7 @@ impl Poser<'_> {
         let mut instances = Vec::new();
         for part in &model.parts {
             instances.push(MeshInstance {
-                mesh: self.uploads.mesh(self.gpu, &part.mesh)?,
+                mesh: self.uploads.mesh(&part.mesh)?,
                 world_from_mesh: world_from_model * part.model_from_mesh,
                 material: Material::of(object, &part.mesh, part.color, part.texture.is_some()),
                 texture: part.texture.as_ref().map(|texture| self.uploads.texture(self.gpu, texture)).transpose()?,
@@ -108,8 +108,7 @@ impl Poser<'_> {
             gloss: 0.4,
             ..Default::default()
         };
-        let frame =
-            (mirror.frame > 0.0).then(|| self.uploads.mirror_frame(self.gpu, mirror.size, mirror.frame)).transpose()?;
+        let frame = (mirror.frame > 0.0).then(|| self.uploads.mirror_frame(mirror.size, mirror.frame)).transpose()?;
         Ok(Glass {
             world_from_quad: world_from_mesh * DAffine3::from_scale((mirror.size / 2.0).extend(1.0)),
             frame: frame.map(|mesh| MeshInstance {

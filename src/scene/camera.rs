@@ -1,6 +1,6 @@
 //! The camera as the user sets it, and the viewpoint that it comes to once fitted to the content.
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DQuat, DVec2, DVec3, DVec4};
 
 use super::table;
 use crate::data::CubeFace;
@@ -63,6 +63,11 @@ pub struct Viewpoint {
 }
 
 impl Viewpoint {
+    /// The eye as a point or, if its rays are parallel, with w = 0 the direction towards it.
+    pub fn as_seen(&self) -> DVec4 {
+        if self.orthographic { (-self.forward).extend(0.0) } else { self.eye.extend(1.0) }
+    }
+
     /// The 90-degree view that fills `face` of a cubemap centred on `eye`.
     pub fn of_cube_face(face: CubeFace, eye: DVec3) -> Self {
         let [forward, right, up] = [face.forward, face.right, face.up].map(|axis| axis.as_dvec3());

@@ -18,13 +18,29 @@ struct Instance {
 
 override GLOSSY = false;
 override COLORED = false;
+override RAMPED = false;
+// The light is at the eye.
+override HEADLIGHT = false;
 
-fn place(position: vec3f) -> vec3f {
-    return (instance.world_from_mesh * vec4f(position, 1.0)).xyz;
+// All the uniforms that shading reads, as a value that a loop can keep.
+struct Surface {
+    instance: Instance,
+    // A point or, with w = 0, the direction towards it; and so is the light.
+    eye: vec4f,
+    light: vec4f,
+    light_color: vec3f,
 }
 
-fn orient(normal: vec3f) -> vec3f {
-    return (instance.normal_from_mesh * vec4f(normal, 0.0)).xyz;
+fn load_surface() -> Surface {
+    return Surface(instance, views.viewer, views.light, views.light_color);
+}
+
+fn place(own: Instance, position: vec3f) -> vec3f {
+    return (own.world_from_mesh * vec4f(position, 1.0)).xyz;
+}
+
+fn orient(own: Instance, normal: vec3f) -> vec3f {
+    return mat3x3f(own.normal_from_mesh[0].xyz, own.normal_from_mesh[1].xyz, own.normal_from_mesh[2].xyz) * normal;
 }
 
 fn vertex_color(color: vec3f) -> vec3f {
@@ -32,20 +48,29 @@ fn vertex_color(color: vec3f) -> vec3f {
 }
 
 // `tint` is the vertex colour times the texture's.
-fn shade_surface(position: vec3f, interpolated_normal: vec3f, tint: vec3f) -> vec4f {
-    if is_cut_away(position) {
-        discard;
+fn shade_surface(surface: Surface, position: vec3f, interpolated_normal: vec3f, tint: vec3f) -> vec4f {
+    let own = surface.instance;
+    var color = own.color.rgb;
+    if RAMPED {
+        color = mix(color, own.ramp_color, saturate(dot(own.ramp, vec4f(position, 1.0))));
     }
-    let color = tint * mix(instance.color.rgb, instance.ramp_color, saturate(dot(instance.ramp, vec4f(position, 1.0))));
     let normal = unit(interpolated_normal);
-    let to_eye = unit(towards_eye(position));
-    let to_light = unit(views.light.xyz - position * views.light.w);
-    var lit = phong(instance.finish, color, views.light_color, normal, to_eye, to_light);
+    let to_eye = unit(surface.eye.xyz - position * surface.eye.w);
+    let to_light = select(unit(surface.light.xyz - position * surface.light.w), to_eye, HEADLIGHT);
+    var lit = phong(own.finish, color * tint, surface.light_color, normal, to_eye, to_light);
     if GLOSSY {
         // Schlick's approximation of the Fresnel term, with a lower power for a broader sheen.
         let grazing = 1.0 - abs(dot(normal, to_eye));
-        let reflectance = instance.gloss * mix(0.16, 1.0, grazing * grazing * grazing);
+        let reflectance = own.gloss * mix(0.16, 1.0, grazing * grazing * grazing);
         lit = mix(lit, sky_towards(reflect(-to_eye, normal)), reflectance);
     }
-    return vec4f(lit, 1.0) * instance.color.a;
+    return vec4f(lit, 1.0) * own.color.a;
+}
+
+// For fragment shaders.
+fn shade_unless_cut(position: vec3f, normal: vec3f, tint: vec3f) -> vec4f {
+    if is_cut_away(position) {
+        discard;
+    }
+    return shade_surface(load_surface(), position, normal, tint);
 }

@@ -13,7 +13,8 @@ struct Views {
     eye: vec3f,
     // 1, or 0 for an orthographic view.
     perspective: f32,
-    // A point, or with w = 0 a direction.
+    // Each a point, or with w = 0 the direction towards it.
+    viewer: vec4f,
     light: vec4f,
     light_color: vec3f,
     // Of the target, in pixels.
@@ -25,9 +26,9 @@ struct Views {
 // A vertex here is clipped, and takes its primitive with it.
 const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);
 
-// Not normalised. Only a lone view is ever orthographic.
+// Not normalised.
 fn towards_eye(position: vec3f) -> vec3f {
-    return select(-views.each[0].forward, views.eye - position, views.perspective > 0.0);
+    return views.viewer.xyz - position * views.viewer.w;
 }
 
 fn pixel_from_ndc(ndc: vec2f) -> vec2f {

@@ -139,5 +139,5 @@ pub(super) fn outline(graph: &mut Graph, views: &ViewSet, slices: &Slices) -> La
         .bind("segments", segments);
     graph.compute(views.pass("outline tracing"), [call.dispatch("trace_outline", Groups::threads(count, 1))]);
     let geometry = Geometry::Direct { buffers: vec![segments], vertices: 0..4, instances: 0..count };
-    lines::layer(graph, views, "slice outlines", geometry, STROKE)
+    lines::layer(graph, views, "slice outlines", geometry, STROKE, views.wanted())
 }

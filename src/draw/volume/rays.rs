@@ -68,7 +68,7 @@ fn trace(graph: &mut Graph, sight: &Sight, call: Call, rect: Rect) {
         _a: [0; 3],
     };
     let groups = graph.buffer("groups for tiles", 12);
-    graph.zero(sight.views.pass("clear"), groups);
+    graph.zero(sight.views.pass("clear"), groups, None);
     let call = call
         .bind("band", graph.uniform(&band))
         .bind("groups", groups)

@@ -1,0 +1,15 @@
+// A list that one dispatch fills and the next works through. Its count starts at zero.
+
+struct WorkList {
+    count: atomic<u32>,
+    items: array<u32>,
+}
+
+// The arguments of the dispatch that works through it.
+alias WorkGroups = array<u32, 3>;
+
+// Enough groups for `threads`, as `thread_index` counts them.
+fn groups_for(threads: u32) -> WorkGroups {
+    let groups = (threads + GROUP_SIZE - 1u) / GROUP_SIZE;
+    return array(min(groups, 1024u), (groups + 1023u) / 1024u, 1u);
+}

@@ -1,0 +1,21 @@
+// What the scan converter's passes agree on. Its z-buffer covers a rectangle of the picture, and has two words for each
+// pixel: the key of the nearest triangle, and that triangle's depth. Positive floats order as their bits do.
+// It is written as a buffer, which has atomics, and read from a copy in a texture, which Mesa reads much faster.
+
+struct Conversion {
+    clip_from_mesh: mat4x4f,
+    // Half the picture's size, in pixels.
+    half_size: vec2f,
+    // The z-buffer's first pixel, and its size.
+    origin: vec2f,
+    extent: vec2f,
+    // Triangle i is known as `first_key - i`, so the first of equals has the greatest key, and 0 is none.
+    first_key: u32,
+    cluster_count: u32,
+    // The pixels that this mesh may touch.
+    low: vec2f,
+    high: vec2f,
+}
+
+@group(0) @binding(10) var<uniform> conversion: Conversion;
+@group(0) @binding(16) var z_copy: texture_2d<u32>;
