@@ -1,5 +1,11 @@
 // Meshes through the hardware rasteriser.
 
+struct Plain {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+}
+
 struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
@@ -8,14 +14,19 @@ struct Varyings {
     @location(3) uv: vec2f,
 }
 
-fn transform(view: u32, position: vec3f, normal: vec3f, color: vec3f, uv: vec2f) -> Varyings {
+fn transform(view: u32, position: vec3f, normal: vec3f) -> Plain {
     let world = place(instance, position);
-    return Varyings(views.each[view].clip_from_world * vec4f(world, 1.0), world, orient(instance, normal), color, uv);
+    return Plain(views.each[view].clip_from_world * vec4f(world, 1.0), world, orient(instance, normal));
 }
 
 @vertex
-fn plain_vertex(builtins: VertexBuiltins, @location(0) position: vec3f, @location(1) normal: vec3f) -> Varyings {
-    return transform(view_of(builtins), position, normal, vec3f(1.0), vec2f());
+fn plain_vertex(builtins: VertexBuiltins, @location(0) position: vec3f, @location(1) normal: vec3f) -> Plain {
+    return transform(view_of(builtins), position, normal);
+}
+
+@fragment
+fn plain_fragment(in: Plain) -> @location(0) vec4f {
+    return shade_unless_cut(in.position, in.normal, vec3f(1.0));
 }
 
 @vertex
@@ -26,11 +37,12 @@ fn painted_vertex(
     @location(2) color: vec4f,
     @location(3) uv: vec2f,
 ) -> Varyings {
-    return transform(view_of(builtins), position, normal, color.rgb, uv);
+    let plain = transform(view_of(builtins), position, normal);
+    return Varyings(plain.clip, plain.position, plain.normal, color.rgb, uv);
 }
 
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
+fn colored_fragment(in: Varyings) -> @location(0) vec4f {
     return shade_unless_cut(in.position, in.normal, vertex_color(in.color));
 }
 

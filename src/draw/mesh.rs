@@ -206,7 +206,8 @@ impl MeshInstance {
         match self.texture() {
             Some(texture) if texture.cutout => "cutout_fragment",
             Some(_) => "textured_fragment",
-            None => "fragment",
+            None if self.material.vertex_colors => "colored_fragment",
+            None => "plain_fragment",
         }
     }
 

@@ -220,14 +220,11 @@ fn jobs<'a>(
 }
 
 /// Clusters are taken in this many stages by depth, and each stage skips those that the earlier ones hide. Measuring
-/// the z-buffer between stages pays only where triangles outnumber pixels, or nearly.
+/// the z-buffer between stages pays only where triangles outnumber pixels.
 fn stage_count(world: &World, jobs: &[Job], band: Rect) -> u32 {
     let triangles: f64 = jobs.iter().map(|job| f64::from(job.instance.mesh.triangle_count())).sum();
     let per_pixel = triangles / f64::from(band.size().element_product());
-    if let Ok(n) = std::env::var("STAGES") {
-        return n.parse().unwrap();
-    }
-    if world.scene.render.exhaustive { 1 } else { (1.0 + 2.0 * per_pixel.sqrt()).min(6.0) as u32 }
+    if world.scene.render.exhaustive { 1 } else { (2.0 * per_pixel.sqrt() - 1.0).clamp(1.0, 6.0) as u32 }
 }
 
 /// The conversion of one job's lists. With narrow atomics each is gone through again, once all depths are known.

@@ -4,6 +4,7 @@
 #[cfg(target_os = "linux")]
 mod backends;
 mod contours;
+mod culling;
 mod fireflies;
 mod frames;
 mod mirror;
