@@ -67,9 +67,9 @@ impl Mesh {
 
     /// Checks the geometry and shades it. With no triangles, it is a cloud of points.
     pub fn build(vertices: Vertices, mut triangles: Vec<[u32; 3]>) -> Result<Self> {
-        validate(&vertices, &triangles).map_err(Error::Invalid)?;
+        let (validity, bounds) = rayon::join(|| validate(&vertices, &triangles), || bounds_of(&vertices.positions));
+        validity.map_err(Error::Invalid)?;
         let Vertices { mut positions, normals, mut colors, mut uvs } = vertices;
-        let bounds = bounds_of(&positions);
         let is_averaged = matches!(normals, Normals::Averaged);
         let given = if let Normals::Given(given) = normals { normals::completed(given, &triangles) } else { None };
         let cloud = triangles.is_empty().then(|| Points::of(&positions, bounds, given.is_some()));

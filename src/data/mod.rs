@@ -11,6 +11,7 @@ mod normals;
 mod points;
 mod presets;
 mod reduce;
+pub(crate) mod repeats;
 mod scalar;
 mod sky;
 mod texture;

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use super::{Parsed, Progress};
 use crate::{Error, Result};
@@ -40,12 +42,28 @@ pub(super) fn read_watched(path: &Path, progress: &Progress) -> Parsed<Vec<u8>> 
 }
 
 fn read_at_most(path: &Path, limit: u64, progress: &Progress) -> Parsed<Vec<u8>> {
+    const MOST_READERS: usize = 4;
+    const LEAST_SHARE: usize = 2 << 20;
     let length = length(path)?;
     if length > limit {
         return Err(format!("the file has {length} bytes; the limit for its kind is {} MiB", limit >> 20));
     }
     let mut bytes = super::binary::zeroed(length as usize).map_err(describe)?;
-    progress.watch(open(path)?).read_exact(&mut bytes).map_err(describe)?;
+    // Taking fresh pages costs more than copying into them, so a few threads share the work.
+    let share = bytes.len().div_ceil(MOST_READERS).max(LEAST_SHARE);
+    let read_share = |(index, bytes): (usize, &mut [u8])| {
+        let mut file = open(path)?;
+        file.seek(SeekFrom::Start((index * share) as u64)).map_err(describe)?;
+        progress.watch(file).read_exact(bytes).map_err(describe)
+    };
+    // Not rayon's: one of those that waited here could take up a task that waits for this very file.
+    thread::scope(|scope| {
+        let mut shares = bytes.chunks_mut(share).enumerate();
+        let first = shares.next();
+        let others: Vec<_> = shares.map(|share| scope.spawn(move || read_share(share))).collect();
+        first.map_or(Ok(()), read_share)?;
+        others.into_iter().try_for_each(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    })?;
     Ok(bytes)
 }
 
@@ -94,5 +112,17 @@ pub(super) fn describe(error: io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => "there is no such file".into(),
         _ => error.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::testing::Saved;
+
+    #[test]
+    fn a_file_of_several_shares_is_read_in_order() {
+        let bytes: Vec<_> = (0..1_200_001u32).flat_map(u32::to_le_bytes).collect();
+        assert!(read_filled(&Saved::new("a", &bytes).path).unwrap() == bytes);
     }
 }

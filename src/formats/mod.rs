@@ -37,6 +37,7 @@ mod stream;
 mod testing;
 mod tiff;
 mod transfer;
+mod welder;
 
 use std::fmt::Display;
 use std::path::Path;

@@ -1,21 +1,22 @@
 //! STL, binary or text. Its facet normals are often wrong, and are not read.
 //!
-//! Written here because `stl_io` takes a binary file that starts with `solid` for text.
+//! Written here because `stl_io` can take a binary file that starts with `solid` for text.
 
-use std::hash::Hash;
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::geometry::{Geometry, space_in};
 use super::scanner::{Scanner, quote, stretches};
+use super::welder::{self, Welder};
 use super::{Parsed, Remarks, file};
 use crate::data::{Mesh, Model};
 
 const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
+/// The facets in one parallel task.
+const BATCH: usize = 1 << 15;
 
 pub(super) fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
     let declared =
@@ -47,19 +48,23 @@ fn parse_binary(bytes: &[u8], count: usize, remarks: &mut Remarks) -> Parsed<Geo
     if bytes.len() > count * FACET_BYTES {
         remarks.push(format!("goes on after its {count} declared triangles; the rest is ignored."));
     }
-    let mut welder = Welder::new(count);
-    for (number, facet) in facets[..count].iter().enumerate() {
-        let numbers = facet.as_chunks().0;
-        let corner =
-            |corner: usize| Vec3::from_array([0, 1, 2].map(|axis| f32::from_le_bytes(numbers[3 * corner + axis])));
-        let corners = [1, 2, 3].map(corner);
-        if !corners.iter().all(|corner| corner.is_finite()) {
-            let offset = HEADER_BYTES + number * FACET_BYTES;
-            return Err(format!("byte {offset}: triangle {} must have finite coordinates", number + 1));
+    let pieces: Vec<_> = facets[..count].par_chunks(BATCH).enumerate().map(parse_batch).collect();
+    Ok(welder::join(pieces.into_iter().collect::<Parsed<_>>()?))
+}
+
+fn parse_batch((batch, facets): (usize, &[[u8; FACET_BYTES]])) -> Parsed<Geometry> {
+    let mut welder = Welder::new(facets.len());
+    for (number, facet) in (batch * BATCH..).zip(facets) {
+        let (vectors, mut corners) = (facet.as_chunks().0.as_chunks().0, [0; 3]);
+        for (corner, &[x, y, z]) in corners.iter_mut().zip(&vectors[1..]) {
+            let position = Vec3::new(f32::from_le_bytes(x), f32::from_le_bytes(y), f32::from_le_bytes(z));
+            if !position.is_finite() {
+                let offset = HEADER_BYTES + number * FACET_BYTES;
+                return Err(format!("byte {offset}: triangle {} must have finite coordinates", number + 1));
+            }
+            *corner = welder.index(position.into());
         }
-        // Adding zero makes −0 and 0 the same.
-        let indices = corners.map(|corner| welder.index((corner + 0.0).to_array().map(f32::to_bits), corner.into()));
-        welder.geometry.faces.push(&indices);
+        welder.geometry.faces.push(&corners);
     }
     Ok(welder.geometry)
 }
@@ -84,7 +89,7 @@ fn parse_text(text: &[u8]) -> Parsed<Geometry> {
             for word in words? {
                 is_closed = matches!(word, Word::EndSolid) && corners.is_empty();
                 match word {
-                    Word::Vertex(at) => corners.push(welder.index((at + 0.0).to_array().map(f64::to_bits), at)),
+                    Word::Vertex(at) => corners.push(welder.index(at)),
                     Word::EndLoop(offset) if corners.len() < 3 => {
                         let fault = format!("a facet needs three vertices, but has {}", corners.len());
                         return Err(Scanner::new(text, offset..offset).fault(fault));
@@ -95,7 +100,11 @@ fn parse_text(text: &[u8]) -> Parsed<Geometry> {
             }
         }
     }
-    if is_closed { Ok(welder.geometry) } else { Err("the file is cut short: it does not end with `endsolid`".into()) }
+    if is_closed {
+        Ok(welder::join(vec![welder.geometry]))
+    } else {
+        Err("the file is cut short: it does not end with `endsolid`".into())
+    }
 }
 
 fn words(text: &[u8], stretch: Range<usize>) -> Parsed<Vec<Word>> {
@@ -117,26 +126,4 @@ fn words(text: &[u8], stretch: Range<usize>) -> Parsed<Vec<Word>> {
         }
     }
     Ok(words)
-}
-
-/// STL repeats a vertex for each of its triangles; this makes them one again.
-struct Welder<K> {
-    known: FxHashMap<K, u32>,
-    geometry: Geometry,
-}
-
-impl<K: Hash + Eq> Welder<K> {
-    fn new(triangles: usize) -> Self {
-        let mut geometry = Geometry::default();
-        geometry.faces.reserve(triangles);
-        Self { known: FxHashMap::with_capacity_and_hasher(triangles / 2, Default::default()), geometry }
-    }
-
-    #[inline]
-    fn index(&mut self, key: K, position: DVec3) -> u32 {
-        *self.known.entry(key).or_insert_with(|| {
-            self.geometry.positions.push(position);
-            self.geometry.positions.len() as u32 - 1
-        })
-    }
 }

@@ -33,6 +33,10 @@ pub(in crate::data) fn creased(positions: &[Vec3], triangles: &mut [[u32; 3]], b
     let shade_batch = |(batch, normals): (usize, &mut [Vec3])| {
         let (mut facets, mut corners) = (Vec::new(), Vec::new());
         for (vertex, normal) in ((batch * BATCH) as u32..).zip(normals) {
+            if let Some(smooth) = smooth_normal(surface.facets(vertex), min_cosine) {
+                *normal = smooth;
+                continue;
+            }
             surface.gather(vertex, &mut facets);
             let (mut rest, mut side) = (&mut facets[..], 0);
             while !rest.is_empty() {
@@ -133,6 +137,22 @@ fn take_side<'a>(facets: &mut &'a mut [Facet], min_cosine: f32) -> &'a [Facet] {
     let (side, rest) = all.split_at_mut(size);
     *facets = rest;
     side
+}
+
+/// The usual case in one pass: the mean, if every facet is within the crease angle of the first.
+#[inline]
+fn smooth_normal(facets: impl Iterator<Item = Facet>, min_cosine: f32) -> Option<Vec3> {
+    /// A shorter sum would not survive being squared.
+    const SHORTEST: f32 = 1e-15;
+    let (mut first, mut sum) = (None, Vec3A::ZERO);
+    for Facet { normal, weight, .. } in facets {
+        if first.get_or_insert(normal).dot(normal) < min_cosine {
+            return None;
+        }
+        sum += normal * weight;
+    }
+    let length = sum.length();
+    (length > SHORTEST).then(|| (sum / length).into())
 }
 
 /// The weighted mean. Where the normals cancel, as on a sheet that has both its sides, the first one serves.

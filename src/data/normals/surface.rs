@@ -41,12 +41,14 @@ impl Fans {
         self.starts.len() - 1
     }
 
+    #[inline]
     pub fn around(&self, vertex: u32) -> &[u32] {
         &self.triangles[self.starts[vertex as usize] as usize..self.starts[vertex as usize + 1] as usize]
     }
 }
 
 /// `triangle` turned so that `vertex`, one of its own, comes first.
+#[inline]
 pub(super) fn starting_at(vertex: u32, [a, b, c]: [u32; 3]) -> [u32; 3] {
     let pick = |of_a, of_b, of_c| {
         std::hint::select_unpredictable(a == vertex, of_a, std::hint::select_unpredictable(b == vertex, of_b, of_c))
@@ -85,7 +87,7 @@ impl<'a> Surface<'a> {
         if welded_vertex.iter().zip(0..).any(|(&welded, vertex)| welded != vertex) {
             triangles = triangles
                 .par_iter()
-                .map(|triangle| triangle.map(|v| welded_vertex[v as usize]))
+                .map(|&[a, b, c]| [welded_vertex[a as usize], welded_vertex[b as usize], welded_vertex[c as usize]])
                 .collect::<Vec<_>>()
                 .into();
         }
@@ -104,23 +106,32 @@ impl<'a> Surface<'a> {
         self.fans.vertex_count()
     }
 
+    /// The triangles around a welded vertex.
+    #[inline]
+    pub fn facets(&self, vertex: u32) -> impl Iterator<Item = Facet> {
+        let position = |vertex: u32| Vec3A::from(self.positions[vertex as usize]) * self.unit_scale;
+        let (apex, triangles) = (position(vertex), &*self.triangles);
+        self.fans.around(vertex).iter().map(
+            #[inline(always)]
+            move |&triangle| {
+                let [_, next, previous] = starting_at(vertex, triangles[triangle as usize]);
+                let (out, back) = (position(next) - apex, position(previous) - apex);
+                let (cross, dot) = (out.cross(back), out.dot(back));
+                let area = cross.length();
+                if area == 0.0 {
+                    return Facet { normal: Vec3A::ZERO, weight: 0.0, triangle };
+                }
+                // Rises with the angle, without an arctangent; two angles that make a right angle add up to 1.
+                let angle = 1.0 - dot / (dot.abs() + area);
+                Facet { normal: cross / area, weight: area * angle, triangle }
+            },
+        )
+    }
+
     /// Replaces `facets` with those around a welded vertex.
     pub fn gather(&self, vertex: u32, facets: &mut Vec<Facet>) {
-        let position = |vertex: u32| Vec3A::from(self.positions[vertex as usize]) * self.unit_scale;
-        let apex = position(vertex);
         facets.clear();
-        facets.extend(self.fans.around(vertex).iter().map(|&triangle| {
-            let [_, next, previous] = starting_at(vertex, self.triangles[triangle as usize]);
-            let (out, back) = (position(next) - apex, position(previous) - apex);
-            let (cross, dot) = (out.cross(back), out.dot(back));
-            let area = cross.length();
-            if area == 0.0 {
-                return Facet { normal: Vec3A::ZERO, weight: 0.0, triangle };
-            }
-            // Rises with the angle, without an arctangent; two angles that make a right angle add up to 1.
-            let angle = 1.0 - dot / (dot.abs() + area);
-            Facet { normal: cross / area, weight: area * angle, triangle }
-        }));
+        facets.extend(self.facets(vertex));
     }
 
     /// Gives every vertex the value of the one that stands for it.

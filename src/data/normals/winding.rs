@@ -1,7 +1,7 @@
 //! Makes neighbouring triangles agree on which side is the front.
 
 use super::surface::{Fans, starting_at};
-use super::weld::scramble;
+use crate::data::repeats::scramble;
 
 /// The vertices whose outgoing edges are not their incoming ones: those on a border, or where the winding changes.
 pub(super) fn unbalanced_vertices(vertex_count: usize, triangles: &[[u32; 3]]) -> Vec<u32> {

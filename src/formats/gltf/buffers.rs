@@ -91,12 +91,17 @@ impl<'a> Buffers<'a> {
             shape.ok_or_else(|| format!("its type is `{}`, but {N} components are needed", accessor.shape))?;
         let (scalar, full) = component(accessor.component_type)?;
         let size = width * scalar.size();
-        let element = |mut bytes: &[u8]| {
-            let numbers = [(); N].map(|()| take_number(&mut bytes, scalar, ByteOrder::Little).unwrap_or_default());
-            convert(if accessor.normalized { numbers.map(|number| (number / full).max(-1.0)) } else { numbers })
-        };
+        let element = |bytes: &[u8], scalar| convert(numbers(bytes, scalar, accessor.normalized.then_some(full)));
         let mut elements: Vec<_> = match accessor.buffer_view {
-            Some(view) => self.rows(view, accessor.byte_offset, accessor.count, size)?.map(element).collect(),
+            Some(view) => {
+                let rows = self.rows(view, accessor.byte_offset, accessor.count, size)?;
+                // The usual types each get a loop in which the type is a constant.
+                match scalar {
+                    ScalarType::Float32 => rows.map(|row| element(row, ScalarType::Float32)).collect(),
+                    ScalarType::Uint32 => rows.map(|row| element(row, ScalarType::Uint32)).collect(),
+                    _ => rows.map(|row| element(row, scalar)).collect(),
+                }
+            }
             None if accessor.count <= MOST_UNSTORED => vec![convert([0.0; N]); accessor.count],
             None => return Err(format!("it has {} elements and no `bufferView`", accessor.count)),
         };
@@ -105,7 +110,8 @@ impl<'a> Buffers<'a> {
             let (index_type, _) = component(sparse.indices.component_type)?;
             for (mut index, value) in rows(&sparse.indices, index_type.size())?.zip(rows(&sparse.values, size)?) {
                 let index = take_number(&mut index, index_type, ByteOrder::Little).unwrap_or_default() as usize;
-                *elements.get_mut(index).ok_or(format!("its sparse index {index} is out of range"))? = element(value);
+                *elements.get_mut(index).ok_or(format!("its sparse index {index} is out of range"))? =
+                    element(value, scalar);
             }
         }
         Ok(elements)
@@ -121,6 +127,17 @@ impl<'a> Buffers<'a> {
         }
         Ok(bytes.chunks(stride).take(count))
     }
+}
+
+/// The first `N` numbers of `bytes`, as fractions of `full` if that is given.
+#[inline(always)]
+fn numbers<const N: usize>(mut bytes: &[u8], scalar: ScalarType, full: Option<f64>) -> [f64; N] {
+    let mut numbers = [0.0; N];
+    for number in &mut numbers {
+        let stored = take_number(&mut bytes, scalar, ByteOrder::Little).unwrap_or_default();
+        *number = full.map_or(stored, |full| (stored / full).max(-1.0));
+    }
+    numbers
 }
 
 /// A component's type, and the value that stands for 1 when it is normalised.

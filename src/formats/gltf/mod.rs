@@ -1,7 +1,7 @@
 //! glTF 2, as JSON or GLB: the default scene's meshes in their places, with base colours and textures.
 //!
 //! Written here because the `gltf` crate holds node transforms as `f32`, which loses map coordinates, and panics on
-//! accessors that do not match their use.
+//! an accessor whose type does not suit its use.
 
 mod buffers;
 mod materials;

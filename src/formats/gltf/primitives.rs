@@ -28,6 +28,17 @@ impl Primitive {
         uvs: Option<&str>,
         joints: Option<&[DMat4]>,
     ) -> Parsed<(Mesh, DAffine3, usize)> {
+        let indices = || self.indices.map(|accessor| buffers.read(accessor, |[index]| index as u32)).transpose();
+        let (vertices, indices) = rayon::join(|| self.vertices(buffers, uvs, joints), indices);
+        let (vertices, origin) = vertices?;
+        let count = vertices.positions.len();
+        let triangles = self.triangles(indices?.unwrap_or_else(|| (0..count as u32).collect()));
+        let mesh = Mesh::build(vertices, triangles).map_err(|error| error.to_string())?;
+        Ok((mesh, DAffine3::from_translation(origin), count))
+    }
+
+    /// With the origin that they are measured from.
+    fn vertices(&self, buffers: &Buffers, uvs: Option<&str>, joints: Option<&[DMat4]>) -> Parsed<(Vertices, DVec3)> {
         let mut positions = self.attribute(buffers, "POSITION", DVec3::from_array)?.unwrap_or_default();
         let mut normals = self.attribute(buffers, "NORMAL", |normal| DVec3::from_array(normal).as_vec3())?;
         if let Some(joints) = joints {
@@ -44,9 +55,7 @@ impl Primitive {
             colors: self.attribute(buffers, "COLOR_0", color)?,
             uvs: self.attribute(buffers, uvs.unwrap_or_default(), |uv| DVec2::from_array(uv).as_vec2())?,
         };
-        let count = vertices.positions.len();
-        let mesh = Mesh::build(vertices, self.triangles(buffers, count)?).map_err(|error| error.to_string())?;
-        Ok((mesh, DAffine3::from_translation(origin), count))
+        Ok((vertices, origin))
     }
 
     fn attribute<T: Clone, const N: usize>(
@@ -58,12 +67,8 @@ impl Primitive {
         self.attributes.get(name).map(|&accessor| buffers.read(accessor, convert)).transpose()
     }
 
-    fn triangles(&self, buffers: &Buffers, vertex_count: usize) -> Parsed<Vec<[u32; 3]>> {
-        let indices = match self.indices {
-            Some(accessor) => buffers.read(accessor, |[index]| index as u32)?,
-            None => (0..vertex_count as u32).collect(),
-        };
-        Ok(match self.mode.unwrap_or(TRIANGLES) {
+    fn triangles(&self, mut indices: Vec<u32>) -> Vec<[u32; 3]> {
+        match self.mode.unwrap_or(TRIANGLES) {
             POINTS => Vec::new(),
             STRIP => {
                 let mut faces = Faces::default();
@@ -71,8 +76,11 @@ impl Primitive {
                 faces.triangulate(&[])
             }
             FAN => indices.array_windows().skip(1).map(|&[b, c]| [indices[0], b, c]).collect(),
-            _ => indices.as_chunks().0.to_vec(),
-        })
+            _ => {
+                indices.truncate(indices.len() / 3 * 3);
+                bytemuck::cast_slice_box(indices.into_boxed_slice()).into_vec()
+            }
+        }
     }
 
     /// Moves each vertex with its joints, to where they rest.

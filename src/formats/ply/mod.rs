@@ -1,6 +1,7 @@
 //! Stanford PLY, as text or in either byte order: vertices, their normals and colours, faces and triangle strips.
 //!
-//! Written here because the PLY crates pass every value through a map by its property's name, and allocate each list.
+//! Written here because `ply-rs` and `ply-rs-bw` hand over each value by its property's name, and refuse a stray
+//! header line.
 
 mod header;
 #[cfg(test)]
@@ -36,7 +37,8 @@ fn read_elements(header: &Header, mut values: impl Values, remarks: &mut Remarks
     let (Some(vertices), None) = (vertex_elements.next(), vertex_elements.next()) else {
         return Err("the header must declare one `vertex` element".into());
     };
-    let mut geometry = Geometry::default();
+    let has_faces = |element: &Element| element.count > 0 && matches!(&*element.name, "face" | "tristrips");
+    let (mut geometry, is_cloud) = (Geometry::default(), !header.elements.iter().any(has_faces));
     for element in header.elements.iter().filter(|element| element.count > 0) {
         let Element { name, count, properties } = element;
         if *count > values.most_rows(properties.iter().map(|property| property.list_length.unwrap_or(property.scalar)))
@@ -44,11 +46,14 @@ fn read_elements(header: &Header, mut values: impl Values, remarks: &mut Remarks
             return Err(format!("the file is too short for the {count} rows of `{name}` that its header declares"));
         }
         match name.as_str() {
-            "vertex" => read_vertices(element, &mut values, &mut geometry)?,
+            "vertex" => read_vertices(element, is_cloud, &mut values, &mut geometry)?,
             "face" => read_faces::<false>(element, vertices.count, &mut values, &mut geometry.faces)?,
             "tristrips" => read_faces::<true>(element, vertices.count, &mut values, &mut geometry.faces)?,
             _ => (0..*count).try_for_each(|_| skip(properties, &mut values))?,
         }
+    }
+    if let unknown @ 1.. = vertices.count - geometry.positions.len() {
+        remarks.push(format!("has points that are NaN, {unknown} in all, which are left out."));
     }
     if let Some(place) = values.leftover() {
         remarks.push(format!("goes on after all that its header declares ({place}); the rest is ignored."));
@@ -72,7 +77,7 @@ fn skip(properties: &[Property], values: &mut impl Values) -> Parsed<()> {
     Ok(())
 }
 
-fn read_vertices(element: &Element, values: &mut impl Values, geometry: &mut Geometry) -> Parsed<()> {
+fn read_vertices(element: &Element, is_cloud: bool, values: &mut impl Values, geometry: &mut Geometry) -> Parsed<()> {
     let properties = &element.properties;
     let column = |name| properties.iter().position(|property| property.name == name && property.list_length.is_none());
     let columns = |[a, b, c]: [&'static str; 3]| Some([column(a)?, column(b)?, column(c)?]);
@@ -92,6 +97,10 @@ fn read_vertices(element: &Element, values: &mut impl Values, geometry: &mut Geo
             }
         }
         let vector = |[x, y, z]: [usize; 3]| DVec3::new(row[x], row[y], row[z]);
+        // Depth cameras write NaN for each pixel that saw nothing.
+        if is_cloud && vector(position).is_nan() {
+            continue;
+        }
         if !vector(position).as_vec3().is_finite() {
             return Err(values.fault(format_args!("vertex {vertex} must have finite coordinates")));
         }
@@ -138,7 +147,10 @@ fn read_faces<const STRIPS: bool>(
 
     let mut corners = Vec::new();
     faces.reserve(*count);
-    for row in 0..*count {
+    let is_usual = !STRIPS && properties.len() == 1 && length.size() == 1;
+    let is_usual = is_usual && matches!(scalar, ScalarType::Int32 | ScalarType::Uint32);
+    let taken = if is_usual { values.take_triangles(*count, vertex_count, faces) } else { 0 };
+    for row in taken..*count {
         skip(&properties[..column], values)?;
         for _ in 0..list_length(length, values)? {
             let index = values.next(scalar)?;

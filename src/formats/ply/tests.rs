@@ -57,6 +57,34 @@ fn both_byte_orders_are_read_after_any_line_end() {
 }
 
 #[test]
+fn binary_triangles_may_be_followed_by_polygons_and_faults() {
+    for (order, store) in [("little", u32::to_le_bytes as fn(u32) -> [u8; 4]), ("big", u32::to_be_bytes)] {
+        let file = |faces: [&[u32]; 2]| {
+            let header = TEXT.split_inclusive("end_header\n").next().unwrap().replace("face 1", "face 2");
+            let mut bytes = header.replace("ascii", &format!("binary_{order}_endian")).into_bytes();
+            let numbers = [Vec3::ZERO, Vec3::X, FAR_CORNER, Vec3::Y].into_iter().flat_map(|at| at.to_array());
+            bytes.extend(numbers.map(f32::to_bits).flat_map(store));
+            for face in faces {
+                bytes.push(face.len() as u8);
+                bytes.extend(face.iter().copied().flat_map(store));
+            }
+            model(bytes)
+        };
+        assert_eq!(corners(&file([&[0, 1, 2], &[0, 2, 3]]).unwrap()), SQUARE);
+        assert_eq!(corners(&file([&[0, 1, 2], &[0, 1, 2, 3]]).unwrap()).len(), 3);
+        assert_fails(file([&[0, 1, 2], &[0, 2, 4]]), "face 1 names vertex 4");
+    }
+}
+
+#[test]
+fn a_clouds_nan_points_are_left_out() {
+    let mut remarks = Remarks::new();
+    let text = TEXT.replace("face 1", "face 0").replace("4 0 1 2 3", "").replace("1 1 0", "nan nan nan");
+    assert_eq!(parse(text.as_bytes(), &mut remarks).unwrap().parts[0].mesh.positions(), [Vec3::ZERO, Vec3::X, Vec3::Y]);
+    assert_eq!(remarks, ["has points that are NaN, 1 in all, which are left out."]);
+}
+
+#[test]
 fn strips_restart_at_minus_one() {
     for (strips, expected) in [("5 0 0 1 3 2", [[1, 0, 3], [1, 3, 2]]), ("8 0 1 2 -1 0 2 3 -1", [[0, 1, 2], [0, 2, 3]])]
     {
