@@ -24,6 +24,7 @@ const TYPES: &[(&str, ScalarType)] = &[
     ("MET_DOUBLE,MET_DOUBLE_ARRAY", ScalarType::Float64),
 ];
 
+const SPACING: &str = "ElementSpacing,ElementSize";
 /// The field that ends the header.
 const DATA_FILE: &str = "ElementDataFile";
 
@@ -50,7 +51,10 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
     )?;
 
     let numbers = |names, count, default| fields.or(names, vec![default; count], |field| field.first_numbers(count));
-    let spacings = numbers("ElementSpacing,ElementSize", count, 1.0)?;
+    let spacings = numbers(SPACING, count, 1.0)?;
+    if fields.get(SPACING).is_none() {
+        reading.remark_on_missing_spacing(grid.size);
+    }
     let origin = vector(&numbers("Offset,Position,Origin", count, 0.0)?);
     // Each row is one axis's direction. Old writers leave them all zero.
     let matrix = numbers("TransformMatrix,Rotation,Orientation", count * count, 0.0)?;

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::binary::ByteOrder;
 use super::fields::{Field, Fields, Lines};
 use super::grid::{Axis, Grid};
-use super::placement::{Space, spacing_or_one, vector};
+use super::placement::{Space, millimetres_in, spacing_or_one, vector};
 use super::storage::{Encoding, Prefix, Storage, data_files};
 use super::stream::Packing;
 use super::{Parsed, Reading};
@@ -52,7 +52,7 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
         None if scalar.size() == 1 || storage.encoding == Encoding::Decimal => ByteOrder::Little,
         None => return Err(format!("the header has no `endian`, which {scalar} needs")),
     };
-    let space = fields.or("space", Space::Plain, |field| field.choice(SPACES))?;
+    let space = space(&fields, reading)?;
     let (steps, mut origin) = match fields.get("space directions") {
         Some(field) => (vectors(field, dimension)?, DVec3::ZERO),
         None => aligned_steps(&fields, &lengths)?,
@@ -64,8 +64,20 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
 
     let axis = |(&length, step): (&u64, &Option<_>)| step.map_or(Axis::Frames(length), |_| Axis::Space(length));
     let grid = Grid::new(lengths.iter().zip(&steps).map(axis), scalar, order)?;
+    if fields.get("space directions,spacings,axis maxs").is_none() {
+        reading.remark_on_missing_spacing(grid.size);
+    }
     let axes: Vec<_> = steps.iter().flatten().map(|step| step * unit).collect();
     space.place(grid.size, storage.read(&grid, reading)?, &axes, origin * unit)
+}
+
+fn space(fields: &Fields, reading: &mut Reading) -> Parsed<Space> {
+    // ITK names its space only for an image of three dimensions.
+    if fields.get("space").is_none() && fields.get("space dimension").is_some_and(|field| field.value == "4") {
+        reading.remark("does not name its 4D space, which is taken for LPS, as ITK writes it.");
+        return Ok(Space::Lps);
+    }
+    fields.or("space", Space::Plain, |field| field.choice(SPACES))
 }
 
 /// Reads up to the empty line before the data, or to a list of data files.
@@ -153,10 +165,5 @@ fn aligned_steps(fields: &Fields, lengths: &[u64]) -> Parsed<(Vec<Option<DVec3>>
 }
 
 fn millimetres(units: &Field) -> f64 {
-    match units.value.split('"').nth(1) {
-        Some("m") => 1e3,
-        Some("cm") => 10.0,
-        Some("um" | "µm" | "micron" | "microns") => 1e-3,
-        _ => 1.0,
-    }
+    units.value.split('"').nth(1).and_then(millimetres_in).unwrap_or(1.0)
 }

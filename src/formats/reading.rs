@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::DVec3;
+use glam::{DVec3, UVec3};
 
 use super::{Parsed, Progress, Remarks};
 use crate::data::ScalarType;
@@ -43,6 +43,13 @@ pub(super) struct Reading<'a> {
 impl Reading<'_> {
     pub fn remark(&mut self, remark: impl Into<String>) {
         self.remarks.push(remark.into());
+    }
+
+    /// A single picture looks right without one.
+    pub fn remark_on_missing_spacing(&mut self, size: UVec3) {
+        if size.z > 1 {
+            self.remark("gives no spacing, so its voxels are taken for cubes.");
+        }
     }
 
     /// The index, from 0, of the one of `count` frames that was asked for.

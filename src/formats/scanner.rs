@@ -114,13 +114,32 @@ impl<'a> Scanner<'a> {
     /// Takes the word that starts here as a number, which may be NaN or infinite.
     #[inline]
     pub fn number(&mut self) -> Parsed<f64> {
-        match fast_float2::parse_partial(&self.text[self.at..]) {
-            Ok((value, length)) if self.word_ends_at(self.at + length) => {
+        let rest = &self.text[self.at..];
+        match fast_float2::parse_partial(rest) {
+            Ok((value, length)) if rest.get(length) != Some(&b'#') && self.word_ends_at(self.at + length) => {
                 self.at += length;
                 Ok(value)
             }
-            _ => self.localised_number(),
+            _ => self.windows_non_number().map_or_else(|| self.localised_number(), Ok),
         }
+    }
+
+    /// Takes NaN or infinity as the C libraries of Windows print them, such as `-1.#IND00` or `-nan(ind)`.
+    #[cold]
+    fn windows_non_number(&mut self) -> Option<f64> {
+        const SPELLINGS: [(&str, f64); 5] = [
+            ("1.#INF", f64::INFINITY),
+            ("1.#IND", f64::NAN),
+            ("1.#QNAN", f64::NAN),
+            ("1.#SNAN", f64::NAN),
+            ("nan(", f64::NAN),
+        ];
+        let mut after = self.clone();
+        let sign = if after.eat(b'-') { -1.0 } else { 1.0 };
+        let (start, value) = SPELLINGS.iter().find(|(start, _)| self.text[after.at..].starts_with(start.as_bytes()))?;
+        self.at = after.at + start.len();
+        self.word();
+        Some(sign * value)
     }
 
     /// Takes three numbers from this line; `what` they are is for an error.

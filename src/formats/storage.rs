@@ -146,7 +146,7 @@ impl<I: Iterator<Item = Parsed<io::Take<Box<dyn Skip>>>>> Read for Joined<I> {
 impl<I: Iterator<Item = Parsed<io::Take<Box<dyn Skip>>>>> Skip for Joined<I> {}
 
 /// The files that a `header` names: one; `LIST`, which is then those of the `listed` lines; or a pattern with its
-/// first number, last number and step, as in `slice%03d.raw 1 90 1`.
+/// first number, last number and any step, as in `slice%03d.raw 1 90 1`.
 pub(super) fn data_files(header: &Path, value: &str, listed: &[u8]) -> Parsed<Vec<PathBuf>> {
     let words: Vec<_> = value.split_whitespace().collect();
     let names = match words[..] {
@@ -154,8 +154,10 @@ pub(super) fn data_files(header: &Path, value: &str, listed: &[u8]) -> Parsed<Ve
         ["LIST"] | ["LIST", _] => {
             file::decode(listed).lines().map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect()
         }
-        [pattern, first, last, step, ..] if pattern.contains('%') => numbered(pattern, [first, last, step])
-            .ok_or(format!("`{value}` is not like `slice%03d.raw 1 90 1`, with at most {MAX_FILES} files"))?,
+        [pattern, first, last, ref rest @ ..] if pattern.contains('%') && first.parse::<i32>().is_ok() => {
+            numbered(pattern, [first, last, rest.first().unwrap_or(&"1")])
+                .ok_or(format!("`{value}` is not like `slice%03d.raw 1 90 1`, with at most {MAX_FILES} files"))?
+        }
         _ => vec![value.into()],
     };
     Ok(names.iter().map(|name| file::beside(header, name)).collect())

@@ -197,3 +197,46 @@ fn faults_name_the_slice_and_the_cause() {
         assert_fails(open(&folder.path()), message);
     }
 }
+
+#[test]
+fn values_are_found_below_their_high_bit() {
+    let raised = Phantom { values: phantom().values.iter().map(|value| value << 4 | 5).collect(), ..phantom() };
+    let layout =
+        |slice: Elements| slice.with(0x0028_0101, Value::Words(vec![12])).with(0x0028_0102, Value::Words(vec![15]));
+    assert_is(open(&folder_of(&raised, |slice, _| layout(slice).file(EXPLICIT)).path()), &phantom());
+}
+
+#[test]
+fn magnitude_and_phase_are_never_mixed_in_a_frame() {
+    let (folder, phase) = (Folder::new(), Phantom { values: vec![5; 60], ..phantom() });
+    for z in 0..3 {
+        for (scan, kind, number) in [(&phantom(), "M", z % 2), (&phase, "P", 1 - z % 2)] {
+            let slice = Elements::slice(scan, z).with(0x0008_0008, text(format!("ORIGINAL\\PRIMARY\\{kind}")));
+            folder.save(&format!("{kind}{z}"), slice.with(0x0020_0013, text(number)).file(EXPLICIT));
+        }
+    }
+    assert_is(open_frame(&folder.path(), 1), &phantom());
+    assert_is(open_frame(&folder.path(), 2), &phase);
+}
+
+#[test]
+fn an_old_multi_frame_file_is_a_film_or_a_stack_whose_guessed_depth_is_said() {
+    let file = Elements::slice(&phantom(), 0).with(0x0028_0008, text(3)).with(PIXELS, Value::Words(phantom().values));
+    let (stack, notes) = open_bytes("a.dcm", file.file(EXPLICIT)).unwrap();
+    assert_eq!(stack.size().z, 3);
+    assert_says(notes.concat(), "gives no distance between its slices");
+    let (film, notes) = open_bytes("a.dcm", file.with(0x0018_1063, text(33)).file(EXPLICIT)).unwrap();
+    assert_eq!(real_values(&film), floats(&phantom().values[..20]));
+    assert_says(notes.concat(), "frame 1 of 3");
+}
+
+#[test]
+fn a_last_slice_that_was_not_copied_whole_is_not_lost_in_silence() {
+    let ending_with = |last: Vec<u8>| {
+        open(&folder_of(&phantom(), |slice, z| if z == 2 { last.clone() } else { slice.file(EXPLICIT) }).path())
+    };
+    assert_says(ending_with(Vec::new()).unwrap().1.concat(), "I88; a slice may be missing");
+    let mut start = Elements::slice(&phantom(), 2).with(0x0002_0002, text("1.2.840.10008.5.1.4.1.1.2"));
+    start.0.retain(|&tag, _| tag <= SERIES_UID);
+    assert_fails(ending_with(start.file(EXPLICIT)), "I88: the file ends before its pixels");
+}

@@ -58,6 +58,8 @@ fn a_detached_header_finds_one_file_a_list_or_a_pattern() {
     for name in ["data\\the voxels.raw", "LIST\ns09.raw\ns07.raw\ns05.raw\n", "s%02d.raw 9 5 -2"] {
         assert_is(open(&folder.save("a.nhdr", format!("{}data file: {name}", header()))), &phantom());
     }
+    (0..3).for_each(|z| _ = folder.save(&format!("t{z}.raw"), &bytes[40 * z..][..40]));
+    assert_is(open(&folder.save("a.nhdr", header() + "data file: t%d.raw 0 2")), &phantom());
     assert_fails(open(&folder.save("a.nhdr", header() + "data file: gone.raw")), "gone.raw: there is no such file");
 }
 
@@ -115,4 +117,22 @@ fn faults_name_their_line_and_cause() {
         assert_fails(open_bytes("a.nrrd", joined(header().replace(good, bad) + "\n", phantom().bytes())), message);
     }
     assert_fails(open_bytes("a.nrrd", ""), "the file is empty");
+}
+
+#[test]
+fn the_unnamed_space_of_itks_time_series_is_lps() {
+    let text = "NRRD0004\ntype: short\ndimension: 4\nspace dimension: 4\nsizes: 1 1 1 2\nencoding: text\n\
+        space directions: (2,0,0,0) (0,3,0,0) (0,0,4,0) (0,0,0,1)\nspace origin: (0,0,0,0)\n\n7 8";
+    let placement = DAffine3::from_scale(DVec3::new(-2.0, -3.0, 4.0));
+    let first = Phantom { size: [1; 3], values: vec![7], placement };
+    assert_says(assert_holds(open_bytes("a.nrrd", text), &first), "taken for LPS");
+}
+
+#[test]
+fn a_missing_spacing_is_said() {
+    let nrrd = "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 1 1 2\nencoding: raw\n\nab";
+    let metaimage = "NDims = 3\nDimSize = 1 1 2\nElementType = MET_UCHAR\nElementDataFile = LOCAL\nab";
+    for (name, text) in [("a.nrrd", nrrd), ("a.mha", metaimage)] {
+        assert_says(open_bytes(name, text).unwrap().1.concat(), "gives no spacing");
+    }
 }

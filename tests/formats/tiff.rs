@@ -37,3 +37,40 @@ fn a_stack_that_is_cut_short_is_refused() {
     assert_fails(open_bytes("a.tif", &whole[..whole.len() - 40]), "page 3: the file is cut short");
     assert_fails(open_bytes("a.tif", "not a picture"), "cannot be read as TIFF");
 }
+
+#[test]
+fn axes_in_different_units_come_to_that_of_x() {
+    let imagej = "ImageJ=1.54\nunit=um\nzunit=nm\nspacing=1500\n";
+    let ome = r#"<Pixels PhysicalSizeX="250" PhysicalSizeXUnit="nm" PhysicalSizeY="0.5" PhysicalSizeZ="1.5"/>"#;
+    for (description, spacing) in [(imagej, [0.25, 0.5, 1.5]), (ome, [250.0, 500.0, 1500.0])] {
+        assert_is(open_bytes("a.tif", phantom().tiff(description)), &spaced(spacing, phantom()));
+    }
+}
+
+#[test]
+fn imagejs_calibration_gives_the_real_values() {
+    let stored = phantom().tiff("ImageJ=1.54\nspacing=1\ncf=0\nc0=-1000.0\nc1=2.0\n");
+    let values = phantom().values.iter().map(|value| 2 * value - 1000).collect();
+    assert_is(open_bytes("a.tif", stored), &spaced([0.25, 0.5, 1.0], Phantom { values, ..phantom() }));
+}
+
+#[test]
+fn a_saved_arrays_further_axes_are_frames() {
+    let all = Phantom::new([5, 4, 6]);
+    for (description, pages) in
+        [(r#"{"shape": [2, 3, 4, 5]}"#, [3, 4, 5]), (r#"{"shape": [3, 2, 4, 5], "axes": "ZCYX"}"#, [1, 3, 5])]
+    {
+        let (volume, _) = open_frame(&Folder::new().save("a.tif", all.tiff(description)), 2).unwrap();
+        assert_eq!(real_values(&volume), floats(&pages.map(|page| &all.values[20 * page..][..20]).concat()));
+    }
+}
+
+#[test]
+fn showing_zero_as_white_does_not_change_the_values() {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();
+    let mut page = encoder.new_image::<tiff::encoder::colortype::Gray16>(2, 1).unwrap();
+    page.encoder().write_tag(tiff::tags::Tag::PhotometricInterpretation, 0u16).unwrap();
+    page.write_data(&[3, 900]).unwrap();
+    assert_eq!(real_values(&open_bytes("a.tif", bytes.into_inner()).unwrap().0), [3.0, 900.0]);
+}

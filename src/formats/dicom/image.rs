@@ -22,6 +22,8 @@ pub(super) struct Image {
     pub path: PathBuf,
     pub series: Series,
     pub uid: String,
+    /// Tells apart the pictures that one series has of one place, such as magnitude and phase.
+    pub kind: String,
     /// Columns and rows.
     pub size: [u16; 2],
     pub is_colour: bool,
@@ -73,8 +75,7 @@ impl Image {
     fn of(path: &Path, data: &DataSet) -> Parsed<Option<Self>> {
         let values = &data.values;
         let Some(pixels) = &data.pixels else {
-            let is_image = values.has(tags::BITS_ALLOCATED) || values.has(tags::POSITION);
-            return if is_image { Err("the file ends before its pixels".into()) } else { Ok(None) };
+            return if promises_pixels(values) { Err("the file ends before its pixels".into()) } else { Ok(None) };
         };
         let length = |tag: Tag| {
             values.short(tag, data.order()).filter(|&length| length > 0).ok_or(format!("`{}` is missing or 0", tag.1))
@@ -87,11 +88,13 @@ impl Image {
         let frame = |(index, pieces)| {
             let own = data.frames.get(index).unwrap_or(&none);
             let mut frame = Frame::of(pieces, |tag| if own.has(tag) { own } else { values })?;
-            // Older multi-frame files place only their first frame.
-            if !own.has(tags::POSITION) && index > 0 {
+            // Older multi-frame files place only their first frame. Those of a film all lie there.
+            if !own.has(tags::POSITION) && count > 1 {
+                let is_film = values.has(tags::FRAME_TIME) && !values.has(tags::SPACING_BETWEEN_SLICES);
+                let step = if is_film { Some(0.0) } else { frame.thickness };
                 let offset = offsets.get(index).map(|offset| offset - offsets[0]);
-                let offset = offset.unwrap_or(index as f64 * frame.thickness.unwrap_or(1.0));
-                frame.position = frame.position.map(|first| first + frame.normal() * offset);
+                let offset = offset.or(step.map(|step| index as f64 * step));
+                frame.position = frame.position.zip(offset).map(|(first, offset)| first + frame.normal() * offset);
             }
             Ok(frame)
         };
@@ -102,6 +105,7 @@ impl Image {
             path: path.into(),
             series: Series { uid, number, modality, description },
             uid: values.text(tags::INSTANCE_UID),
+            kind: values.text(tags::IMAGE_TYPE),
             size,
             is_colour: samples > 1,
             format: Format::of(data, pixels, samples),
@@ -112,6 +116,15 @@ impl Image {
                 .collect::<Parsed<_>>()?,
         }))
     }
+}
+
+/// Tells a slice that was cut short between two elements from a report or an index.
+fn promises_pixels(values: &Values) -> bool {
+    /// CT, MR and PET, each plain and enhanced, and nuclear medicine.
+    const SCANS: [&str; 7] = ["2", "2.1", "4", "4.1", "128", "130", "20"];
+    let class = values.text(tags::STORAGE_CLASS);
+    let is_scan = class.strip_prefix("1.2.840.10008.5.1.4.1.1.").is_some_and(|class| SCANS.contains(&class));
+    is_scan || values.has(tags::BITS_ALLOCATED) || values.has(tags::POSITION)
 }
 
 fn pieces_of_frames(pixels: &Pixels, count: u64, frame_bits: u64) -> Parsed<Vec<Vec<Range<u64>>>> {

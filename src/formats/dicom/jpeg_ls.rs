@@ -1,4 +1,4 @@
-//! JPEG-LS (ITU-T T.87), lossless and near-lossless. The only crates for it wrap a C++ library.
+//! JPEG-LS (ITU-T T.87), lossless and near-lossless. The `dicom` crates leave it to CharLS, a C++ library.
 
 use super::bits::{Bits, START_OF_SCAN, Segments, damaged};
 use crate::formats::Parsed;

@@ -1,7 +1,7 @@
 //! DICOM: a folder, or any one slice of it, stacked into a volume.
 //!
-//! The elements are walked here because the `dicom` crates panic on damaged RLE and JPEG data, allocate whatever length
-//! a header claims, and hold a multi-frame file's pixels twice over. Only the two dozen tags of `tags` are needed.
+//! The elements are walked here because `dicom-parser` allocates whatever length a text element claims, and the RLE
+//! decoder of the same family panics on a damaged header. Only the few dozen attributes of `tags` are needed.
 
 mod bits;
 mod elements;
@@ -66,6 +66,11 @@ fn read_series(reading: &mut Reading) -> Parsed<Volume> {
     }
     if let Some(fault) = faults.first() {
         reading.remark(format!("has DICOM files that cannot be read, {} in all, such as {fault}.", faults.len()));
+    }
+    // A copy that failed leaves an empty file, and a slice that is missing from an end leaves no gap.
+    let is_empty = |path: &&PathBuf| path.parent() == chosen[0].image.path.parent() && file::length(path) == Ok(0);
+    if let Some(empty) = files.iter().filter(|path| !file::lowercase_name(path).starts_with('.')).find(is_empty) {
+        reading.remark(format!("has an empty file among its slices, {}; a slice may be missing.", empty.display()));
     }
     stack::build(chosen, reading)
 }

@@ -1,6 +1,7 @@
 //! One frame's pixels, from whichever transfer syntax holds them.
 
 use std::io::{Cursor, Read};
+use std::ops::{Shl, Shr};
 
 use super::elements::{DataSet, Pixels};
 use super::series::Slice;
@@ -26,6 +27,8 @@ enum Compression {
 pub(super) struct Format {
     pub scalar: ScalarType,
     bits_stored: u16,
+    /// The unused bits below those, which only old files have.
+    low_bit: u16,
     compression: Compression,
 }
 
@@ -50,19 +53,22 @@ impl Format {
             .filter(|_| bits <= 16 || !matches!(compression, Compression::Codec(_)));
         let scalar = scalar.ok_or(format!("`BitsAllocated` is {bits}, which is not read"))?;
         let bits_stored = short(tags::BITS_STORED).filter(|stored| (1..bits).contains(stored)).unwrap_or(bits);
-        Ok(Self { scalar, bits_stored, compression })
+        let high_bit = short(tags::HIGH_BIT).filter(|&bit| bit < bits && !matches!(compression, Compression::Codec(_)));
+        let low_bit = high_bit.map_or(0, |high_bit| (high_bit + 1).saturating_sub(bits_stored));
+        Ok(Self { scalar, bits_stored, low_bit, compression })
     }
 
-    /// The bits above those that are stored may hold overlays, or lack the sign.
+    /// The bits beside those that are stored may hold overlays, or lack the sign.
     fn clear_spare_bits(self, voxels: &mut Voxels) {
+        fn keep<T: Copy + Shl<u16, Output = T> + Shr<u16, Output = T>>(values: &mut [T], format: Format) {
+            let spare = 8 * size_of::<T>() as u16 - format.bits_stored;
+            values.iter_mut().for_each(|value| *value = *value << (spare - format.low_bit) >> spare);
+        }
         match voxels {
             _ if usize::from(self.bits_stored) == 8 * self.scalar.size() => {}
-            Voxels::U8(values) => values.iter_mut().for_each(|value| *value &= u8::MAX >> (8 - self.bits_stored)),
-            Voxels::U16(values) => values.iter_mut().for_each(|value| *value &= u16::MAX >> (16 - self.bits_stored)),
-            Voxels::I16(values) => {
-                let spare = 16 - self.bits_stored;
-                values.iter_mut().for_each(|value| *value = *value << spare >> spare);
-            }
+            Voxels::U8(values) => keep(values, self),
+            Voxels::U16(values) => keep(values, self),
+            Voxels::I16(values) => keep(values, self),
             Voxels::F32(_) => {}
         }
     }

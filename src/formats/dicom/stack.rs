@@ -26,6 +26,9 @@ pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume>
         DVec2::ONE
     });
     let thickness = first.frame.thickness.map_or(pixel.min_element(), f64::abs);
+    if first.frame.thickness.is_none() && first.frame.position.is_none() && slices.len() > 1 {
+        reading.remark(format!("gives no distance between its slices, so it is taken for {thickness} mm."));
+    }
     let placed = match first.frame.position {
         Some(_) => by_position(slices, normal, pixel.min_element(), reading)?,
         None => by_number(slices, normal * thickness, reading)?,
@@ -52,7 +55,9 @@ pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume>
 }
 
 fn sort_by_time(slices: &mut [Slice]) {
-    slices.sort_by(|a, b| a.frame.time.partial_cmp(&b.frame.time).unwrap_or(std::cmp::Ordering::Equal));
+    // Where nothing else differs, as within one file, the stored order decides, and not the positions' rounding.
+    let key = |Slice { image, frame }| (frame.time, &image.path, frame.pieces.first().map(|piece| piece.start));
+    slices.sort_by(|&a, &b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
 }
 
 /// One slice for each position, in order along `normal`. Those that share a position are the frames of a 4D scan.
@@ -68,6 +73,7 @@ fn by_position<'a>(
     let mut places: Vec<_> = slices.chunk_by(same_plane).map(<[Slice]>::to_vec).collect();
     for place in &mut places {
         sort_by_time(place);
+        place.sort_by_key(|slice| (!slice.image.kind.starts_with("ORIGINAL"), &slice.image.kind));
         // A file and its copy are one slice.
         place.dedup_by(|a, b| {
             a.image.path != b.image.path && (&a.image.uid, a.frame.time) == (&b.image.uid, b.frame.time)

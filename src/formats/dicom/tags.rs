@@ -12,6 +12,7 @@ macro_rules! tags {
 }
 
 tags! { VALUES:
+    STORAGE_CLASS = 0x0002_0002 "MediaStorageSOPClassUID",
     TRANSFER_SYNTAX = 0x0002_0010 "TransferSyntaxUID",
     IMAGE_TYPE = 0x0008_0008 "ImageType",
     INSTANCE_UID = 0x0008_0018 "SOPInstanceUID",
@@ -21,6 +22,7 @@ tags! { VALUES:
     ECHO_NUMBER = 0x0018_0086 "EchoNumbers",
     SPACING_BETWEEN_SLICES = 0x0018_0088 "SpacingBetweenSlices",
     TRIGGER_TIME = 0x0018_1060 "TriggerTime",
+    FRAME_TIME = 0x0018_1063 "FrameTime",
     IMAGER_PIXEL_SPACING = 0x0018_1164 "ImagerPixelSpacing",
     SERIES_UID = 0x0020_000E "SeriesInstanceUID",
     SERIES_NUMBER = 0x0020_0011 "SeriesNumber",
@@ -36,6 +38,7 @@ tags! { VALUES:
     PIXEL_SPACING = 0x0028_0030 "PixelSpacing",
     BITS_ALLOCATED = 0x0028_0100 "BitsAllocated",
     BITS_STORED = 0x0028_0101 "BitsStored",
+    HIGH_BIT = 0x0028_0102 "HighBit",
     PIXEL_REPRESENTATION = 0x0028_0103 "PixelRepresentation",
     RESCALE_INTERCEPT = 0x0028_1052 "RescaleIntercept",
     RESCALE_SLOPE = 0x0028_1053 "RescaleSlope",

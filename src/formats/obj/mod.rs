@@ -58,14 +58,21 @@ pub(super) fn parse(bytes: &[u8], path: &Path, remarks: &mut Remarks) -> Parsed<
     if content.has_other_elements {
         remarks.push("has lines, points or free-form surfaces; only its faces are drawn.".into());
     }
-    let mut header = Scanner::new(text, 0..text.len());
-    header.more();
-    let model = Geometry { space: space_in(&text[..header.offset()]), ..content.into_geometry(paints) }.into_model()?;
+    let model = Geometry { space: space_in(header(text)), ..content.into_geometry(paints) }.into_model()?;
     // Nothing else tells a cloud from a file that was cut short before its faces.
     if model.parts[0].mesh.points().is_some() {
         remarks.push("has no faces, so its vertices are drawn as points.".into());
     }
     Ok(Model { vertex_count: total.positions, ..model })
+}
+
+/// All that comes before the first vertex.
+fn header(text: &[u8]) -> &[u8] {
+    let mut scanner = Scanner::new(text, 0..text.len());
+    while scanner.more() && !scanner.word().eq_ignore_ascii_case(b"v") {
+        scanner.skip_line();
+    }
+    &text[..scanner.offset()]
 }
 
 #[derive(Clone, Copy, Default)]

@@ -58,8 +58,21 @@ fn map_coordinates_keep_their_millimetres() {
 
 #[test]
 fn lps_meshes_are_turned_to_ras() {
-    let model = model(&format!("# 3D Slicer output. SPACE=LPS\n{VERTICES}f 1 2 3"));
-    assert_eq!(corners(&model), [[Vec3::ZERO, Vec3::NEG_X, Vec3::NEG_Y]]);
+    for before in ["", "mtllib a.mtl\n\n"] {
+        let model = model(&format!("{before}# 3D Slicer output. SPACE=LPS\n{VERTICES}f 1 2 3"));
+        assert_eq!(corners(&model), [[Vec3::ZERO, Vec3::NEG_X, Vec3::NEG_Y]]);
+    }
+}
+
+#[test]
+fn windows_spellings_of_nan_are_neither_numbers_nor_comments() {
+    for word in ["-1.#IND00", "1.#QNAN0", "-1.#INF", "-nan(ind)"] {
+        let model = model(&format!("{VERTICES}vn {word} {word} {word}\nf 1//1 2//1 3//1"));
+        assert_eq!(model.parts[0].mesh.normals(), [Vec3::Z; 3]);
+        let text = format!("v 0 0 {word}\n{VERTICES}f 1 2 3");
+        assert_fails(parse(text.as_bytes(), &mut Remarks::new()), "line 1: a vertex must have finite coordinates");
+    }
+    assert_eq!(model(&format!("v 0 0 1.#top\n{VERTICES}f 1 2 3")).parts[0].mesh.positions()[0], Vec3::Z);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! TIFF stacks: a page for each slice, with the spacing, channels and times that ImageJ and OME-TIFF describe.
 
+mod description;
+
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 
@@ -8,9 +10,10 @@ use ::tiff::tags::Tag;
 use ::tiff::{TiffError, TiffResult};
 use glam::DVec3;
 
+use self::description::Description;
 use super::binary::{ByteOrder, zeroed};
 use super::grid::{Axis, Grid};
-use super::placement::{Space, spacing_or_one};
+use super::placement::{Space, rescaled};
 use super::storage::{Prefix, Storage};
 use super::stream::{Packing, Skip};
 use super::{Parsed, Reading, file};
@@ -50,7 +53,13 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
             return Err(format!("a page takes {page_bytes} bytes; the limit is {} MiB", MAX_PAGE_BYTES >> 20));
         }
         let buffer = zeroed(page_bytes as usize).map_err(file::describe)?;
-        let source = Pages { tiff: open(reading)?, pages: pages.into_iter(), taken: buffer.len(), buffer };
+        let source = Pages {
+            tiff: open(reading)?,
+            pages: pages.into_iter(),
+            taken: buffer.len(),
+            buffer,
+            is_inverted: first.is_inverted,
+        };
         (grid.size, grid.read(Box::new(source), reading)?.0)
     };
     let spacing = reading.spacing()?.map_or(spacing, Ok).unwrap_or_else(|pixel| {
@@ -59,7 +68,9 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
         }
         pixel
     });
-    Space::Plain.place(size, voxels, &DVec3::AXES.map(|axis| axis * spacing), DVec3::ZERO)
+    let volume = Space::Plain.place(size, voxels, &DVec3::AXES.map(|axis| axis * spacing), DVec3::ZERO)?;
+    let [slope, intercept] = description.rescale();
+    rescaled(volume, slope, intercept)
 }
 
 fn open(reading: &Reading) -> Parsed<Tiff> {
@@ -102,6 +113,8 @@ struct Page {
     scalar: ScalarType,
     is_planar: bool,
     is_compressed: bool,
+    /// Whether it is shown with zero as white, for which the decoder turns its values over.
+    is_inverted: bool,
 }
 
 impl Page {
@@ -117,6 +130,7 @@ impl Page {
             channels: tag(Tag::SamplesPerPixel)?,
             is_planar: tag(Tag::PlanarConfiguration)? == 2,
             is_compressed: tag(Tag::Compression)? != 1,
+            is_inverted: tag(Tag::PhotometricInterpretation)? == 0 && format == 1,
             size: tiff.dimensions().map_err(describe)?,
         })
     }
@@ -134,63 +148,13 @@ impl std::fmt::Display for Page {
     }
 }
 
-/// The first page's text: ImageJ's `name=value` lines, or OME's XML.
-struct Description(String);
-
-impl Description {
-    fn value(&self, name: &str) -> Option<&str> {
-        let line = self.0.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
-        line.or_else(|| self.0.split_once(&format!(" {name}=\""))?.1.split('"').next())
-    }
-
-    fn number(&self, name: &str) -> Option<f64> {
-        self.value(name)?.trim().parse().ok().filter(|&number: &f64| number.is_normal()).map(f64::abs)
-    }
-
-    fn count(&self, name: &str) -> Option<u64> {
-        self.value(name)?.trim().parse().ok()
-    }
-
-    /// The axes that `pages` run along.
-    fn axes(&self, pages: u64) -> Vec<Axis> {
-        let count = |imagej, ome| self.count(imagej).or(self.count(ome)).unwrap_or(1);
-        let lengths = [count("channels", "SizeC"), count("slices", "SizeZ"), count("frames", "SizeT")];
-        let [channels, slices, times] = lengths;
-        if lengths.into_iter().fold(1, u64::saturating_mul) != pages {
-            return vec![Axis::Space(pages)];
-        }
-        // Writers that are not told the axes call a plain stack channels, or times.
-        if slices == 1 && channels.min(times) == 1 {
-            return vec![Axis::Space(pages)];
-        }
-        let order = self.value("DimensionOrder").unwrap_or("XYCZT");
-        let mut axes = [('C', Axis::Frames(channels)), ('Z', Axis::Space(slices)), ('T', Axis::Frames(times))];
-        axes.sort_by_key(|&(letter, _)| order.find(letter));
-        axes.map(|(_, axis)| axis).into()
-    }
-
-    /// A voxel's size or, where the slices' spacing is not given, a guess from the pixel's shape.
-    fn spacing(&self, tiff: &mut Tiff) -> Result<DVec3, DVec3> {
-        let mut pixel = |name, tag| {
-            let per_unit = tiff.get_tag_u32_vec(tag).ok().and_then(|ratio| <[u32; 2]>::try_from(ratio).ok());
-            self.number(name)
-                .or(per_unit.map(|[pixels, units]| f64::from(units) / f64::from(pixels)))
-                .map_or(1.0, spacing_or_one)
-        };
-        let (x, y) = (pixel("PhysicalSizeX", Tag::XResolution), pixel("PhysicalSizeY", Tag::YResolution));
-        // In a calibrated stack, ImageJ leaves out a spacing of 1.
-        let implied = (self.value("ImageJ").and(self.value("unit"))).map(|_| 1.0);
-        let z = self.number("PhysicalSizeZ").or(self.number("spacing")).or(implied);
-        z.map(|z| DVec3::new(x, y, z)).ok_or(DVec3::new(1.0, y / x, 1.0))
-    }
-}
-
 /// The pages' samples, one after another.
 struct Pages {
     tiff: Tiff,
     pages: std::vec::IntoIter<usize>,
     buffer: Vec<u8>,
     taken: usize,
+    is_inverted: bool,
 }
 
 impl Read for Pages {
@@ -200,6 +164,9 @@ impl Read for Pages {
         {
             let decoded = self.tiff.seek_to_image(page).and_then(|()| self.tiff.read_image_bytes(&mut self.buffer));
             decoded.map_err(|error| io::Error::other(format!("page {}: {}", page + 1, describe(error))))?;
+            if self.is_inverted {
+                self.buffer.iter_mut().for_each(|byte| *byte = !*byte);
+            }
             self.taken = 0;
         }
         (&self.buffer[self.taken..]).read(bytes).inspect(|count| self.taken += count)
