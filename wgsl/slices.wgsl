@@ -32,7 +32,10 @@ struct Varyings {
 fn polygon_vertex(builtins: VertexBuiltins, @builtin(instance_index) plane: u32, polygon: Corners) -> Varyings {
     var corners = array(polygon.a, polygon.b, polygon.c, polygon.d, polygon.e, polygon.f);
     let turn = builtins.vertex % 3u;
-    let world = slicing.world_from_box * vec4f(corners[select(builtins.vertex / 3u + turn, 0u, turn == 0u)].xyz, 1.0);
+    let corner = corners[select(builtins.vertex / 3u + turn, 0u, turn == 0u)].xyz;
+    // Grown by a hair, so that each pixel's ray says where the box ends, and not the rasteriser's rounding.
+    let center = (polygon.a + polygon.b + polygon.c + polygon.d + polygon.e + polygon.f).xyz / 6.0;
+    let world = slicing.world_from_box * vec4f(corner + 0.005 * (corner - center), 1.0);
     let clip = select(NOWHERE, views.each[view_of(builtins)].clip_from_world * world, view_of(builtins) == slicing.view);
     return Varyings(clip, f32(slicing.step_count - plane) + select(vec2f(-0.5, 0.5), vec2f(-1.0, 0.0), PREINTEGRATED));
 }

@@ -1,5 +1,7 @@
 //! Whole frames by the clock, read back to memory, and each of their passes by the GPU's timestamps.
 
+use std::time::Instant;
+
 use lampyr::export::{self, Sequence};
 use lampyr::gpu::backend_name;
 use lampyr::scene::CubemapPath;
@@ -40,7 +42,7 @@ enum Subject {
 }
 
 const MESH: Subject = Subject::Toml("mesh = [{ path = 'ring', ramp = {} }]");
-const VOLUME: Subject = Subject::Toml("render.engine = 'slices'\nvolume = [{ path = 'scan' }]");
+const VOLUME: Subject = Subject::Toml("volume = [{ path = 'scan' }]");
 const SKY: Subject = Subject::Toml("sky.path = 'builtin:dusk'");
 const FIREFLIES: Subject = Subject::Toml("time = 8\nfireflies.size = 0.03");
 const MIRROR: Subject = Subject::Toml(
@@ -62,17 +64,25 @@ const RASTERS: Rivals = ("render.raster", &[("hardware", "hardware"), ("scanline
 const CUBEMAPS: Rivals = ("render.cubemap", &[("multiview", "multiview"), ("six-pass", "six-pass")]);
 const ANTIALIASING: Rivals = ("picture.antialias", &[("antialias-on", "on"), ("antialias-off", "off")]);
 const RULES: Rivals = ("lines.rule", &[("eye", "eye"), ("forward", "forward")]);
+const ENGINES: Rivals = ("render.engine", &[("rays", "rays"), ("slices", "slices")]);
+const LIGHTING: Rivals = ("volume.0.shade", &[("lit", "on"), ("unlit", "off")]);
 const STEPS: Rivals = ("volume.0.step", &[("step-1", "1"), ("step-2", "2")]);
 
 /// A name, a scene, the settings that it changes there, and what it compares.
 type Feature = (&'static str, Subject, &'static [(&'static str, &'static str)], &'static [Rivals]);
+
+const NEW_TRANSFER: &str = "volume new-transfer";
 
 const FEATURES: &[Feature] = &[
     ("phong", MESH, &[], &[ANTIALIASING, RASTERS]),
     ("contours", MESH, &[("mesh.0.style", "lines")], &[RULES]),
     ("sky", SKY, &[], &[]),
     ("fireflies", FIREFLIES, &[], &[ANTIALIASING]),
-    ("slices", VOLUME, &[], &[STEPS]),
+    ("volume composite", VOLUME, &[], &[ENGINES, LIGHTING]),
+    ("volume bone", VOLUME, &[("volume.0.transfer", "ct-bone")], &[ENGINES, STEPS]),
+    (NEW_TRANSFER, VOLUME, &[("volume.0.transfer", "ct-bone")], &[ENGINES]),
+    ("volume mip", VOLUME, &[("volume.0.mode", "mip")], &[]),
+    ("volume iso", VOLUME, &[("volume.0.mode", "iso")], &[ENGINES]),
     ("mirror plain", MIRROR, &[], &[ANTIALIASING, CUBEMAPS]),
     ("mirror contours", MIRROR, &[("mirror.shows", "contours")], &[CUBEMAPS]),
     ("mirror fireflies", MIRROR, &[("mirror.shows", "fireflies")], &[CUBEMAPS]),
@@ -81,6 +91,21 @@ const FEATURES: &[Feature] = &[
     ("demo volume", Subject::Demo(Demo::Volume), &[], &[]),
     ("demo phong", Subject::Demo(Demo::Phong), &[], &[]),
 ];
+
+/// The median and the mean of frames that each get their function afresh. Compare them with `volume bone`.
+fn time_new_transfers(renderer: &mut Renderer, scene: &Scene, assets: &Assets, frames: u32) -> Result<(f64, f64)> {
+    let function = assets.transfer(&scene.volumes[0])?;
+    let (mut assets, mut times) = (assets.clone(), Vec::new());
+    renderer.picture(scene, &assets, scene.picture_size())?;
+    for _ in 0..frames {
+        assets.insert_transfer("ct-bone", (**function).clone());
+        let start = Instant::now();
+        renderer.picture(scene, &assets, scene.picture_size())?;
+        times.push(start.elapsed().as_secs_f64() * 1e3);
+    }
+    times.sort_by(f64::total_cmp);
+    Ok((times[times.len() / 2], times.iter().sum::<f64>() / f64::from(frames)))
+}
 
 fn scene_of(subject: Subject, size: &Size) -> Result<Scene> {
     let mut scene = match subject {
@@ -155,6 +180,11 @@ pub fn run(table: &mut Table) -> Result<()> {
                 continue;
             }
             assets.load(&scene)?;
+            if name.contains(NEW_TRANSFER) {
+                let (median, mean) = time_new_transfers(renderer, &scene, &assets, frames)?;
+                table.row(&name, median, mean);
+                continue;
+            }
             // The camera moves, so that no frame can reuse another's work.
             let sequence = Sequence { frames, orbit: 12.0, ..Sequence::default() };
             let (bench, _) = export::bench(renderer, &scene, &assets, sequence)?;

@@ -7,7 +7,7 @@ use glam::{DVec3, DVec4};
 
 use super::values::{assignment, choice, dimensions, number, plane, positive, switch, vector};
 use crate::assets::Demo;
-use crate::data::ScalarType;
+use crate::data::{ScalarType, TransferFunction};
 use crate::scene::{Color, ContourRule, CubemapPath, Engine, Mode, Raster, Shows, Style};
 
 const EXAMPLES: &str = "\
@@ -146,10 +146,14 @@ pub(super) struct Meshes {
     pub raster: Option<Raster>,
 }
 
+fn transfer_help() -> String {
+    let presets = TransferFunction::preset_names().collect::<Vec<_>>().join(", ");
+    format!("A transfer function's file, or a preset: {presets} [default: auto, grey or solid, by --mode]")
+}
+
 #[derive(Debug, clap::Args)]
 pub(super) struct Volumes {
-    /// A ParaView .json preset, a 3D Slicer .vp or a 256 × RGBA8 .dat table [default: made from the histogram]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "NAME|FILE", help = transfer_help())]
     pub transfer: Option<PathBuf>,
     /// The distance between samples [default: 1]
     #[arg(long, value_name = "VOXELS", value_parser = positive)]

@@ -77,6 +77,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         }
         (None, _) => {}
     }
+    warn(renderer.notices().to_vec());
     Ok(())
 }
 
@@ -91,6 +92,7 @@ fn bench(renderer: &mut Renderer, scene: &Scene, assets: &Assets, sequence: Sequ
 pub(super) fn without_display(args: &Args) -> Outcome {
     let (scene, assets, mut renderer) = start(args)?;
     let path = export::write_new_png(&renderer.picture(&scene, &assets, scene.picture_size())?.0, Path::new(""))?;
+    warn(renderer.notices().to_vec());
     eprintln!("There is no display to open a window on, so the picture was written to {}.", path.display());
     Ok(())
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Assets, present};
 use crate::Result;
 use crate::data::{Bounds, Model, Part};
-use crate::scene::{Extent, MeshObject, Pose, Scene};
+use crate::scene::{Extent, MeshObject, Pose, Scale, Scene, VolumeObject};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sphere {
@@ -26,16 +26,23 @@ impl Sphere {
         Self { center, radius: model.parts.iter().map(farthest).fold(0.0, f64::max).sqrt() }
     }
 
-    fn of_box(bounds: Bounds, placement: DAffine3) -> Self {
-        let center = placement.transform_point3(bounds.center());
-        let reaches = bounds.corners().map(|corner| placement.transform_point3(corner).distance(center));
-        Self { center, radius: reaches.into_iter().fold(0.0, f64::max) }
+    pub fn of_boxes(boxes: &[Bounds], placement: DAffine3) -> Self {
+        let corners =
+            || boxes.iter().flat_map(|bounds| bounds.corners()).map(|corner| placement.transform_point3(corner));
+        let center = Bounds::around(corners()).center();
+        Self { center, radius: corners().map(|corner| corner.distance_squared(center)).fold(0.0, f64::max).sqrt() }
+    }
+
+    fn placed(self, placement: DAffine3, scale: Scale) -> Self {
+        Self {
+            center: placement.transform_point3(self.center),
+            radius: self.radius * scale.factors().abs().max_element(),
+        }
     }
 
     /// Holds the placed model at all times.
     fn swept_by(self, object: &MeshObject) -> Self {
-        let center = object.placement(0.0).transform_point3(self.center);
-        let radius = self.radius * object.scale.factors().abs().max_element();
+        let Self { center, radius } = self.placed(object.placement(0.0), object.scale);
         let arm = center.distance(object.position);
         let (center, radius) =
             if object.spin == DVec3::ZERO { (center, radius) } else { (object.position, radius + arm) };
@@ -51,13 +58,13 @@ impl Assets {
             spheres.push(present(self.models.get(&object.path), &object.path)?.1.swept_by(object));
         }
         for object in &scene.volumes {
-            spheres.push(Sphere::of_box(Bounds::UNIT, object.placement() * self.volume(object)?.world_from_box()));
+            spheres.push(self.volume_sphere(object, scene)?);
         }
         spheres.extend(match (&scene.mirror, &scene.fireflies) {
             (Some(mirror), _) => {
                 Some(Sphere { center: mirror.position, radius: (mirror.size / 2.0 + mirror.frame).length() })
             }
-            (None, Some(swarm)) => Some(Sphere::of_box(Bounds::around(swarm.curves.concat()), DAffine3::IDENTITY)),
+            (None, Some(swarm)) => Some(Sphere::of_boxes(&[Bounds::around(swarm.curves.concat())], DAffine3::IDENTITY)),
             (None, None) => None,
         });
         let bounds = Bounds::around(
@@ -76,6 +83,15 @@ impl Assets {
         let volume = self.volume(object).ok().filter(|volume| volume.size().z == 1)?;
         let axes = (object.placement() * volume.world_from_voxel()).matrix3;
         Some([(-axes.y_axis).try_normalize()?, axes.y_axis.cross(axes.x_axis).try_normalize()?])
+    }
+
+    /// Around what is visible. The whole box serves where that is drawn, or where the camera needs no fitting.
+    fn volume_sphere(&self, object: &VolumeObject, scene: &Scene) -> Result<Sphere> {
+        let (loaded, function) = (self.loaded_volume(object)?, self.transfer(object)?);
+        let box_serves = object.outline || (scene.camera.eye.is_some() && scene.camera.target.is_some());
+        let visible = if box_serves { None } else { loaded.visible_sphere(function, object.reading()) };
+        let whole = || Sphere::of_boxes(&[Bounds::UNIT], object.placement() * loaded.volume.world_from_box());
+        Ok(visible.map_or_else(whole, |sphere| sphere.placed(object.placement(), object.scale)))
     }
 
     /// Whether the world is a patient's. A mirror or a sky sets the stage with Y up, whatever stands on it.

@@ -4,6 +4,7 @@ mod demo;
 mod documents;
 mod extent;
 mod generate;
+mod scan;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use extent::Sphere;
 pub(crate) use generate::mirror_frame;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use scan::LoadedVolume;
 
 use crate::data::{Model, Sky, TransferFunction, Volume};
 use crate::formats::{self, Notes, Progress, VolumeOptions};
@@ -23,16 +25,6 @@ use crate::{Error, Result};
 /// Whether `path` is the name of something built in, and so is no file's.
 pub fn is_built_in(path: &Path) -> bool {
     generate::name_of(path).is_some()
-}
-
-#[derive(Clone)]
-struct LoadedVolume {
-    /// `None` for one that was handed over, which serves whatever a scene says of raw layouts.
-    options: Option<VolumeOptions>,
-    volume: Arc<Volume>,
-    automatic_transfer: Arc<TransferFunction>,
-    /// The `.dat` tables that it is drawn with, fitted to its values.
-    tables: FxHashMap<PathBuf, Arc<TransferFunction>>,
 }
 
 /// Loaded data, by path. Clones share the data.
@@ -62,7 +54,8 @@ impl Assets {
     pub fn load_with_progress(&mut self, scene: &Scene, progress: &Progress) -> Result<Notes> {
         let models = scene.meshes.iter().map(|mesh| &*mesh.path).filter(|path| !self.models.contains_key(*path));
         let volumes = scene.volumes.iter().filter(|object| self.loaded_volume(object).is_err());
-        let transfers = scene.volumes.iter().filter_map(|object| object.transfer.as_deref());
+        let with_files = scene.volumes.iter().filter(|object| object.preset().is_none());
+        let transfers = with_files.filter_map(|object| object.transfer.as_deref());
         let skies = scene.sky.iter().map(|sky| &*sky.path).filter(|path| !self.skies.contains_key(*path));
         let mut needs = Vec::new();
         for need in (models.map(Need::Model))
@@ -114,7 +107,7 @@ impl Assets {
                 one.volumes.insert(path.into(), vec![LoadedVolume::new(volume, Some(options))]);
             }
             Need::Transfer(path) => {
-                one.insert_transfer(path, generate::transfer(path).unwrap_or_else(|| formats::read_transfer(path))?);
+                one.insert_transfer(path, generate::transfer(path).unwrap_or_else(|| read_transfer(path))?);
             }
             Need::Sky(path) => one.insert_sky(path, generate::sky(path).unwrap_or_else(|| formats::read_sky(path))?),
         }
@@ -153,12 +146,12 @@ impl Assets {
         Ok(&self.loaded_volume(object)?.volume)
     }
 
-    /// `object`'s transfer function: the one that it names, or else the automatic one.
+    /// `object`'s transfer function: the one that it names, or else the preset that suits its mode.
     pub fn transfer(&self, object: &VolumeObject) -> Result<&Arc<TransferFunction>> {
-        match &object.transfer {
-            Some(path) => present(self.loaded_volume(object)?.tables.get(path).or(self.transfers.get(path)), path),
-            None => Ok(&self.loaded_volume(object)?.automatic_transfer),
-        }
+        let path = object.transfer.as_deref().unwrap_or(&object.path);
+        let loaded = self.loaded_volume(object)?;
+        let named = object.transfer.as_ref().and_then(|name| loaded.tables.get(name).or(self.transfers.get(name)));
+        present(named.or_else(|| loaded.preset(object.preset()?)), path)
     }
 
     /// The sky at `path`.
@@ -173,15 +166,13 @@ impl Assets {
     }
 }
 
-impl LoadedVolume {
-    fn new(volume: Volume, options: Option<VolumeOptions>) -> Self {
-        Self {
-            options,
-            tables: FxHashMap::default(),
-            automatic_transfer: Arc::new(TransferFunction::automatic(&volume)),
-            volume: Arc::new(volume),
-        }
+/// A name that is no file's, and does not look like one, was probably meant for a preset's.
+fn read_transfer(path: &Path) -> Result<TransferFunction> {
+    if path.extension().is_none() && !path.exists() {
+        let names = TransferFunction::preset_names().collect::<Vec<_>>().join(", ");
+        return Err(Error::file(path, format!("there is no such file or preset; the presets are {names}")));
     }
+    formats::read_transfer(path)
 }
 
 fn present<T>(found: Option<T>, path: &Path) -> Result<T> {

@@ -24,7 +24,8 @@ impl Bricks {
     pub fn of(volume: &Volume) -> Self {
         let size = volume.size();
         let count_for = |edge: u32| (size - 1) / edge + 1;
-        let edge = (4..).find(|&edge| count_for(edge).as_u64vec3().element_product() <= Self::MOST).unwrap_or(u32::MAX);
+        let edge = (4..u32::MAX).find(|&edge| count_for(edge).as_u64vec3().element_product() <= Self::MOST);
+        let edge = edge.expect("one brick as large as the volume is few enough");
         let count = count_for(edge);
         let mut ranges = vec![[0.0; 2]; count.element_product() as usize];
         let [slope, intercept] = volume.rescale();
@@ -35,20 +36,21 @@ impl Bricks {
         Self { edge, count, ranges, volume_size: size }
     }
 
+    /// For each row along x that has bricks that are `marked`, the part of the volume's unit box that holds them.
+    pub fn marked_rows(&self, marked: &[bool]) -> impl Iterator<Item = Bounds> {
+        let in_box = |brick: UVec3| (brick.as_dvec3() * f64::from(self.edge) + 0.5) / self.volume_size.as_dvec3();
+        (0..).zip(marked.chunks(self.count.x as usize)).filter_map(move |(row, marks): (u32, _)| {
+            let ends = [marks.iter().position(|&mark| mark)?, marks.iter().rposition(|&mark| mark)?];
+            let [first, last] = ends.map(|x| UVec3::new(x as u32, row % self.count.y, row / self.count.y));
+            // The first bricks also hold the half voxel between the first centres and the box.
+            let min = DVec3::select(first.cmpeq(UVec3::ZERO), DVec3::ZERO, in_box(first));
+            Some(Bounds { min, max: in_box(last + 1).min(DVec3::ONE) })
+        })
+    }
+
     /// The part of the volume's unit box that holds every brick that is `marked`.
     pub fn bounds_of(&self, marked: &[bool]) -> Bounds {
-        let rows = (0..).zip(marked.chunks(self.count.x as usize)).filter_map(|(row, marks): (u32, _)| {
-            let ends = [marks.iter().position(|&mark| mark)?, marks.iter().rposition(|&mark| mark)?];
-            Some(ends.map(|x| UVec3::new(x as u32, row % self.count.y, row / self.count.y).as_dvec3()))
-        });
-        let bricks = Bounds::around(rows.flatten());
-        if bricks.is_empty() {
-            return bricks;
-        }
-        let in_box = |brick: DVec3| (brick * f64::from(self.edge) + 0.5) / self.volume_size.as_dvec3();
-        // The first bricks also hold the half voxel between the first centres and the box.
-        let min = DVec3::select(bricks.min.cmpeq(DVec3::ZERO), DVec3::ZERO, in_box(bricks.min));
-        Bounds { min, max: in_box(bricks.max + 1.0).min(DVec3::ONE) }
+        self.marked_rows(marked).fold(Bounds::EMPTY, Bounds::union)
     }
 }
 

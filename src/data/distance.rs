@@ -60,18 +60,37 @@ mod tests {
 
     use super::*;
 
+    /// Its size, and its cells in order.
+    fn random_grid(random: &mut Xoshiro256PlusPlus) -> (UVec3, Vec<UVec3>) {
+        let count = UVec3::from_array([(); 3].map(|()| random.random_range(1..11)));
+        let cell = |index: u32| UVec3::new(index % count.x, index / count.x % count.y, index / count.x / count.y);
+        (count, (0..count.element_product()).map(cell).collect())
+    }
+
     #[test]
     fn distances_are_those_of_a_search_of_every_cell() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(4);
         for _ in 0..60 {
-            let count = UVec3::from_array([(); 3].map(|()| random.random_range(1..11)));
-            let cell = |index: u32| UVec3::new(index % count.x, index / count.x % count.y, index / count.x / count.y);
-            let cells: Vec<_> = (0..count.element_product()).map(cell).collect();
+            let (count, cells) = random_grid(&mut random);
             let marks: Vec<_> = cells.iter().copied().filter(|_| random.random_bool(0.01)).collect();
             let searched =
                 |cell: &UVec3| marks.iter().map(|mark| mark.chebyshev_distance(*cell) as u8).min().unwrap_or(255);
             let expected: Vec<_> = cells.iter().map(searched).collect();
             assert_eq!(chebyshev_distances(cells.iter().map(|cell| marks.contains(cell)), count), expected);
+        }
+    }
+
+    #[test]
+    fn the_greatest_neighbour_is_that_of_a_search_of_every_cell() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
+        for _ in 0..40 {
+            let (count, cells) = random_grid(&mut random);
+            let values: Vec<u8> = cells.iter().map(|_| random.random()).collect();
+            let searched = |cell: &UVec3| {
+                let near = cells.iter().zip(&values).filter(|(other, _)| other.chebyshev_distance(*cell) <= 1);
+                near.map(|(_, &value)| value).max().unwrap()
+            };
+            assert_eq!(greatest_of_neighbours(&values, count), cells.iter().map(searched).collect::<Vec<_>>());
         }
     }
 }

@@ -73,4 +73,12 @@ mod tests {
         pack_gradients(&ramp(40), UVec3::splat(3), code, 1, &mut texels);
         assert_eq!(texels[4], [120, 188, 8, 128]);
     }
+
+    #[test]
+    fn neighbours_stop_at_the_edges_of_their_own_layer() {
+        let texels = pack_neighbours(&(0..12u8).collect::<Vec<_>>(), UVec3::new(3, 2, 2));
+        let first_layer = [[0, 1, 3, 4], [1, 2, 4, 5], [2, 2, 5, 5], [3, 4, 3, 4], [4, 5, 4, 5], [5, 5, 5, 5]];
+        assert_eq!(texels, [first_layer, first_layer.map(|texel| texel.map(|value| value + 6))].concat());
+        assert_eq!(pack_neighbours(&[1.0, 2.0], UVec3::new(1, 1, 2)), [[1.0; 4], [2.0; 4]]);
+    }
 }

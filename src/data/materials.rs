@@ -11,6 +11,8 @@ pub(super) struct Materials {
     pub soft: f32,
     /// None where the object is all of one value.
     pub dense: Option<Dense>,
+    /// The greatest value but for a few outliers.
+    pub peak: f32,
     /// How many of the object's voxels a typical line through it meets.
     pub thickness: f32,
 }
@@ -44,7 +46,7 @@ impl Materials {
         let mut hits: Vec<_> = hits.filter(|&hits| hits > 0).collect();
         hits.sort_unstable();
         let thickness = hits.get(hits.len() / 2).map_or(1.0, |&hits| hits as f32);
-        Some(Self { air, soft: mean(soft), dense, thickness })
+        Some(Self { air, soft: mean(soft), dense, peak: values[values.len() - 1], thickness })
     }
 }
 

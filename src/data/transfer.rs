@@ -1,6 +1,6 @@
 //! Transfer functions: from a voxel's value to colour and opacity.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, Sub};
 
 use glam::{Vec3, Vec4};
 
@@ -29,8 +29,8 @@ impl TransferFunction {
         const RUST: Vec3 = Vec3::new(0.86, 0.38, 0.18);
         const AMBER: Vec3 = Vec3::new(1.0, 0.76, 0.42);
         const IVORY: Vec3 = Vec3::new(1.0, 0.97, 0.88);
-        // Lets about a third of the light through the whole object.
-        let veil = |thickness: f32| (1.1 / thickness).min(0.07);
+        // Lets about a fifth of the light through the whole object.
+        let veil = |thickness: f32| (1.6 / thickness).min(0.1);
 
         // One slice has no depth to see into: it is a picture.
         if let (1, [low, high]) = (volume.size().z, volume.range())
@@ -38,7 +38,7 @@ impl TransferFunction {
         {
             return Self { colors: vec![(low, Vec3::ZERO), (high, Vec3::ONE)], opacities: vec![(low, 1.0)] };
         }
-        let Some(Materials { air, soft, dense, thickness }) = Materials::of(volume) else {
+        let Some(Materials { air, soft, dense, thickness, .. }) = Materials::of(volume) else {
             let value = volume.range()[0];
             let opacity = veil(volume.size().min_element() as f32);
             return Self { colors: vec![(value, ICE)], opacities: vec![(value, opacity)] };
@@ -74,14 +74,38 @@ impl TransferFunction {
     pub fn sample(&self, value: f32) -> Vec4 {
         interpolate(&self.colors, value).extend(interpolate(&self.opacities, value))
     }
+
+    /// The values below and above which the `look` of a sample stays the same. `None` if it never changes.
+    pub(super) fn varying_part(&self, look: impl Fn(Vec4) -> Vec4) -> Option<[f32; 2]> {
+        let colors = self.colors.iter().map(|point| point.0);
+        let mut points: Vec<_> = colors.chain(self.opacities.iter().map(|point| point.0)).collect();
+        points.sort_by(f32::total_cmp);
+        let repeats = |value| is_repeated(&self.colors, value) || is_repeated(&self.opacities, value);
+        let changes = |&[from, to]: &[f32; 2]| {
+            // Two points at one value make a jump. A colour and an opacity at one value do not.
+            let is_jump = from == to && repeats(from);
+            let [start, middle, end] = [from, from.midpoint(to), to].map(|value| look(self.sample(value)));
+            is_jump || start != middle || middle != end
+        };
+        let mut changing = points.array_windows().filter(|ends| changes(ends));
+        let first = changing.next()?;
+        Some([first[0], changing.next_back().unwrap_or(first)[1]])
+    }
 }
 
-fn interpolate<T: Copy + Default + Add<Output = T> + Mul<f32, Output = T>>(points: &[(f32, T)], at: f32) -> T {
+fn is_repeated<T>(points: &[(f32, T)], value: f32) -> bool {
+    points.partition_point(|point| point.0 <= value) > points.partition_point(|point| point.0 < value) + 1
+}
+
+fn interpolate<T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>>(
+    points: &[(f32, T)],
+    at: f32,
+) -> T {
     let next = points.partition_point(|point| point.0 <= at);
     match (points[..next].last(), points.get(next)) {
         (Some(&(from, a)), Some(&(to, b))) => {
             let t = (at - from) / (to - from);
-            a * (1.0 - t) + b * t
+            a + (b - a) * t
         }
         (Some(end), None) | (None, Some(end)) => end.1,
         (None, None) => T::default(),

@@ -54,14 +54,23 @@ pub(crate) fn timestamps(gpu: &Gpu) -> Result<(), &'static str> {
     if !gpu.has(wgpu::Features::TIMESTAMP_QUERY) {
         return Err("it has no timestamp queries");
     }
-    // Mesa 22's Vulkan driver reports a hundredth of a compute pass's time. The first run also compiles the shader.
+    // Mesa 22's Vulkan driver reports a hundredth of a compute pass's time.
     let mut cache = Cache::default();
-    let mut shares = (6..25)
-        .map(|power| gpu.checked(|| time_busy_pass(gpu, &mut cache, 1 << power)))
-        .skip(1)
-        .map(|times| times.map_or(Some(0.0), |(wall, stamped)| (wall > ENOUGH_MS).then_some(stamped / wall)));
-    // Three tries, since another program may hold up any one of them.
-    let is_plausible = shares.by_ref().flatten().take(3).any(|share| (0.3..1.5).contains(&share));
+    // Compiling the shader, and other programs, can only add to a time, so the least of several tries is the true one.
+    let mut least_times = |threads: u32| {
+        let mut least = (f64::MAX, f64::MAX);
+        for _ in 0..4 {
+            let (wall, stamped) = gpu.checked(|| time_busy_pass(gpu, &mut cache, threads)).unwrap_or((f64::MAX, 0.0));
+            least = (least.0.min(wall), least.1.min(stamped));
+            if wall < ENOUGH_MS {
+                return None;
+            }
+        }
+        Some(least)
+    };
+    let mut shares = (6..25).filter_map(|power| least_times(1 << power)).map(|(wall, stamped)| stamped / wall);
+    // On a busy machine a short pass may be held up every time, so a longer one gets a second chance.
+    let is_plausible = shares.by_ref().take(2).any(|share| (0.3..1.5).contains(&share));
     if is_plausible { Ok(()) } else { Err("its timestamps disagree with the clock") }
 }
 

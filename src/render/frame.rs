@@ -30,6 +30,7 @@ pub(super) struct Frame {
     pub cube: Option<Cube>,
     /// The particles and their number, if any view shows them.
     pub fireflies: Option<(Buffer, u32)>,
+    pub notices: Vec<String>,
 }
 
 pub(super) struct Cube {
@@ -79,6 +80,7 @@ impl Recipe<'_> {
             main,
             cube,
             fireflies: swarm.map(|swarm| (swarm.particles, swarm.count)),
+            notices: world.volumes.iter().filter_map(|volume| volume.notice()).collect(),
         })
     }
 
@@ -98,7 +100,6 @@ impl Recipe<'_> {
     fn main_views(&self, world: &World, pose: Pose, size: UVec2) -> ViewSet {
         let point = self.scene.camera.viewpoint(pose, f64::from(size.x) / f64::from(size.y));
         let point = Viewpoint { eye: point.eye - world.anchor, ..point };
-        let headlight = point.as_seen();
         ViewSet {
             label: "main",
             views: vec![View::around(
@@ -108,7 +109,11 @@ impl Recipe<'_> {
                 Rect::of(size),
             )],
             size,
-            light: self.scene.light.position.map_or(headlight, |position| (position - world.anchor).extend(1.0)),
+            light: self
+                .scene
+                .light
+                .position
+                .map_or(point.as_seen(), |position| (position - world.anchor).extend(1.0)),
             light_color: self.scene.light.color.0.truncate(),
         }
     }

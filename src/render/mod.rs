@@ -43,6 +43,7 @@ pub struct Renderer {
     timed: bool,
     /// Room for contour segments in one pass. It grows when they overflow.
     segment_capacity: u32,
+    notices: Vec<String>,
 }
 
 /// A picture's format: display values, with no sRGB conversion.
@@ -52,12 +53,17 @@ impl Renderer {
     /// Creates nothing yet: pipelines are built as scenes need them.
     pub fn new(gpu: Gpu) -> Self {
         let (cache, uploads, multiview) = Default::default();
-        Self { gpu, cache, uploads, multiview, timed: false, segment_capacity: 1 << 16 }
+        Self { gpu, cache, uploads, multiview, timed: false, segment_capacity: 1 << 16, notices: Vec::new() }
     }
 
     /// The device that it draws with.
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    /// What the user should be told of the last frame: where it falls short of the data.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
     }
 
     /// How many cube faces one layered pass draws, or why multiview cannot be used. A test draw proves it.
@@ -153,6 +159,7 @@ impl Renderer {
                     slices: frame.main.slices.iter().map(|slices| slices.planes.count).collect(),
                     resources_created: self.cache.created() + self.uploads.created - created_before,
                 };
+                self.notices = frame.notices;
                 return Ok((wanted, finished, report));
             }
         })

@@ -10,7 +10,7 @@ use crate::data::{Mesh, Sky, Texture, TransferFunction, Volume};
 use crate::draw::mesh::GpuMesh;
 use crate::draw::sky;
 use crate::draw::texture::GpuTexture;
-use crate::draw::volume::{GpuTransfer, GpuVolume, Purpose};
+use crate::draw::volume::{GpuTransfer, GpuVolume, Purpose, Storage};
 use crate::gpu::Gpu;
 use crate::scene::{Color, Fireflies};
 
@@ -71,7 +71,7 @@ enum SkyKey {
 pub(super) struct Uploads {
     meshes: Recent<MeshKey, Arc<GpuMesh>>,
     textures: Recent<Identity<Texture>, GpuTexture>,
-    volumes: Recent<(Identity<Volume>, bool), Arc<GpuVolume>>,
+    volumes: Recent<(Identity<Volume>, Storage), Arc<GpuVolume>>,
     transfers: Recent<(Identity<GpuVolume>, Identity<TransferFunction>, Purpose), Arc<GpuTransfer>>,
     skies: Recent<SkyKey, wgpu::Texture>,
     traits: Recent<(u64, u32), wgpu::Buffer>,
@@ -93,10 +93,9 @@ impl Uploads {
         self.meshes.get(MeshKey::MirrorFrame { size, width }, &mut self.created, upload)
     }
 
-    pub fn volume(&mut self, gpu: &Gpu, volume: &Arc<Volume>, lit: bool) -> Result<Arc<GpuVolume>> {
-        // Only a software driver stores a lit volume differently.
-        let key = (Identity(volume.clone()), lit && gpu.is_software());
-        self.volumes.get(key, &mut self.created, || GpuVolume::upload(gpu, volume, lit).map(Arc::new))
+    pub fn volume(&mut self, gpu: &Gpu, volume: &Arc<Volume>, storage: Storage) -> Result<Arc<GpuVolume>> {
+        let key = (Identity(volume.clone()), storage);
+        self.volumes.get(key, &mut self.created, || GpuVolume::upload(gpu, volume, storage).map(Arc::new))
     }
 
     pub fn transfer(

@@ -11,7 +11,7 @@ use crate::draw::clip::ClipPlanes;
 use crate::draw::fireflies::Swarm;
 use crate::draw::mesh::{Material, MeshInstance};
 use crate::draw::mirror::Glass;
-use crate::draw::volume::{Purpose, VolumeInstance, voxel_length};
+use crate::draw::volume::{Purpose, Storage, VolumeInstance, voxel_length};
 use crate::gpu::Gpu;
 use crate::graph::Graph;
 use crate::scene::{Engine, Fireflies, MeshObject, Mirror, Scene, Style, VolumeObject};
@@ -91,9 +91,10 @@ impl Poser<'_> {
             Engine::Auto => Engine::Rays,
             chosen => chosen,
         };
-        let purpose = Purpose { mode: object.mode, iso: object.iso, slabs: engine == Engine::Slices };
-        let volume = self.uploads.volume(self.gpu, data, object.is_lit())?;
-        let transfer = self.uploads.transfer(self.gpu, &volume, self.assets.transfer(object)?, purpose)?;
+        let purpose = Purpose { reading: object.reading(), slabs: engine == Engine::Slices };
+        let function = self.assets.transfer(object)?;
+        let volume = self.uploads.volume(self.gpu, data, Storage::new(self.gpu, data, function, object))?;
+        let transfer = self.uploads.transfer(self.gpu, &volume, function, purpose)?;
         let world_from_box = self.anchored * object.placement() * data.world_from_box();
         let voxel_length = voxel_length(world_from_box, data.size());
         Ok(VolumeInstance { volume, transfer, world_from_box, voxel_length, engine, settings: object.clone() })

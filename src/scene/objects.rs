@@ -1,13 +1,13 @@
 //! Meshes and volumes as they stand in a scene.
 
 use std::f64::consts::TAU;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use serde::{Deserialize, Serialize};
 
 use super::{Color, choice, table};
-use crate::data::ScalarType;
+use crate::data::{Reading, ScalarType, TransferFunction};
 
 table! {
     /// A mesh file, its place, its motion and its material.
@@ -70,7 +70,7 @@ table! {
         rotation: DVec3 = DVec3::ZERO,
         /// About the file's origin.
         scale: Scale = Scale::Uniform(1.0),
-        /// A preset's name, or a transfer function's file. Without it, one is made from the histogram.
+        /// A preset's name, or a transfer function's file. Without it, `auto`, `grey` or `solid`, by `mode`.
         transfer: Option<PathBuf> = None,
         /// How the samples along a ray make a pixel.
         mode: Mode = Mode::Composite,
@@ -181,6 +181,26 @@ impl VolumeObject {
     /// The volume at `path`, as the file has it.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
+    }
+
+    /// The preset that it is drawn with, unless `transfer` names something else.
+    pub fn preset(&self) -> Option<&'static str> {
+        match &self.transfer {
+            Some(name) => TransferFunction::preset_names().find(|preset| name == Path::new(preset)),
+            None => Some(match self.mode {
+                Mode::Composite => "auto",
+                Mode::Mip => "grey",
+                Mode::Iso => "solid",
+            }),
+        }
+    }
+
+    pub(crate) fn reading(&self) -> Reading {
+        match self.mode {
+            Mode::Composite => Reading::Blend,
+            Mode::Mip => Reading::Maximum,
+            Mode::Iso => Reading::Surface(self.iso),
+        }
     }
 
     /// Whether its gradient lights it.

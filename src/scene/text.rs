@@ -55,9 +55,12 @@ impl Scene {
         })
     }
 
-    /// Every path that the scene names.
+    /// Every path that the scene names. A preset's name is not one.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let volumes = self.volumes.iter_mut().flat_map(|volume| [Some(&mut volume.path), volume.transfer.as_mut()]);
+        let volumes = self.volumes.iter_mut().flat_map(|volume| {
+            let is_preset = volume.preset().is_some();
+            [Some(&mut volume.path), volume.transfer.as_mut().filter(|_| !is_preset)]
+        });
         let sky = self.sky.iter_mut().map(|sky| &mut sky.path);
         self.meshes.iter_mut().map(|mesh| &mut mesh.path).chain(volumes.flatten()).chain(sky)
     }

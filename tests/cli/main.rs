@@ -8,3 +8,4 @@ mod options;
 mod output;
 mod phong_files;
 mod support;
+mod volumes;

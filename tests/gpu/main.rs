@@ -3,6 +3,7 @@
 
 #[cfg(target_os = "linux")]
 mod backends;
+mod clipping;
 mod contours;
 mod culling;
 mod fireflies;
@@ -12,7 +13,9 @@ mod multiview;
 mod phong;
 mod points;
 mod scanline;
+mod shortcuts;
 mod slices;
 mod support;
 mod textures;
+mod volume_modes;
 mod volumes;

@@ -35,6 +35,8 @@ fn multiview_equals_six_pass_for_every_kind_of_content() {
         "mirror.shows=contours lines.rule=eye",
         "mesh.0.style=lines lines.rule=eye picture.antialias=on",
         "volume.0.outline=true",
+        "render.engine=rays volume.0.shade=true volume.0.position=-1,-1,-2 volume.0.scale=2",
+        "volume.0.mode=mip",
         "volume.0.position=-1,-1,-2 volume.0.scale=2",
     ] {
         assert_paths_agree(settings);

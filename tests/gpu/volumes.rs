@@ -9,25 +9,18 @@ fn opacity(per_voxel: f32, voxels: f64) -> f64 {
     1.0 - (1.0 - f64::from(per_voxel)).powf(voxels)
 }
 
-/// Seen along Z with parallel rays, so that every pixel in the middle crosses its whole depth.
-fn face_on(volume: Volume, transfer: TransferFunction) -> Stage {
-    let size = volume.world_from_box().transform_vector3(DVec3::ONE);
-    let stage = Stage::new("").with_volume(volume, transfer).with("camera.orthographic=true picture.size=16,16");
-    let mut stage = stage.seen_from(DVec3::Z * size.z);
-    stage.scene.camera.fov = 2.0 * (size.y / size.z).atan().to_degrees();
-    stage
-}
-
+/// By both engines.
 #[track_caller]
-fn assert_center(stage: &Stage, color: DVec3, what: &str) {
-    assert_pixel(&stage.picture(), stage.center(), color, what);
+fn assert_both(stage: &Stage, color: DVec3, what: &str) {
+    assert_center(stage, color, &format!("{what}, by slices"));
+    assert_center(&stage.with("render.engine=rays"), color, &format!("{what}, by rays"));
 }
 
 #[test]
 fn a_slab_keeps_its_opacity_at_any_slice_count() {
     let slab = face_on(uniform_volume([8, 8, 20], DVec3::ONE), fog(Vec3::ONE, 0.05));
     for planes in ["step=1", "step=0.25", "step=4", "slices=1", "slices=7", "slices=64", "slices=1500"] {
-        assert_center(&slab.with(&format!("volume.0.{planes}")), DVec3::splat(opacity(0.05, 20.0)), planes);
+        assert_both(&slab.with(&format!("volume.0.{planes}")), DVec3::splat(opacity(0.05, 20.0)), planes);
     }
 }
 
@@ -36,7 +29,7 @@ fn faint_samples_add_up() {
     for (per_voxel, slices) in [(0.0007, 700), (0.0007, 16384), (0.00005, 5000)] {
         let slab = face_on(uniform_volume([8, 8, 700], DVec3::ONE), fog(Vec3::ONE, per_voxel));
         let expected = DVec3::splat(opacity(per_voxel, 700.0));
-        assert_center(&slab.with(&format!("volume.0.slices={slices}")), expected, &format!("{slices} slices"));
+        assert_both(&slab.with(&format!("volume.0.slices={slices}")), expected, &format!("{slices} slices"));
     }
 }
 
@@ -45,7 +38,7 @@ fn opacity_is_for_the_smallest_spacing_in_any_unit() {
     for (spacing, voxels) in [([0.001; 3], 10.0), ([1000.0; 3], 10.0), ([1.0, 1.0, 2.5], 25.0), ([3.0, 2.0, 0.5], 10.0)]
     {
         let slab = face_on(uniform_volume([7, 9, 10], spacing.into()), fog(Vec3::ONE, 0.05));
-        assert_center(&slab, DVec3::splat(opacity(0.05, voxels)), &format!("{spacing:?}"));
+        assert_both(&slab, DVec3::splat(opacity(0.05, voxels)), &format!("{spacing:?}"));
     }
 }
 
@@ -68,7 +61,7 @@ fn every_voxel_type_is_classified_by_its_own_values_even_in_a_narrow_window() {
             opacities: vec![(low, 0.0), (high, 0.4)],
         };
         let stage = face_on(Volume::with_spacing(UVec3::new(9, 9, 10), voxels, DVec3::ONE).unwrap(), transfer);
-        assert_center(&stage, DVec3::new(0.75, 0.25, 0.0) * opacity(0.1, 10.0), &format!("{value}"));
+        assert_both(&stage, DVec3::new(0.75, 0.25, 0.0) * opacity(0.1, 10.0), &format!("{value}"));
     }
 }
 
@@ -83,7 +76,7 @@ fn a_slanting_ray_takes_the_opacity_of_its_longer_path() {
 #[test]
 fn from_inside_only_what_lies_ahead_is_drawn() {
     let stage = Stage::new("").with_volume(uniform_volume([40; 3], DVec3::ONE), fog(Vec3::ONE, 0.03));
-    assert_center(&stage, DVec3::splat(opacity(0.03, 25.0)), "5 voxels from the centre");
+    assert_both(&stage, DVec3::splat(opacity(0.03, 25.0)), "5 voxels from the centre");
 }
 
 #[test]
@@ -114,7 +107,7 @@ fn meshes_and_volumes_hide_each_other() {
         for (z, voxels_before) in [(12.0, 0.0), (5.0, 5.0), (-3.0, 13.0), (-15.0, 20.0)] {
             let veil = opacity(0.08, voxels_before);
             let settings = format!("{method} mesh.0.position.2={z}");
-            assert_center(&stage.with(&settings), DVec3::new(veil, 0.0, 1.0 - veil), &settings);
+            assert_both(&stage.with(&settings), DVec3::new(veil, 0.0, 1.0 - veil), &settings);
         }
     }
 }
@@ -124,8 +117,8 @@ fn two_volumes_are_blended_by_depth_whatever_their_order_in_the_scene() {
     let slab = || uniform_volume([8, 8, 10], DVec3::ONE);
     let stage = face_on(slab(), fog(Vec3::X, 0.1)).with_volume(slab(), fog(Vec3::Z, 0.1));
     let (near, far) = (opacity(0.1, 10.0), opacity(0.1, 10.0) * (1.0 - opacity(0.1, 10.0)));
-    assert_center(&stage.with("volume.1.position.2=-20"), DVec3::new(near, 0.0, far), "red before blue");
-    assert_center(&stage.with("volume.0.position.2=-20"), DVec3::new(far, 0.0, near), "blue before red");
+    assert_both(&stage.with("volume.1.position.2=-20"), DVec3::new(near, 0.0, far), "red before blue");
+    assert_both(&stage.with("volume.0.position.2=-20"), DVec3::new(far, 0.0, near), "blue before red");
     let mixed = stage.with("volume.0.slices=400 volume.1.slices=400");
-    assert_center(&mixed, DVec3::new(0.5, 0.0, 0.5) * opacity(0.1, 20.0), "in the same place");
+    assert_both(&mixed, DVec3::new(0.5, 0.0, 0.5) * opacity(0.1, 20.0), "in the same place");
 }

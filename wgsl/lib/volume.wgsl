@@ -19,7 +19,8 @@ struct Medium {
     size: vec3f,
     // A filtered texel times x, plus y, is its level.
     level_from_texel: vec2f,
-    finish: Finish,
+    // The levels between which the table's sums hold. They reach past an end that is transparent.
+    summed_levels: vec2f,
 }
 
 @group(0) @binding(3) var<uniform> medium_uniform: Medium;
@@ -46,10 +47,13 @@ override HAS_GAPS = false;
 // Each texel holds its voxel and the three after it in x and y, so that two nearest samples give all eight corners.
 override HAS_NEIGHBOURS = false;
 override LIT = false;
+// The light is at the eye.
+override HEADLIGHT = false;
 
 const LAST_CELL = 4080.0;
 // In a lit volume, the brightness of what has no normal to be lit by.
 const UNLIT = 0.8;
+const FINISH = Finish(vec3f(0.0), 0.3, 0.78, 0.22, 32.0);
 
 struct Sample {
     level: f32,
@@ -116,7 +120,7 @@ fn sums_at(x: f32, row: f32) -> vec4f {
 }
 
 fn integrals_to(levels: vec4f, rows: vec4f) -> Integrals {
-    let cells = floor(saturate(levels) * LAST_CELL + 0.5);
+    let cells = floor(clamp(levels, medium.summed_levels.xxxx, medium.summed_levels.yyyy) * LAST_CELL + 0.5);
     let x = (cells + 0.5) * (1.0 / (LAST_CELL + 1.0));
     let sums = mat4x4f(sums_at(x.x, rows.x), sums_at(x.y, rows.y), sums_at(x.z, rows.z), sums_at(x.w, rows.w));
     return Integrals(cells + 0.5 * rows, transpose(sums));
@@ -143,7 +147,9 @@ fn light_samples(colors: mat3x4f, gradients: mat3x4f, to_eye: vec3f, to_light: v
     const WEAK = 0.012;
     let steepness = gradients[0] * gradients[0] + gradients[1] * gradients[1] + gradients[2] * gradients[2] + 1e-20;
     let per_length = inverseSqrt(steepness);
-    let lit = phong_of_four(medium.finish, colors, light_color, gradients * to_eye * per_length, gradients * to_light * per_length, dot(to_light, to_eye));
+    let n_dot_v = gradients * to_eye * per_length;
+    let n_dot_l = select(gradients * to_light * per_length, n_dot_v, HEADLIGHT);
+    let lit = phong_of_four(FINISH, colors, light_color, n_dot_v, n_dot_l, select(dot(to_light, to_eye), 1.0, HEADLIGHT));
     let share = steepness / (steepness + WEAK * WEAK);
     let flat = UNLIT * (1.0 - share);
     return mat3x4f(lit[0] * share + colors[0] * flat, lit[1] * share + colors[1] * flat, lit[2] * share + colors[2] * flat);

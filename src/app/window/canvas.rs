@@ -17,6 +17,7 @@ pub(super) struct Drawn {
     pub time: Duration,
     /// Whether it was too large for the antialiasing that the scene asks for.
     pub lacks_antialiasing: bool,
+    pub notices: Vec<String>,
     pub error: Option<Error>,
 }
 
@@ -63,7 +64,13 @@ impl Canvas {
         self.view = Some(view);
         // Waiting also keeps slow frames from queueing up behind the user's hand.
         self.renderer.gpu().wait()?;
-        Ok(Drawn { report, time: start.elapsed(), lacks_antialiasing, error: None })
+        Ok(Drawn {
+            report,
+            time: start.elapsed(),
+            lacks_antialiasing,
+            notices: self.renderer.notices().into(),
+            error: None,
+        })
     }
 
     fn texture(&self, [width, height]: [u32; 2]) -> Result<wgpu::TextureView> {

@@ -68,6 +68,9 @@ fn status(ui: &mut Ui, viewer: &Viewer, drawn: &Drawn, adapter: &wgpu::AdapterIn
     for facts in [&device[..], &settings(viewer, drawn)].into_iter().filter(|facts| !facts.is_empty()) {
         ui.horizontal_wrapped(|ui| facts.iter().for_each(|(name, value)| fact(ui, name, value)));
     }
+    for notice in &drawn.notices {
+        ui.add(Label::new(RichText::new(notice).color(ACCENT)).wrap());
+    }
 }
 
 /// One piece, which a line never breaks.

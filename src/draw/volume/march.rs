@@ -93,9 +93,21 @@ impl Sight<'_> {
             && self.planes.step <= LONGEST_PREINTEGRATED_STEP * self.volume.sampled_voxel_length() * 1.001
     }
 
+    fn is_lit_from_the_eye(&self) -> bool {
+        self.views.light == self.view().point.as_seen()
+    }
+
     /// The part of the unit box that is worth sampling.
     pub fn bounds(&self) -> Bounds {
-        if self.takes_shortcuts() { self.volume.transfer.visible } else { Bounds::UNIT }
+        if !self.takes_shortcuts() {
+            return Bounds::UNIT;
+        }
+        // A step that reaches visible matter must lie inside the bounds, as it would inside the whole box.
+        let (point, box_from_world) = (self.view().point, self.volume.world_from_box.matrix3.inverse());
+        let along = |direction: DVec3| (box_from_world * direction).abs() * self.planes.step;
+        let spread = if point.orthographic { DVec3::ZERO } else { along(point.right) + along(point.up) };
+        let (room, Bounds { min, max }) = (along(point.forward) + spread, self.volume.transfer.visible);
+        Bounds { min: (min - room).max(DVec3::ZERO), max: (max + room).min(DVec3::ONE) }
     }
 
     pub fn rect(&self) -> Rect {
@@ -127,6 +139,7 @@ impl Sight<'_> {
             .constant("CLIPPED", !self.world.clips.planes.is_empty())
             .constant("HAS_NEIGHBOURS", volume.has_neighbours)
             .constant("LIT", settings.is_lit())
+            .constant("HEADLIGHT", settings.is_lit() && self.is_lit_from_the_eye())
             .constant("PREINTEGRATED", self.is_preintegrated())
             .constant("ISOSURFACE", settings.mode == Mode::Iso)
     }

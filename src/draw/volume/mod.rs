@@ -16,7 +16,7 @@ use std::sync::Arc;
 use glam::DAffine3;
 use march::{Planes, Sight};
 use polygons::Slices;
-pub(crate) use texture::GpuVolume;
+pub(crate) use texture::{GpuVolume, Storage};
 pub(crate) use transfer::{GpuTransfer, Purpose};
 
 use super::compose::{Depth, Layer};
@@ -48,6 +48,14 @@ pub(crate) fn voxel_length(world_from_box: DAffine3, size: glam::UVec3) -> f64 {
 }
 
 impl VolumeInstance {
+    /// Says so, if the volume had to be filtered down.
+    pub fn notice(&self) -> Option<String> {
+        let sizes = [self.volume.original_size, self.volume.data.size()];
+        let [from, to] = sizes.map(|size| format!("{} × {} × {}", size.x, size.y, size.z));
+        let name = self.settings.path.display();
+        (from != to).then(|| format!("{name} is too large for this adapter, so its {from} voxels are drawn as {to}."))
+    }
+
     /// The texture's smallest spacing, which is the file's unless it had to be filtered down.
     fn sampled_voxel_length(&self) -> f64 {
         voxel_length(self.world_from_box, self.volume.data.size())

@@ -13,7 +13,8 @@ use crate::graph::{Buffer, Call, Geometry, Graph, Groups, Rect};
 use crate::scene::{Color, MAX_SLICES};
 
 pub(in crate::draw) static CUT: Shader = wgsl!("slice_polygons", "threads", "polygon", "segment");
-pub(in crate::draw) static SHADER: Shader = wgsl!("slices", "view", "phong", "volume", "march", "slabs");
+pub(in crate::draw) static SHADER: Shader =
+    wgsl!("slices", "view", "phong", "volume", "march", "blend", "search", "slabs");
 
 pub(super) const BLENDED: RasterState = RasterState {
     vertex_buffers: &[],

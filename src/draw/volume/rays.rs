@@ -9,7 +9,8 @@ use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Call, Graph, Groups, Rect};
 use crate::scene::Mode;
 
-pub(in crate::draw) static SHADER: Shader = wgsl!("rays", "view", "threads", "phong", "volume", "march");
+pub(in crate::draw) static SHADER: Shader =
+    wgsl!("rays", "view", "threads", "phong", "volume", "march", "blend", "search");
 
 /// A group's edge, in pixels.
 const TILE: u32 = 8;

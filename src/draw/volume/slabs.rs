@@ -11,7 +11,7 @@ use crate::draw::compose::Layer;
 use crate::draw::vertex_buffer;
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Groups, Rect};
-use crate::scene::Mode;
+use crate::scene::{MAX_SLICES, Mode};
 
 pub(in crate::draw) static COVER: Shader = wgsl!("slab_cover", "view", "threads", "phong", "volume", "march", "slabs");
 
@@ -71,8 +71,8 @@ fn cover(graph: &mut Graph, sight: &Sight, batch_size: usize) -> Vec<Draw> {
     };
 
     // Room for the box seen from any side, so that an orbit needs no new buffers.
-    let most_slabs =
-        u64::from(slabs.count).max((sight.volume.diagonal() / sight.planes.step / SLAB_STEPS) as u64 + 2).min(4096);
+    let most_planes = sight.volume.settings.slices.map_or(sight.volume.diagonal() / sight.planes.step, f64::from);
+    let most_slabs = u64::from(slabs.count).max((most_planes.min(MAX_SLICES.into()) / SLAB_STEPS) as u64 + 2);
     let across = u64::from(sight.views.size.max_element().div_ceil(8).min(MOST_TILES_ACROSS) + 4);
     let marks = graph.buffer("marked tiles", 4 * across * across * most_slabs.div_ceil(32));
     let key = (&sight.volume.transfer.bricks, sight.fingerprint(), bytemuck::bytes_of(&slabs));

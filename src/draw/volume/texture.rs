@@ -6,8 +6,11 @@ use glam::{UVec3, Vec2};
 use rayon::prelude::*;
 use wgpu::TextureFormat;
 
-use crate::data::{GradientCode, Stored, Volume, Voxels, pack_gradients, pack_neighbours, with_voxels};
+use crate::data::{
+    GradientCode, Stored, Table, TransferFunction, Volume, Voxels, pack_gradients, pack_neighbours, with_voxels,
+};
 use crate::gpu::Gpu;
+use crate::scene::VolumeObject;
 use crate::{Error, Result};
 
 /// Drivers refuse larger textures, or address them wrongly.
@@ -26,14 +29,39 @@ enum Encoding {
     WithNeighbours,
     /// That, and its gradient.
     WithGradient(GradientCode),
-    /// The value scaled to run from 0 to 1, in two 16-bit channels, since one would band in a narrow window. With
-    /// `gaps`, a third channel holds 0 for NaN and 1 for the rest.
-    Split { split: fn(f32) -> [u16; 2], gaps: bool },
+    Split(Split),
+}
+
+/// The value scaled to run from 0 to 1 over `range`, in two 16-bit channels, since one would band in a narrow window.
+/// With `gaps`, a third channel holds 0 for NaN and 1 for the rest.
+#[derive(Clone, Copy)]
+struct Split {
+    channels: fn(f32) -> [u16; 2],
+    range: [f32; 2],
+    gaps: bool,
+}
+
+/// All that a texture depends on, besides the volume.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Storage {
+    /// Whether gradients are worth storing.
+    gradients: bool,
+    /// Values outside it are stored as its ends.
+    range: [f32; 2],
+}
+
+impl Storage {
+    pub fn new(gpu: &Gpu, volume: &Volume, function: &TransferFunction, object: &VolumeObject) -> Self {
+        // A GPU takes six more samples for a gradient in its stride. A software driver takes five times as long.
+        let gradients = object.is_lit() && gpu.is_software();
+        Self { gradients, range: Table::useful_range(volume, function, object.reading()) }
+    }
 }
 
 pub(crate) struct GpuVolume {
     /// What the texture holds: the volume itself, or a coarser one that fits the adapter.
     pub data: Arc<Volume>,
+    pub(super) original_size: UVec3,
     pub(super) texture: wgpu::Texture,
     /// A filtered texel times x, plus y, is the real value.
     pub(super) value_from_texel: Vec2,
@@ -45,9 +73,9 @@ pub(crate) struct GpuVolume {
 
 impl GpuVolume {
     /// A volume that is too large for the adapter is filtered down until it fits.
-    pub fn upload(gpu: &Gpu, original: &Arc<Volume>, lit: bool) -> Result<Self> {
+    pub fn upload(gpu: &Gpu, original: &Arc<Volume>, storage: Storage) -> Result<Self> {
         let gaps = matches!(original.voxels(), Voxels::F32(values) if values.par_chunks(1 << 16).any(|chunk| !all_finite(chunk)));
-        let (encoding, format) = choose(gpu, original, lit, gaps);
+        let (encoding, format) = choose(gpu, original, storage, gaps);
         let texel_bytes = u64::from(format.block_copy_size(None).unwrap_or(16));
         let mut size = original.size().min(UVec3::splat(gpu.limits.max_texture_dimension_3d));
         let mut budget = MOST_BYTES;
@@ -57,7 +85,7 @@ impl GpuVolume {
             }
             let data = if size == original.size() { original.clone() } else { Arc::new(original.reduced(size)?) };
             let bytes = size.as_u64vec3().element_product() * texel_bytes;
-            match gpu.checked(|| Self::encode(gpu, data, encoding, format)) {
+            match gpu.checked(|| Self::encode(gpu, data, original.size(), encoding, format)) {
                 // The adapter's free memory cannot be asked for, only run into.
                 Err(Error::Driver(_)) if bytes > 1 << 26 => budget = bytes / 2,
                 result => return result,
@@ -65,8 +93,14 @@ impl GpuVolume {
         }
     }
 
-    fn encode(gpu: &Gpu, data: Arc<Volume>, encoding: Encoding, format: TextureFormat) -> Result<Self> {
-        let ([low, high], [slope, intercept]) = (data.range(), data.rescale());
+    fn encode(
+        gpu: &Gpu,
+        data: Arc<Volume>,
+        original_size: UVec3,
+        encoding: Encoding,
+        format: TextureFormat,
+    ) -> Result<Self> {
+        let [slope, intercept] = data.rescale();
         let full_scale = full_scale(data.voxels());
         let layer = (data.size().x * data.size().y) as usize;
         let texture = gpu.upload_layers("volume", data.size(), format, |layers, upload| {
@@ -79,20 +113,21 @@ impl GpuVolume {
                     pack_gradients(values, data.size(), code, layers.start, &mut texels);
                     upload(bytemuck::cast_slice(&texels));
                 }
-                Encoding::Split { split, gaps } => upload(bytemuck::cast_slice(&split_texels(&data, &values[voxels], split, gaps))),
+                Encoding::Split(split) => upload(bytemuck::cast_slice(&split_texels(&data, &values[voxels], split))),
             });
         })?;
         let value_from_texel = match encoding {
-            Encoding::Split { .. } => Vec2::new(high - low, low),
+            Encoding::Split(Split { range: [low, high], .. }) => Vec2::new(high - low, low),
             _ => Vec2::new(full_scale * slope, intercept),
         };
         let value_from_gradient = match encoding {
             Encoding::WithGradient(code) => Some(Vec2::new(code.bias / full_scale, full_scale * slope / code.gain)),
             _ => None,
         };
-        let has_gaps = matches!(encoding, Encoding::Split { gaps: true, .. });
+        let has_gaps = matches!(encoding, Encoding::Split(Split { gaps: true, .. }));
         Ok(Self {
             data,
+            original_size,
             texture,
             value_from_texel,
             value_from_gradient,
@@ -117,7 +152,7 @@ fn full_scale(voxels: &Voxels) -> f32 {
     }
 }
 
-fn choose(gpu: &Gpu, volume: &Volume, lit: bool, gaps: bool) -> (Encoding, TextureFormat) {
+fn choose(gpu: &Gpu, volume: &Volume, Storage { gradients, range }: Storage, gaps: bool) -> (Encoding, TextureFormat) {
     use TextureFormat::*;
     let filters = |format| gpu.format_allows(format, wgpu::TextureFormatFeatureFlags::FILTERABLE);
     let span = ((volume.range()[1] - volume.range()[0]) / volume.rescale()[0]).max(1.0);
@@ -129,17 +164,16 @@ fn choose(gpu: &Gpu, volume: &Volume, lit: bool, gaps: bool) -> (Encoding, Textu
         Voxels::U16(_) => (R16Unorm, Rgba16Unorm, code(32767.0, 32768.0, span)),
         Voxels::F32(_) => (R32Float, Rgba32Float, code(1e30, 0.0, 1e30)),
     };
-    // A GPU takes six more samples for a gradient in its stride. A software driver takes five times as long.
+    let as_stored = !gaps && range == volume.range();
+    let split = |channels| Encoding::Split(Split { channels, range, gaps });
     let bytes = volume.size().as_u64vec3().element_product() * u64::from(fourfold.block_copy_size(None).unwrap_or(16));
-    let has_room = !gaps && gpu.is_software() && bytes <= MOST_BYTES_WITH_GRADIENTS && filters(fourfold);
+    let has_room = as_stored && gpu.is_software() && bytes <= MOST_BYTES_WITH_GRADIENTS && filters(fourfold);
     match () {
-        _ if has_room && !lit => (Encoding::WithNeighbours, fourfold),
+        _ if has_room && !gradients => (Encoding::WithNeighbours, fourfold),
         _ if has_room => (Encoding::WithGradient(code), fourfold),
-        _ if !gaps && filters(plain) => (Encoding::Plain, plain),
-        _ if filters(Rgba16Unorm) => {
-            (Encoding::Split { split: split_unorm, gaps }, if gaps { Rgba16Unorm } else { Rg16Unorm })
-        }
-        _ => (Encoding::Split { split: split_half, gaps }, if gaps { Rgba16Float } else { Rg16Float }),
+        _ if as_stored && filters(plain) => (Encoding::Plain, plain),
+        _ if filters(Rgba16Unorm) => (split(split_unorm), if gaps { Rgba16Unorm } else { Rg16Unorm }),
+        _ => (split(split_half), if gaps { Rgba16Float } else { Rg16Float }),
     }
 }
 
@@ -153,12 +187,12 @@ fn split_half(value: f32) -> [u16; 2] {
     [coarse, half::f16::from_f32((value - coarse.to_f32()) * FINE_SCALE)].map(half::f16::to_bits)
 }
 
-fn split_texels<T: Stored>(volume: &Volume, values: &[T], split: fn(f32) -> [u16; 2], gaps: bool) -> Vec<u16> {
-    let [low, high] = volume.range().map(f64::from);
+fn split_texels<T: Stored>(volume: &Volume, values: &[T], Split { channels, range, gaps }: Split) -> Vec<u16> {
+    let [low, high] = range.map(f64::from);
     let texel = |&stored: &T| {
         let value = f64::from(volume.real(stored.into()));
-        let [coarse, fine] = split(if value > low { ((value - low) / (high - low)).min(1.0) as f32 } else { 0.0 });
-        [coarse, fine, if value.is_nan() { 0 } else { split(1.0)[0] }, 0]
+        let [coarse, fine] = channels(if value > low { ((value - low) / (high - low)).min(1.0) as f32 } else { 0.0 });
+        [coarse, fine, if value.is_nan() { 0 } else { channels(1.0)[0] }, 0]
     };
     match gaps {
         true => values.par_iter().map(texel).collect::<Vec<_>>().into_flattened(),

@@ -48,6 +48,38 @@ pub fn fog(color: Vec3, opacity: f32) -> TransferFunction {
     TransferFunction { colors: vec![(0.0, color)], opacities: vec![(0.0, opacity)] }
 }
 
+/// Opaque, and from red at `low` to green at `high`.
+pub fn red_to_green(low: f32, high: f32) -> TransferFunction {
+    TransferFunction { colors: vec![(low, Vec3::X), (high, Vec3::Y)], opacities: vec![(0.0, 1.0)] }
+}
+
+/// Each voxel's index, with x fastest.
+pub fn voxels_of(size: UVec3) -> impl Iterator<Item = UVec3> {
+    (0..size.element_product()).map(move |index| UVec3::new(index, index / size.x, index / size.x / size.y) % size)
+}
+
+/// Seen along Z with parallel rays, so that every pixel in the middle crosses its whole depth.
+pub fn face_on(volume: Volume, transfer: TransferFunction) -> Stage {
+    let size = volume.world_from_box().transform_vector3(DVec3::ONE);
+    let stage = Stage::new("").with_volume(volume, transfer).with("camera.orthographic=true picture.size=16,16");
+    let mut stage = stage.seen_from(DVec3::Z * size.z);
+    stage.scene.camera.fov = 2.0 * (size.y / size.z).atan().to_degrees();
+    stage
+}
+
+/// In a volume of 40³: 1 within 8 voxels of the middle, falling evenly to 0 at 16.
+pub fn ball_value(voxel: UVec3) -> f32 {
+    (2.0 - (voxel.as_vec3() - 19.5).length() / 8.0).clamp(0.0, 1.0)
+}
+
+/// That ball, in floats, half transparent.
+pub fn smooth_ball() -> Stage {
+    let size = UVec3::splat(40);
+    let volume = Volume::with_spacing(size, Voxels::F32(voxels_of(size).map(ball_value).collect()), DVec3::ONE);
+    let transfer = TransferFunction { opacities: vec![(0.2, 0.0), (0.9, 0.3)], ..red_to_green(0.0, 1.0) };
+    Stage::new("").with_volume(volume.unwrap(), transfer).seen_from(DVec3::Z * 80.0)
+}
+
 /// Every kind of content, in the main view and in a mirror.
 pub fn gallery() -> Stage {
     let meshes = Stage::new(

@@ -5,9 +5,11 @@ mod pictures;
 mod renderer;
 mod stage;
 
-pub use content::{ball, compass_color, fog, gallery, uniform_volume};
+pub use content::{
+    ball, ball_value, compass_color, face_on, fog, gallery, red_to_green, smooth_ball, uniform_volume, voxels_of,
+};
 use lampyr::glam::DVec3;
-pub use pictures::{assert_alike, assert_pixel, assert_same, lit_pixels, paint};
+pub use pictures::{assert_alike, assert_center, assert_faithful, assert_pixel, assert_same, lit_pixels, paint};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 pub use renderer::{with_new_renderer, with_renderer, with_renderer_on};

@@ -5,6 +5,8 @@ use std::path::Path;
 use lampyr::glam::{DVec2, DVec3, UVec2};
 use lampyr::image::{Rgba, RgbaImage};
 
+use super::Stage;
+
 fn levels(color: DVec3) -> Rgba<u8> {
     Rgba((color.extend(1.0) * 255.0).round().to_array().map(|channel| channel as u8))
 }
@@ -28,6 +30,20 @@ pub fn lit_pixels(picture: &RgbaImage) -> usize {
 pub fn assert_pixel(picture: &RgbaImage, at: DVec2, color: DVec3, what: &str) {
     let (actual, expected) = (picture.get_pixel(at.x as u32, at.y as u32), levels(color));
     assert!(difference(actual, &expected) <= 1, "{what}: {actual:?} at {at}, where {expected:?} is right");
+}
+
+#[track_caller]
+pub fn assert_center(stage: &Stage, color: DVec3, what: &str) {
+    assert_pixel(&stage.picture(), stage.center(), color, what);
+}
+
+/// What a shortcut owes the plain method: 40 dB, and no lost detail. A ray may end with 4 levels of light still to come.
+#[track_caller]
+pub fn assert_faithful(actual: &RgbaImage, expected: &RgbaImage, what: &str) {
+    assert_alike(actual, expected, (2.0, 5), what);
+    let squares = actual.pixels().zip(expected.pixels()).map(|(a, b)| f64::from(difference(a, b)).powi(2));
+    let decibels = 10.0 * (255.0 * 255.0 * actual.pixels().len() as f64 / squares.sum::<f64>()).log10();
+    assert!(decibels >= 40.0, "{what}: {decibels:.1} dB");
 }
 
 /// Pixels differ by at most `mean` levels on average, and all but one in 500 by at most `high`.

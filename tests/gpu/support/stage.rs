@@ -58,7 +58,7 @@ impl Stage {
         self
     }
 
-    /// Adds a volume centred on the origin, drawn by the plain method: unlit slices, each sample classified alone.
+    /// Adds a volume centred on the origin, drawn by unlit slices.
     pub fn with_volume(mut self, volume: Volume, transfer: TransferFunction) -> Self {
         let name = format!("volume {}", self.scene.volumes.len());
         let position = -volume.world_from_box().transform_point3(DVec3::splat(0.5));
