@@ -11,6 +11,8 @@ struct Band {
     // Rows of tiles are listed this far apart. A software driver gives each core a block of the list, and this spreads
     // the busy part of the picture over them all.
     stride: u32,
+    // Premultiplied. With this as the first field, Mesa 22's Vulkan driver crashes while inlining uniforms.
+    background: vec4f,
 }
 
 @group(0) @binding(10) var<uniform> band: Band;
@@ -75,10 +77,8 @@ fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) t
     let listed = tiles[group.x];
     // Eight consecutive threads take four pixels by two, which stay in step for longer than a row of eight would.
     let in_tile = vec2u((thread & 3u) | ((thread >> 1u) & 4u), ((thread >> 2u) & 1u) | ((thread >> 3u) & 6u));
-    let pixel = band.low + TILE * vec2u(listed.x & 0xffffu, listed.x >> 16u) + in_tile;
-    if any(pixel >= band.high) {
-        return;
-    }
+    // Threads past the band's edge repeat its last pixels.
+    let pixel = min(band.low + TILE * vec2u(listed.x & 0xffffu, listed.x >> 16u) + in_tile, band.high - 1u);
     var ray = ray_through(vec2f(pixel) + 0.5);
     ray.start = max(ray.start, f32(listed.y & 0xffffu));
     ray.end = min(ray.end, f32(listed.y >> 16u));
@@ -95,5 +95,5 @@ fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) t
     } else {
         color = blend(ray);
     }
-    textureStore(picture, pixel, color);
+    textureStore(picture, pixel, color + (1.0 - color.a) * band.background);
 }

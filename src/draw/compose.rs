@@ -114,7 +114,9 @@ pub(crate) fn compose(
     let depth = picture.add_surfaces(graph, world, content, solid, keeps_depth)?;
 
     if !content.contours_only {
-        picture.layers.extend(volume::layers(graph, world, views, depth, &mut traces.slices));
+        let is_blank = picture.layers.is_empty() && picture.sky.is_none() && graph.can_store_in(target);
+        let blank = is_blank.then_some((target, &mut picture.background));
+        picture.layers.extend(volume::layers(graph, world, views, depth, blank, &mut traces.slices));
     }
 
     let hidden_by = depth.filter(|_| content.rule == ContourRule::Eye);

@@ -42,7 +42,7 @@ fn random_field(random: &mut Random, size: UVec3) -> Vec<f64> {
 fn random_volume(random: &mut Random, kind: u64, twist: Twist) -> (Volume, [f32; 2]) {
     let size = random_vector(random, 24.0..64.0).as_uvec3();
     let field = random_field(random, size).into_iter();
-    let is_gap = |index: usize| twist == Twist::Gaps && (index / 300 % 23 == 0 || index % 997 == 0);
+    let is_gap = |index: usize| twist == Twist::Gaps && ((index / 300).is_multiple_of(23) || index.is_multiple_of(997));
     let (voxels, range) = match if twist == Twist::Gaps { 3 } else { kind % 4 } {
         0 => (Voxels::U8(field.map(|value| (value * 255.0) as u8).collect()), [0.0, 255.0]),
         1 => (Voxels::I16(field.map(|value| (value * 4000.0 - 1000.0) as i16).collect()), [-1000.0, 3000.0]),

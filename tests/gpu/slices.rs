@@ -125,7 +125,8 @@ fn polygons_are_made_again_only_when_the_view_or_their_number_changes() {
     assert_eq!(cuts, [true, false, false, true, false, true, false, true]);
 
     let kept = with_renderer(|renderer| [(); 2].map(|()| turned.draw(renderer).0));
-    assert_same(&kept[1], &turned.with("render.exhaustive=true").picture(), "kept polygons");
+    assert_same(&kept[1], &with_new_renderer(|renderer| turned.draw(renderer).0), "kept polygons");
+    assert_alike(&kept[1], &turned.with("render.exhaustive=true").picture(), (0.1, 1), "whole polygons");
 }
 
 #[test]

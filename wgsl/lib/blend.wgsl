@@ -86,7 +86,8 @@ fn blend(whole: Ray) -> vec4f {
             gathered = gather(gathered, ray, step, depth);
             is_done = depth + 3.0 >= ray.end || (SKIPPING && gathered.transmittance < OPAQUE);
             depth += 4.0;
-            if is_done || clear > 0.0 {
+            // A ray that leaves this loop waits for its neighbours, which a gap of one brick is not worth.
+            if is_done || clear > 1.0 {
                 break;
             }
         }

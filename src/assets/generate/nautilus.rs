@@ -59,18 +59,19 @@ impl Place {
     fn density(&self, height: f32) -> f32 {
         let tube = 0.5 * self.middle;
         let from_middle = Vec2::new(self.offset, height).length();
-        if self.whorl > 0.02 || from_middle > tube + 3.0 {
+        if self.whorl > 0.02 || from_middle > tube + 4.0 {
             return 0.0;
         }
+        // Edges three voxels wide keep thin sheets, and their gradients, free of ripples.
         let sheet =
-            |distance: f32, half_thickness: f32| ease(half_thickness + 1.0, half_thickness - 1.0, distance.abs());
-        let wall = sheet(from_middle - tube, 0.6 + 0.016 * tube) * ease(0.004, 0.0, self.whorl);
+            |distance: f32, half_thickness: f32| ease(half_thickness + 1.5, half_thickness - 1.5, distance.abs());
+        let wall = sheet(from_middle - tube, 0.9 + 0.02 * tube) * ease(0.004, 0.0, self.whorl);
         // The animal lives in the last part, which has no septa. Each septum is a dish that opens towards it.
         let chamber = (self.whorl - 0.045 * (from_middle / tube).powi(2)) * CHAMBERS_A_WHORL;
         let to_septum = (chamber - chamber.round()) / CHAMBERS_A_WHORL * TAU * (self.middle + self.offset);
         let is_chambered = f32::from(chamber < -2.5) * ease(tube, tube - 2.0, from_middle);
-        let septum = sheet(to_septum, 0.75 + 0.012 * tube) * is_chambered;
-        let siphuncle = sheet(from_middle, 0.8 + 0.055 * tube) * ease(-0.18, -0.19, self.whorl);
+        let septum = sheet(to_septum, 1.1 + 0.024 * tube) * is_chambered;
+        let siphuncle = sheet(from_middle, 1.3 + 0.055 * tube) * ease(-0.18, -0.19, self.whorl);
         (WALL * wall).max(SEPTUM * septum).max(SIPHUNCLE * siphuncle)
     }
 }
@@ -79,13 +80,13 @@ impl Place {
 pub(super) fn transfer() -> TransferFunction {
     TransferFunction {
         colors: vec![
-            (10.0, Vec3::new(0.05, 0.25, 0.7)),
-            (WALL, Vec3::new(0.3, 0.8, 1.0)),
-            (115.0, Vec3::new(1.0, 0.4, 0.15)),
-            (SEPTUM, Vec3::new(1.0, 0.82, 0.4)),
-            (205.0, Vec3::new(1.0, 0.25, 0.3)),
-            (SIPHUNCLE, Vec3::new(1.0, 0.7, 0.7)),
+            (10.0, Vec3::new(0.15, 0.3, 1.0)),
+            (WALL, Vec3::new(0.35, 0.8, 1.0)),
+            (108.0, Vec3::new(1.0, 0.42, 0.05)),
+            (SEPTUM, Vec3::new(1.0, 0.72, 0.2)),
+            (195.0, Vec3::new(1.0, 0.15, 0.3)),
+            (SIPHUNCLE, Vec3::new(1.0, 0.6, 0.65)),
         ],
-        opacities: vec![(10.0, 0.0), (WALL, 0.05), (115.0, 0.1), (SEPTUM, 0.16), (205.0, 0.5), (SIPHUNCLE, 0.9)],
+        opacities: vec![(10.0, 0.0), (WALL, 0.05), (130.0, 0.22), (SEPTUM, 0.24), (205.0, 0.8), (SIPHUNCLE, 0.9)],
     }
 }

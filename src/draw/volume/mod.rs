@@ -22,7 +22,7 @@ pub(crate) use transfer::{GpuTransfer, Purpose};
 use super::compose::{Depth, Layer};
 use super::{ViewSet, World};
 use crate::data::Bounds;
-use crate::graph::Graph;
+use crate::graph::{Graph, Texture};
 use crate::scene::{Engine, Mode, VolumeObject};
 
 /// In voxels.
@@ -68,11 +68,15 @@ impl VolumeInstance {
 
 /// Declares the volumes' passes, and returns their layers from back to front. `cuts` gets every volume's whole
 /// polygons, which are made only if something reads them.
+///
+/// `blank` is a picture that has no layers yet, and the colour that it has still to be cleared to, if any. Rays that
+/// come first take that colour and go straight into the picture, which saves a pass over it.
 pub(super) fn layers(
     graph: &mut Graph,
     world: &World,
     views: &ViewSet,
     surfaces: Option<Depth>,
+    mut blank: Option<(Texture, &mut Option<wgpu::Color>)>,
     cuts: &mut Vec<Slices>,
 ) -> Vec<Layer> {
     let sights_of = |volume| {
@@ -94,18 +98,22 @@ pub(super) fn layers(
 
     let mut layers = Vec::new();
     let sights = |seen: &[_]| seen.iter().map(|&(sight, _): &(Sight, Slices)| sight).collect::<Vec<_>>();
-    if must_interleave(&blended) {
-        layers.push(polygons::layer(graph, views, &blended.concat()));
-    } else {
-        layers.extend(blended.iter().map(|seen| match seen[0].0.volume.engine {
-            Engine::Slices if seen.iter().all(|seen| seen.0.takes_shortcuts() && seen.0.is_preintegrated()) => {
-                slabs::layer(graph, &sights(seen))
+    let interleaves = must_interleave(&blended);
+    layers.extend(interleaves.then(|| polygons::layer(graph, views, &blended.concat())));
+    for seen in blended.iter().filter(|_| !interleaves).chain(&maxima) {
+        let VolumeInstance { engine, settings, .. } = seen[0].0.volume;
+        let blank = blank.take().filter(|_| layers.is_empty());
+        if *engine == Engine::Rays || settings.mode == Mode::Mip {
+            match blank.and_then(|(picture, background)| Some((picture, background.take()?))) {
+                Some((picture, background)) => rays::draw(graph, &sights(seen), picture, background),
+                None => layers.push(rays::layer(graph, &sights(seen))),
             }
-            Engine::Slices => polygons::layer(graph, views, seen),
-            Engine::Auto | Engine::Rays => rays::layer(graph, &sights(seen)),
-        }));
+        } else if seen.iter().all(|seen| seen.0.takes_shortcuts() && seen.0.is_preintegrated()) {
+            layers.push(slabs::layer(graph, &sights(seen)));
+        } else {
+            layers.push(polygons::layer(graph, views, seen));
+        }
     }
-    layers.extend(maxima.iter().map(|seen| rays::layer(graph, &sights(seen))));
     layers.extend(outlined.iter().map(|slices| polygons::outline(graph, views, slices)));
     layers
 }

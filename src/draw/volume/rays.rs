@@ -1,12 +1,12 @@
 //! The ray engine: a compute pass that marches from front to back, past empty space and no further than it can see.
 
-use glam::{UVec2, Vec2};
+use glam::{DVec4, UVec2, Vec2, Vec4};
 
 use super::SAMPLES_PER_SUBMISSION;
 use super::march::Sight;
 use crate::draw::compose::Layer;
 use crate::gpu::{Shader, shader_struct, wgsl};
-use crate::graph::{Call, Graph, Groups, Rect};
+use crate::graph::{Call, Graph, Groups, Rect, Texture};
 use crate::scene::Mode;
 
 pub(in crate::draw) static SHADER: Shader =
@@ -25,14 +25,22 @@ shader_struct! {
         depths: Vec2,
         stride: u32,
         _a: [u32; 3],
+        background: Vec4,
     }
 }
 
 /// Draws one volume. `sights` has it in each of the views.
 pub(super) fn layer(graph: &mut Graph, sights: &[Sight]) -> Layer {
+    let picture = sights[0].views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
+    draw(graph, sights, picture, wgpu::Color::TRANSPARENT);
+    Layer::Colors(picture, sights.iter().map(Sight::rect).fold(Rect::EMPTY, Rect::union))
+}
+
+/// Fills `picture` with the volume over `background`.
+pub(super) fn draw(graph: &mut Graph, sights: &[Sight], picture: Texture, background: wgpu::Color) {
     let views = sights[0].views;
-    let picture = views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
-    graph.render(views.pass("clear"), (picture, Some(wgpu::Color::TRANSPARENT)), None, []);
+    graph.render(views.pass("clear"), (picture, Some(background)), None, []);
+    let background = DVec4::new(background.r, background.g, background.b, background.a).as_vec4();
     for (sight, (number, view)) in sights.iter().zip(views.each()).filter(|(sight, _)| !sight.rect().is_empty()) {
         let call = view.call(graph, &SHADER).bind("picture", picture.layers(number, 1));
         let call = sight.bind_among_surfaces(graph, call, Some(number)).constant("SKIPPING", sight.takes_shortcuts());
@@ -50,17 +58,18 @@ pub(super) fn layer(graph: &mut Graph, sights: &[Sight]) -> Layer {
                 graph,
                 sight,
                 call.clone(),
+                background,
                 Rect { min: rect.min.with_y(top), max: rect.max.with_y(rect.max.y.min(top + height)) },
             );
         }
     }
-    Layer::Colors(picture, sights.iter().map(Sight::rect).fold(Rect::EMPTY, Rect::union))
 }
 
-fn trace(graph: &mut Graph, sight: &Sight, call: Call, rect: Rect) {
+fn trace(graph: &mut Graph, sight: &Sight, call: Call, background: Vec4, rect: Rect) {
     let tiles = (rect.size() + TILE - 1) / TILE;
     let depths = sight.depths().map(|depth| sight.planes.in_steps(depth) as f32);
     let band = Band {
+        background,
         low: rect.min,
         high: rect.max,
         tiles,

@@ -15,6 +15,16 @@ fn difference(a: &Rgba<u8>, b: &Rgba<u8>) -> u8 {
     a.0.iter().zip(b.0).map(|(a, b)| a.abs_diff(b)).max().unwrap()
 }
 
+/// Saves both pictures, and says where.
+#[track_caller]
+fn fail(actual: &RgbaImage, expected: &RgbaImage, fault: &str) {
+    let name = std::thread::current().name().unwrap_or("test").replace("::", "-");
+    let stem = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    actual.save(stem.with_extension("actual.png")).unwrap();
+    expected.save(stem.with_extension("expected.png")).unwrap();
+    panic!("{fault}; see {}.*.png", stem.display());
+}
+
 /// An opaque picture, from the colour at each pixel's centre.
 pub fn paint(size: UVec2, color_at: impl Fn(DVec2) -> DVec3) -> RgbaImage {
     RgbaImage::from_fn(size.x, size.y, |x, y| levels(color_at(UVec2::new(x, y).as_dvec2() + 0.5)))
@@ -43,7 +53,9 @@ pub fn assert_faithful(actual: &RgbaImage, expected: &RgbaImage, what: &str) {
     assert_alike(actual, expected, (2.0, 5), what);
     let squares = actual.pixels().zip(expected.pixels()).map(|(a, b)| f64::from(difference(a, b)).powi(2));
     let decibels = 10.0 * (255.0 * 255.0 * actual.pixels().len() as f64 / squares.sum::<f64>()).log10();
-    assert!(decibels >= 40.0, "{what}: {decibels:.1} dB");
+    if decibels < 40.0 {
+        fail(actual, expected, &format!("{what}: {decibels:.1} dB"));
+    }
 }
 
 /// Pixels differ by at most `mean` levels on average, and all but one in 500 by at most `high`.
@@ -55,11 +67,7 @@ pub fn assert_alike(actual: &RgbaImage, expected: &RgbaImage, (mean, high): (f64
     let found_mean = all.iter().map(|&levels| f64::from(levels)).sum::<f64>() / all.len() as f64;
     let (found_high, worst) = (all[all.len() - 1 - all.len() / 500], all[all.len() - 1]);
     if found_mean > mean || found_high > high {
-        let name = std::thread::current().name().unwrap_or("test").replace("::", "-");
-        let stem = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-        actual.save(stem.with_extension("actual.png")).unwrap();
-        expected.save(stem.with_extension("expected.png")).unwrap();
-        panic!("{what}: mean {found_mean:.3}, high {found_high}, worst {worst}; see {}.*.png", stem.display());
+        fail(actual, expected, &format!("{what}: mean {found_mean:.3}, high {found_high}, worst {worst}"));
     }
 }
 
