@@ -81,16 +81,21 @@ fn blend(whole: Ray) -> vec4f {
     }
     loop {
         var is_done = false;
+        var next = gathered;
+        // Mesa 22's GL can advance a ray again after it has left a loop, so nothing is carried on before the exit.
         loop {
             let clear = clearance(ray, depth + 3.0, -1.0);
-            gathered = gather(gathered, ray, step, depth);
-            is_done = depth + 3.0 >= ray.end || (SKIPPING && gathered.transmittance < OPAQUE);
-            depth += 4.0;
+            next = gather(gathered, ray, step, depth);
+            is_done = depth + 3.0 >= ray.end || (SKIPPING && next.transmittance < OPAQUE);
             // A ray that leaves this loop waits for its neighbours, which a gap of one brick is not worth.
             if is_done || clear > 1.0 {
                 break;
             }
+            gathered = next;
+            depth += 4.0;
         }
+        gathered = next;
+        depth += 4.0;
         let resume = skip(ray, select(depth, ray.end + 1.0, is_done), -1.0) - 1.0;
         ray.start = select(ray.start, resume, resume > depth);
         depth = max(depth, resume);

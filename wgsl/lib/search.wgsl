@@ -17,16 +17,19 @@ fn project_maximum(ray: Ray) -> vec4f {
         return vec4f(0.0);
     }
     loop {
+        var next = depth;
+        // As in `blend`, the depth is carried on only after the exit.
         loop {
             let clear = clearance(ray, depth + 4.0, greatest + SAME);
             let levels = levels_on(ray, depth + FOUR);
             greatest = max(greatest, max(max(levels.x, levels.y), max(levels.z, levels.w)));
-            depth = select(depth + 4.0, ray.end + 1.0, SKIPPING && greatest + SAME >= medium.ceiling);
-            if depth >= ray.end + 1.0 || clear > 0.0 {
+            next = select(depth + 4.0, ray.end + 1.0, SKIPPING && greatest + SAME >= medium.ceiling);
+            if next >= ray.end + 1.0 || clear > 0.0 {
                 break;
             }
+            depth = next;
         }
-        depth = skip(ray, depth, greatest + SAME);
+        depth = skip(ray, next, greatest + SAME);
         if depth >= ray.end + 1.0 {
             break;
         }
