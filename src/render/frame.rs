@@ -109,11 +109,7 @@ impl Recipe<'_> {
                 Rect::of(size),
             )],
             size,
-            light: self
-                .scene
-                .light
-                .position
-                .map_or(point.as_seen(), |position| (position - world.anchor).extend(1.0)),
+            light: self.scene.light.position.map_or(point.as_seen(), |position| (position - world.anchor).extend(1.0)),
             light_color: self.scene.light.color.0.truncate(),
         }
     }
