@@ -1,7 +1,9 @@
 //! Cubemaps: the layout of their faces, and skies.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rayon::prelude::*;
+
+use super::Stored;
 
 /// One face of a cubemap, as every graphics API lays it out.
 #[derive(Clone, Copy, Debug)]
@@ -40,13 +42,15 @@ impl Sky {
     pub fn paint(size: u32, color_towards: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
         let edge = size as usize;
         let offset = |index: usize| (2 * index + 1) as f32 / size as f32 - 1.0;
+        let offsets: Vec<_> = (0..edge).map(offset).collect();
         let mut pixels = vec![[0u8; 4]; 6 * edge * edge];
         pixels.par_chunks_mut(edge.max(1)).enumerate().for_each(|(row, pixels)| {
             let face = CUBE_FACES[row / edge];
-            for (column, pixel) in pixels.iter_mut().enumerate() {
-                let texel = face.forward + face.right * offset(column) - face.up * offset(row % edge);
+            let middle = face.forward - face.up * offsets[row % edge];
+            for (&offset, pixel) in offsets.iter().zip(pixels) {
+                let texel = middle + face.right * offset;
                 let color = color_towards((texel * Vec3::new(1.0, 1.0, -1.0)).normalize());
-                *pixel = (color.extend(1.0) * 255.0 + 0.5).to_array().map(|channel| channel as u8);
+                *pixel = (color.extend(1.0).max(Vec4::ZERO).min(Vec4::ONE) * 255.0).to_array().map(u8::near);
             }
         });
         Self { size, pixels: pixels.into_flattened() }

@@ -1,10 +1,9 @@
 //! A sky just after sunset, over hills and a still lake.
 
-use std::f32::consts::TAU;
+use glam::{FloatExt, IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use glam::{FloatExt, IVec2, Vec2, Vec3, Vec3Swizzles};
-
-use super::noise::{ease, fractal, hash};
+use super::dome::{Dome, bearing_of, towards_bearing};
+use super::noise::{ease, floor, fractal, hash};
 use crate::data::Sky;
 
 const SIZE: u32 = 1024;
@@ -39,7 +38,10 @@ impl<T: Copy> Table<T> {
 }
 
 struct Dusk {
-    air: Table<[Vec3; 2]>,
+    /// The colour of air and clouds, and how well stars show through them.
+    weather: Dome,
+    /// The colour of the air before the hills, by bearing.
+    haze: Table<Vec3>,
     /// The heights of three ranges of hills, the farthest first, by bearing.
     hills: Table<[f32; 3]>,
 }
@@ -51,15 +53,17 @@ pub(super) fn sky() -> Sky {
         near.fold([Vec3::ZERO; 2], |sum, [west, east]| [sum[0] + west / 16.0, sum[1] + east / 16.0])
     });
     let hills = Table::of(|bearing| {
-        let around = Vec2::from_angle(TAU * bearing);
+        let around = towards_bearing(bearing);
         let open_to_the_west = 1.0 - 0.6 * ease(0.93, 1.0, around.dot(WEST));
         [(4.0, 0.12, 0.2), (3.1, 0.09, 0.27), (2.3, 0.06, 0.34)].map(|(busy, tall, floor)| {
             (fractal(around * busy + busy * 9.0, 7) * open_to_the_west - floor).max(0.0) * tall
         })
     });
-    let dusk = Dusk { air, hills };
+    let haze = Table::of(|bearing| air.at(0.1)[1].lerp(air.at(0.1)[0], 0.8 * westward(towards_bearing(bearing))));
+    let dusk = Dusk { weather: Dome::of(|level, height| weather(air.at(height), level, height)), haze, hills };
     Sky::paint(SIZE, |direction| {
-        let dither = hash((direction * 8000.0).as_ivec3().xy() + (direction.z * 8000.0) as i32 * 7919) - 0.5;
+        let [x, y, z] = direction.to_array().map(|part| part.to_bits().cast_signed());
+        let dither = hash(IVec2::new(x ^ z.rotate_left(16), y)) - 0.5;
         dusk.towards(direction) + dither / 255.0
     })
 }
@@ -69,6 +73,25 @@ fn air_between_stops(height: f32) -> [Vec3; 2] {
     let (low, high) = (AIR[above - 1], AIR[above]);
     let t = f32::inverse_lerp(low.0, high.0, height);
     [Vec3::from(low.1).lerp(high.1.into(), t), Vec3::from(low.2).lerp(high.2.into(), t)]
+}
+
+fn westward(level: Vec2) -> f32 {
+    (0.5 + 0.5 * level.dot(WEST)).powi(4)
+}
+
+fn weather([west, east]: [Vec3; 2], level: Vec2, height: f32) -> Vec4 {
+    let westward = westward(level);
+    let air = east.lerp(west, westward);
+    let glow = Vec3::new(0.3, 0.25, 0.14) * westward.powi(12) * ease(0.16, -0.03, height);
+    let clear = (air + glow).extend(ease(0.45, 0.15, air.x));
+    if height >= 0.45 {
+        return clear;
+    }
+    let overhead = level * (1.0 - height * height).sqrt() / (height + 0.09);
+    let cloud = fractal(overhead * Vec2::new(0.7, 1.3) + 4.0, 4);
+    let lit = Vec3::new(0.36, 0.24, 0.4).lerp(Vec3::new(1.0, 0.58, 0.46), westward * ease(0.5, 0.08, height));
+    let body = lit.lerp(air * 0.62, ease(0.58, 0.78, cloud));
+    clear.lerp(body.extend(0.0), 0.8 * ease(0.52, 0.68, cloud) * ease(0.45, 0.2, height) * ease(0.01, 0.07, height))
 }
 
 impl Dusk {
@@ -87,22 +110,11 @@ impl Dusk {
     }
 
     fn above_horizon(&self, direction: Vec3) -> Vec3 {
-        let (height, level) = (direction.y, direction.xz().normalize_or_zero());
-        let westward = (0.5 + 0.5 * level.dot(WEST)).powi(4);
-        let [west, east] = self.air.at(height);
-        let air = east.lerp(west, westward);
-        let mut color = air + Vec3::new(0.3, 0.25, 0.14) * westward.powi(12) * ease(0.16, -0.03, height);
-        color += night_lights(direction, ease(0.45, 0.15, air.x));
-        if height < 0.45 {
-            let cloud = fractal(direction.xz() / (height + 0.09) * Vec2::new(0.7, 1.3) + 4.0, 4);
-            let lit = Vec3::new(0.36, 0.24, 0.4).lerp(Vec3::new(1.0, 0.58, 0.46), westward * ease(0.5, 0.08, height));
-            let body = lit.lerp(air * 0.62, ease(0.58, 0.78, cloud));
-            color =
-                color.lerp(body, 0.8 * ease(0.52, 0.68, cloud) * ease(0.45, 0.2, height) * ease(0.01, 0.07, height));
-        }
+        let (height, bearing) = (direction.y, bearing_of(direction.xz()));
+        let weather = self.weather.at(bearing, height);
+        let mut color = weather.truncate() + night_lights(direction, weather.w);
         if height < 0.085 {
-            let haze = self.air.at(0.1)[1].lerp(self.air.at(0.1)[0], 0.8 * westward);
-            let ranges = self.hills.at(level.to_angle().rem_euclid(TAU) / TAU);
+            let (haze, ranges) = (self.haze.at(bearing), self.hills.at(bearing));
             for (top, solid) in ranges.into_iter().zip([0.36, 0.6, 0.82]) {
                 let hill = haze.lerp(Vec3::new(0.05, 0.05, 0.14), solid - 0.12 * ease(0.03, 0.0, height));
                 color = color.lerp(hill, ease(top + 0.001, top - 0.002, height));
@@ -115,13 +127,14 @@ impl Dusk {
 /// Stars, and a crescent moon.
 fn night_lights(direction: Vec3, darkness: f32) -> Vec3 {
     let grid = direction * 70.0;
-    let cell = grid.floor().as_ivec3();
+    let cell = IVec3::from(grid.to_array().map(floor));
     let luck = hash(IVec2::new(cell.x + 997 * cell.z, cell.y));
-    let star = darkness * ease(0.95, 1.02, luck) * ease(0.2, 0.0, grid.distance(cell.as_vec3() + 0.5));
-    let from_moon = direction.distance(MOON.normalize());
-    if from_moon > 0.2 {
+    let shine = || darkness * ease(0.95, 1.02, luck) * ease(0.2, 0.0, grid.distance(cell.as_vec3() + 0.5));
+    let star = if luck > 0.95 { shine() } else { 0.0 };
+    if direction.distance_squared(MOON.normalize()) > 0.2 * 0.2 {
         return Vec3::splat(star);
     }
+    let from_moon = direction.distance(MOON.normalize());
     let shadow = direction.distance((MOON + Vec3::new(-0.004, 0.005, 0.002)).normalize());
     let crescent = ease(0.017, 0.015, from_moon) * ease(0.013, 0.016, shadow);
     Vec3::new(0.85, 0.8, 0.6) * crescent + Vec3::new(0.07, 0.07, 0.08) * ease(0.2, 0.0, from_moon).powi(3) + star

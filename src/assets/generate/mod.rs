@@ -1,5 +1,6 @@
 //! Meshes, a sky and a volume made by formula. Scenes name them as `builtin:NAME`.
 
+mod dome;
 mod dusk;
 mod frame;
 mod nautilus;

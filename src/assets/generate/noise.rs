@@ -15,10 +15,16 @@ pub(super) fn ease(from: f32, to: f32, value: f32) -> f32 {
     t * t * (3.0 - 2.0 * t)
 }
 
+/// `f32::floor` is a call into the C library on processors that every build must run on.
+pub(super) fn floor(value: f32) -> i32 {
+    let truncated = value as i32;
+    truncated - i32::from(value < truncated as f32)
+}
+
 fn smooth_noise(at: Vec2) -> f32 {
-    let cell = at.floor();
-    let corner = |x, y| hash(cell.as_ivec2() + IVec2::new(x, y));
-    let [x, y] = (at - cell).to_array().map(|within| ease(0.0, 1.0, within));
+    let cell = IVec2::new(floor(at.x), floor(at.y));
+    let corner = |x, y| hash(cell + IVec2::new(x, y));
+    let [x, y] = (at - cell.as_vec2()).to_array().map(|within| ease(0.0, 1.0, within));
     corner(0, 0).lerp(corner(1, 0), x).lerp(corner(0, 1).lerp(corner(1, 1), x), y)
 }
 
