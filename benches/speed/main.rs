@@ -4,6 +4,7 @@
 
 mod data;
 mod frames;
+mod start;
 mod table;
 
 use std::process::ExitCode;
@@ -17,7 +18,7 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let mut table = Table::new(arguments.into_iter().filter(|argument| !argument.starts_with('-')).collect());
-    let sections: [fn(&mut Table) -> lampyr::Result<()>; _] = [frames::run];
+    let sections: [fn(&mut Table) -> lampyr::Result<()>; _] = [frames::run, start::run];
     let fault = match sections.iter().try_for_each(|run| run(&mut table)) {
         Ok(()) if table.is_empty() => "no case has all of those words in its name".into(),
         Ok(()) => return ExitCode::SUCCESS,

@@ -1,5 +1,6 @@
 //! Everything that is drawn without a window.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
@@ -38,13 +39,14 @@ fn numbered(path: &Path, index: u32, frames: u32) -> PathBuf {
     path.to_str().map_or(path.into(), |name| name.replace(FRAME_NUMBER, &format!("{index:0digits$}")).into())
 }
 
-/// Loads the files while the device starts.
-fn start(args: &Args) -> Outcome<(Scene, Assets, Renderer)> {
+/// Loads and measures the data while the device starts. Neither is ever dropped: the process ends with the command,
+/// and the system frees it all faster.
+fn start(args: &Args) -> Outcome<(Scene, ManuallyDrop<Assets>, ManuallyDrop<Renderer>)> {
     let device = std::thread::spawn(Gpu::from_env);
-    let opened = open(args);
+    let opened = open(args).inspect(|(scene, assets)| assets.measure_volumes(scene));
     let gpu = device.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     let (scene, assets) = opened?;
-    Ok((scene, assets, Renderer::new(gpu?)))
+    Ok((scene, ManuallyDrop::new(assets), ManuallyDrop::new(Renderer::new(gpu?))))
 }
 
 pub(super) fn run(args: &Args) -> Outcome {

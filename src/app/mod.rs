@@ -3,6 +3,8 @@
 mod adapters;
 mod args;
 mod headless;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod huge_pages;
 mod info;
 mod loading;
 mod open;
@@ -34,6 +36,8 @@ type Outcome<T = ()> = Result<T, Failure>;
 
 /// Runs the `lampyr` command on the process's arguments.
 pub fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    huge_pages::restart_with_huge_pages();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
     let args = Args::parse();
     let outcome = match &args.command {

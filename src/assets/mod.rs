@@ -81,6 +81,13 @@ impl Assets {
         Ok(all_notes)
     }
 
+    /// Measures ahead of time what the first frame of `scene`'s volumes would otherwise wait for.
+    pub fn measure_volumes(&self, scene: &Scene) {
+        for volume in scene.volumes.iter().filter_map(|object| self.volume(object).ok()) {
+            volume.bricks();
+        }
+    }
+
     fn fit_tables(&mut self, scene: &Scene) {
         for object in &scene.volumes {
             let Some(path) = object.transfer.as_deref().filter(|path| formats::is_table(path)) else { continue };

@@ -28,7 +28,7 @@ pub(crate) fn pack_gradients<T: Stored>(
         let (y, z) = (index % height, first_layer + index / height);
         let own = row(y, z);
         padded.clear();
-        padded.extend([&own[..1], own, &own[width - 1..]].into_iter().flatten());
+        [&own[..1], own, &own[width - 1..]].into_iter().for_each(|part| padded.extend_from_slice(part));
         let before = [&padded[..width], row(y.saturating_sub(1), z), row(y, z.saturating_sub(1))];
         let after = [&padded[2..][..width], row(y + 1, z), row(y, z + 1)];
         for (x, texel) in texels[..width].iter_mut().enumerate() {
