@@ -16,6 +16,11 @@ fn vertex(builtins: VertexBuiltins) -> @builtin(position) vec4f {
 }
 
 @fragment
+fn fill() -> @location(0) vec4f {
+    return ink.color;
+}
+
+@fragment
 fn copy(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(0) vec4f {
     return sample_layer(source, nearest_sampler, at.xy / views.size, layer_of(builtins));
 }

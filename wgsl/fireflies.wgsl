@@ -5,8 +5,11 @@ struct Swarm {
     curves: array<vec4f, 20>,
     colors: array<vec4f, 5>,
     time: f32,
+    // Of those in `particles`.
     count: u32,
     radius: f32,
+    // The number of the first of them.
+    first: u32,
 }
 
 struct Traits {
@@ -23,9 +26,11 @@ struct Particle {
 
 @group(0) @binding(10) var<uniform> swarm: Swarm;
 @group(0) @binding(11) var<storage> traits: array<Traits>;
-@group(0) @binding(12) var<storage, read_write> particles: array<Particle>;
+@group(0) @binding(12) var<storage, read_write> particles: array<array<Particle, CORNERS>>;
 
 const CURVES = 5u;
+// A sprite is one triangle, and each of its vertices has a copy of the particle.
+const CORNERS = 3u;
 
 fn bezier(curve: u32, t: f32) -> vec3f {
     let s = 1.0 - t;
@@ -35,12 +40,14 @@ fn bezier(curve: u32, t: f32) -> vec3f {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn fly(@builtin(global_invocation_id) thread: vec3u) {
-    let id = thread_index(thread);
-    if id < swarm.count {
+    let index = thread_index(thread);
+    let id = swarm.first + index;
+    if index < swarm.count {
         let own = traits[id];
         let lives = (swarm.time - own.delay) * own.speed / own.lifetime;
         let t = select(-1.0, fract(lives), lives >= 0.0);
-        particles[id] = Particle(bezier(id % CURVES, max(t, 0.0)), t);
+        let particle = Particle(bezier(id % CURVES, max(t, 0.0)), t);
+        particles[index] = array(particle, particle, particle);
     }
 }
 
@@ -50,13 +57,19 @@ struct Varyings {
     @location(1) @interpolate(flat) light: vec4f,
 }
 
+// Of the smallest triangle that holds the unit circle.
+fn corner_around_circle(corner: u32) -> vec2f {
+    return vec2f((f32(corner) - 1.0) * sqrt(3.0), select(-1.0, 2.0, corner == 1u));
+}
+
 @vertex
-fn vertex(builtins: VertexBuiltins, @builtin(instance_index) id: u32, @location(0) particle: vec4f) -> Varyings {
+fn vertex(builtins: VertexBuiltins, @location(0) particle: vec4f) -> Varyings {
+    let id = swarm.first + builtins.vertex / CORNERS;
     let t = particle.w;
-    // It faces the eye, not the view plane, so that every cube face draws the same quad.
+    // It faces the eye, not the view plane, so that every cube face draws the same triangle.
     let normal = normalize(towards_eye(particle.xyz));
     let right = normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.9), normal));
-    let corner = quad_corner(builtins.vertex);
+    let corner = corner_around_circle(builtins.vertex % CORNERS);
     let position = particle.xyz + (right * corner.x + cross(normal, right) * corner.y) * swarm.radius;
     let clip = views.each[view_of(builtins)].clip_from_world * vec4f(position, 1.0);
     let flicker = 0.8 + 0.2 * sin(40.0 * t + f32(id % 97u));
@@ -70,5 +83,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let r2 = dot(in.offset, in.offset);
     let rim = max(1.0 - r2, 0.0);
     let halo = rim * rim / (1.0 + 22.0 * r2);
-    return vec4f(in.light.rgb * halo + in.light.a * 0.8 * exp2(-70.0 * r2), 0.0);
+    return vec4f(in.light.rgb * halo + in.light.a * 0.8 * exp2(-70.0 * min(r2, 1.0)), 0.0);
 }

@@ -68,6 +68,9 @@ const ENGINES: Rivals = ("render.engine", &[("rays", "rays"), ("slices", "slices
 const LIGHTING: Rivals = ("volume.0.shade", &[("lit", "on"), ("unlit", "off")]);
 const STEPS: Rivals = ("volume.0.step", &[("step-1", "1"), ("step-2", "2")]);
 
+/// Only the camera moves, so most frames keep the cubemap.
+const STILL: &[(&str, &str)] = &[("light.position", "2,9,1"), ("mesh.0.spin", "0,0,0"), ("mesh.1.spin", "0,0,0")];
+
 /// A name, a scene, the settings that it changes there, and what it compares.
 type Feature = (&'static str, Subject, &'static [(&'static str, &'static str)], &'static [Rivals]);
 
@@ -78,6 +81,7 @@ const FEATURES: &[Feature] = &[
     ("contours", MESH, &[("mesh.0.style", "lines")], &[RULES]),
     ("sky", SKY, &[], &[]),
     ("fireflies", FIREFLIES, &[], &[ANTIALIASING]),
+    ("fireflies million", FIREFLIES, &[("fireflies.count", "1000000"), ("fireflies.size", "0.005")], &[]),
     ("volume composite", VOLUME, &[], &[ENGINES, LIGHTING]),
     ("volume bone", VOLUME, &[("volume.0.transfer", "ct-bone")], &[ENGINES, STEPS]),
     (NEW_TRANSFER, VOLUME, &[("volume.0.transfer", "ct-bone")], &[ENGINES]),
@@ -86,6 +90,8 @@ const FEATURES: &[Feature] = &[
     ("mirror plain", MIRROR, &[], &[ANTIALIASING, CUBEMAPS]),
     ("mirror contours", MIRROR, &[("mirror.shows", "contours")], &[CUBEMAPS]),
     ("mirror fireflies", MIRROR, &[("mirror.shows", "fireflies")], &[CUBEMAPS]),
+    ("mirror still", MIRROR, STILL, &[]),
+    ("mirror small", MIRROR, &[("mirror.size", "2,1.5")], &[ANTIALIASING]),
     ("mirror exhaustive", MIRROR, &[("render.exhaustive", "on")], &[CUBEMAPS]),
     ("demo mirror", Subject::Demo(Demo::Mirror), &[], &[]),
     ("demo volume", Subject::Demo(Demo::Volume), &[], &[]),
@@ -185,7 +191,7 @@ pub fn run(table: &mut Table) -> Result<()> {
                 table.row(&name, median, mean);
                 continue;
             }
-            // The camera moves, so that no frame can reuse another's work.
+            // The camera moves, so that no frame is the same as the last.
             let sequence = Sequence { frames, orbit: 12.0, ..Sequence::default() };
             let (bench, _) = export::bench(renderer, &scene, &assets, sequence)?;
             table.row(&name, bench.median_ms, bench.mean_ms);

@@ -21,11 +21,13 @@ pub(super) fn run() -> Outcome {
 
 fn paths(adapter: wgpu::Adapter) -> Result<Vec<(&'static str, String)>> {
     let mut renderer = Renderer::new(Gpu::open(adapter)?);
-    let cubemap = match renderer.multiview() {
-        Ok(layers) => format!("multiview, {layers} faces a pass"),
-        Err(reason) => format!("six-pass, as {reason}"),
+    let cubemap =
+        renderer.automatic_multiview().map_or_else(|why| format!("six-pass, as {why}"), |_| "multiview".into());
+    let multiview = match renderer.multiview() {
+        Ok(layers) => format!("up to {layers} faces a pass"),
+        Err(reason) => format!("unusable, as {reason}"),
     };
     let timing =
         renderer.time_passes().map_or_else(|reason| format!("whole frames only, as {reason}"), |()| "each pass".into());
-    Ok(vec![("cubemap", cubemap), ("timing", timing)])
+    Ok(vec![("cubemap", cubemap), ("multiview", multiview), ("timing", timing)])
 }

@@ -5,6 +5,7 @@
 
 use glam::Vec4;
 
+use super::clear::render_wanted;
 use super::contour::{self, Contours};
 use super::lines::{self, Stroke};
 use super::mesh::{self, Material, MeshInstance};
@@ -22,7 +23,7 @@ const CLEAR: Option<wgpu::Color> = Some(wgpu::Color::TRANSPARENT);
 
 shader_struct! {
     pub(super) struct Ink {
-        color: Vec4,
+        pub color: Vec4,
     }
 }
 
@@ -198,7 +199,7 @@ impl<'a> Picture<'a> {
                 .then(|| views.texture(graph, "converted depths", wgpu::TextureFormat::R32Float));
             // What is merged shows only where it has a depth, so its colours need no clearing.
             if !needs_hardware {
-                graph.render(views.pass("clear"), colors, None, []);
+                render_wanted(graph, &views, "clear", colors, None, []);
             }
             scanline::draw(graph, world, &views, &converted, Canvas { colors: colors.0, depths })?;
             let (Some(depths), true) = (depths, needs_hardware) else { return Ok(depths.map(Depth)) };
@@ -208,18 +209,17 @@ impl<'a> Picture<'a> {
         }
         // After the surfaces, the sky is shaded only where it shows.
         draws.extend(self.sky.take_if(|_| is_direct));
-        draws.extend(swarm.map(|swarm| swarm.draw(graph, &views)));
+        draws.extend(swarm.into_iter().flat_map(|swarm| swarm.draws(graph, &views)));
         let depth = views.texture(graph, "depth", wgpu::TextureFormat::Depth32Float);
-        let draws = draws.into_iter().map(|draw| draw.within(views.wanted()));
-        graph.render(views.pass("surfaces"), color, Some((depth, Some(0.0))), draws);
+        render_wanted(graph, &views, "surfaces", color, Some(depth), draws);
         Ok(Some(Depth(depth)))
     }
 
     fn finish(self, graph: &mut Graph) {
         let layers: Vec<_> = self.layers.into_iter().map(|layer| layer.draw(graph, self.views)).collect();
         if self.background.is_some() || !layers.is_empty() {
-            let draws = self.sky.into_iter().chain(layers).map(|draw| draw.within(self.views.wanted()));
-            graph.render(self.views.pass("layers"), (self.target, self.background), None, draws);
+            let draws = self.sky.into_iter().chain(layers);
+            render_wanted(graph, self.views, "layers", (self.target, self.background), None, draws);
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Content never assumes the main camera: it is handed a [`ViewSet`], which is one camera or several cube faces,
 //! and [`compose`] puts the kinds together in the same way for both.
 
+mod clear;
 pub(crate) mod clip;
 pub(crate) mod compose;
 pub(crate) mod contour;

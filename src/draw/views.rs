@@ -86,10 +86,15 @@ pub(crate) struct ViewSet {
 }
 
 impl ViewSet {
-    /// The passes that fill `target`: `layers` views at a time, so 1 means a pass for each.
+    /// The passes that fill `target`, each with up to `layers` consecutive views; so 1 means a pass for each. A
+    /// layered pass draws everything in every one of its views, so those that want nothing are in none.
     pub fn split(&self, target: Texture, layers: usize) -> impl Iterator<Item = (Self, Texture)> {
-        let batches = (0..).step_by(layers).zip(self.views.chunks(layers));
-        batches.map(move |(first, views)| (self.with(views), target.layers(first, views.len() as u32)))
+        let runs = self.views.chunk_by(|a, b| a.wanted.is_empty() == b.wanted.is_empty());
+        let batches = runs.flat_map(move |run| run.chunks(layers)).scan(0, move |next, views| {
+            let first = std::mem::replace(next, *next + views.len() as u32);
+            Some((self.with(views), target.layers(first, views.len() as u32)))
+        });
+        batches.filter(|(batch, _)| !batch.wanted().is_empty())
     }
 
     /// Each view alone, with its number in this set.

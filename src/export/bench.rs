@@ -38,13 +38,17 @@ pub fn bench(
     assets: &Assets,
     sequence: Sequence,
 ) -> Result<(Bench, RgbaImage)> {
-    let mut draw = |index| renderer.picture(&sequence.frame(scene, assets, index)?, assets, scene.picture_size());
-    let (first, report) = draw(0)?;
+    let draw = |renderer: &mut Renderer, index| {
+        renderer.picture(&sequence.frame(scene, assets, index)?, assets, scene.picture_size())
+    };
+    let (first, report) = draw(renderer, 0)?;
+    // The first timed frame is the same moment again, and must cost what any other does.
+    renderer.forget_reflection();
     let frames = f64::from(sequence.frames);
     let (mut times, mut passes) = (Vec::new(), BTreeMap::new());
     for index in 0..sequence.frames {
         let start = Instant::now();
-        let (_, report) = draw(index)?;
+        let (_, report) = draw(renderer, index)?;
         times.push(start.elapsed().as_secs_f64() * 1e3);
         for (name, time) in report.passes.into_iter().filter_map(|(name, time)| Some((name, time?))) {
             *passes.entry(name).or_insert(0.0) += time / frames;

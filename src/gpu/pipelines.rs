@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::num::NonZeroU32;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shader::Parsed;
 use super::{Gpu, Program, Slot};
+use crate::Result;
 
 /// The fixed-function state of a draw.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -87,6 +89,19 @@ impl Pipelines {
 }
 
 impl Pipeline {
+    /// Compiles, side by side, those that have not been yet, while the device works through pending uploads.
+    pub fn compile_all<'a>(gpu: &Gpu, pipelines: impl Iterator<Item = &'a Self>) -> Result<()> {
+        let mut seen = FxHashSet::default();
+        let missing: Vec<_> = pipelines.filter(|each| each.raw.get().is_none() && seen.insert(&each.key)).collect();
+        // GL has one context, and wgpu panics if a thread waits long for it.
+        if missing.is_empty() || gpu.adapter.get_info().backend == wgpu::Backend::Gl {
+            return Ok(());
+        }
+        gpu.queue.submit([]);
+        // Errors are caught by the thread that causes them.
+        missing.into_par_iter().try_for_each(|pipeline| gpu.checked(|| Ok(pipeline.raw(gpu))).map(drop))
+    }
+
     pub fn raw(&self, gpu: &Gpu) -> &RawPipeline {
         self.raw.get_or_init(|| self.compile(&gpu.device))
     }

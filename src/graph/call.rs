@@ -30,6 +30,16 @@ impl Rect {
         self.max.saturating_sub(self.min)
     }
 
+    pub fn area(self) -> u32 {
+        self.size().element_product()
+    }
+
+    /// With `margin` more pixels on each side, as far as there are any.
+    pub fn grown(self, margin: u32) -> Self {
+        let min = self.min.saturating_sub(UVec2::splat(margin));
+        if self.is_empty() { Self::EMPTY } else { Self { min, max: self.max + margin } }
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

@@ -6,7 +6,7 @@ use super::plan::{Plan, Role, plan};
 use super::record::{Recorder, TIMED_PASSES};
 use super::resource::{Origin, Resource, Shape, Staged};
 use super::{Graph, Work};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Pipeline};
 use crate::{Error, Result};
 
 /// Names the bytes of one download in [`Finished`].
@@ -43,7 +43,6 @@ impl Graph<'_> {
     /// Submits the frame. It waits for the GPU only if something is read back or `timed`.
     pub fn execute(self, timed: bool) -> Result<Finished> {
         let gpu = self.gpu;
-        self.cache.pool.begin_frame();
         let present = |resource: &Resource| match &resource.origin {
             Origin::Imported(raw) => Some(raw.clone()),
             Origin::Kept(content) => self.cache.pool.claim_kept(resource.shape, *content),
@@ -56,8 +55,12 @@ impl Graph<'_> {
                 gpu.check_buffer_size(&resource.label, size, usage)?;
             }
         }
+        let running = self.passes.iter().zip(&plan.runs).filter(|(_, runs)| **runs);
+        Pipeline::compile_all(gpu, running.flat_map(|(pass, _)| pass.work.pipelines()))?;
 
         let pool = &mut self.cache.pool;
+        let idle = self.resources.iter().zip(&plan.last_use).filter(|(_, used)| used.is_none());
+        idle.for_each(|(resource, _)| pool.reserve(resource.shape));
         let uniform_bytes = self.uniforms.len().max(1 << 14).next_power_of_two() as u64;
         let uniforms =
             pool.claim_buffer(gpu, "uniforms", uniform_bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);

@@ -76,6 +76,16 @@ enum Work {
     },
 }
 
+impl Work {
+    fn pipelines(&self) -> Vec<&Pipeline> {
+        match self {
+            Self::Compute(dispatches) => dispatches.iter().map(|dispatch| &*dispatch.0.pipeline).collect(),
+            Self::Render { draws, .. } => draws.iter().map(|draw| &*draw.0.pipeline).collect(),
+            Self::Zero(..) | Self::Copy { .. } | Self::Download { .. } => Vec::new(),
+        }
+    }
+}
+
 struct Pass {
     label: String,
     access: Access,
@@ -98,6 +108,7 @@ pub(crate) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(gpu: &'a Gpu, cache: &'a mut Cache) -> Self {
+        cache.pool.begin_frame();
         let (resources, imported, passes, uniforms, downloads, submissions) = Default::default();
         Self { gpu, cache, resources, imported, passes, uniforms, downloads, submissions }
     }
@@ -117,7 +128,7 @@ impl<'a> Graph<'a> {
     /// A buffer that the passes writing it need not fill again while `inputs` stay the same.
     pub fn kept_buffer(&mut self, label: &str, size: u64, inputs: impl Hash) -> Buffer {
         let buffer = self.buffer(label, size);
-        self.resources[buffer.0].origin = Origin::kept(label, inputs);
+        self.resources[buffer.0].origin = Origin::Kept(fingerprint(label, inputs));
         buffer
     }
 
@@ -132,6 +143,17 @@ impl<'a> Graph<'a> {
     /// One texel, to bind where a shader's constants leave a texture unused.
     pub fn unused_texture(&mut self, format: wgpu::TextureFormat) -> Texture {
         self.texture("unused", TextureShape { size: glam::UVec2::ONE, layers: 1, format })
+    }
+
+    /// Has `texture` outlive the frame: the passes that write it need not run again while `inputs` stay the same.
+    /// Returns whether an earlier frame has left it so.
+    pub fn keep_texture(&mut self, texture: Texture, inputs: impl Hash) -> bool {
+        let resource = &mut self.resources[texture.id];
+        // Fixed, so that it is found again whether or not the frame reads it.
+        resource.use_texture(TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING);
+        let content = fingerprint(&resource.label, inputs);
+        resource.origin = Origin::Kept(content);
+        self.cache.pool.holds(content)
     }
 
     pub fn import_buffer(&mut self, label: &str, buffer: &wgpu::Buffer) -> Buffer {
@@ -294,8 +316,6 @@ impl<'a> Graph<'a> {
     }
 }
 
-impl Origin {
-    fn kept(label: &str, inputs: impl Hash) -> Self {
-        Self::Kept(std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new().hash_one((label, inputs)))
-    }
+fn fingerprint(label: &str, inputs: impl Hash) -> u64 {
+    std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new().hash_one((label, inputs))
 }

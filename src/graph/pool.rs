@@ -50,6 +50,10 @@ impl Pool {
         self.entries.iter_mut().for_each(|entry| entry.busy = false);
     }
 
+    pub fn holds(&self, content: u64) -> bool {
+        self.entries.iter().any(|entry| entry.content == Some(content))
+    }
+
     /// The resource that holds `content` from an earlier frame.
     pub fn claim_kept(&mut self, shape: Shape, content: u64) -> Option<Raw> {
         let entry = self.entries.iter_mut().find(|entry| entry.shape == shape && entry.content == Some(content))?;
@@ -78,6 +82,13 @@ impl Pool {
         match self.claim(gpu, label, Shape::Buffer { size, usage }) {
             Raw::Buffer(buffer) => buffer,
             Raw::Texture(_) => unreachable!("a buffer's shape gives a buffer"),
+        }
+    }
+
+    /// Holds on to something of this shape for a pass that was dropped, and so may well run again soon.
+    pub fn reserve(&mut self, shape: Shape) {
+        if let Some(entry) = self.entries.iter_mut().find(|entry| entry.shape == shape) {
+            entry.last_frame = self.frame;
         }
     }
 

@@ -6,7 +6,7 @@ use image::RgbaImage;
 use super::frame::Frame;
 use super::image_of;
 use crate::draw::contour::{Contours, Tally};
-use crate::draw::fireflies::Particle;
+use crate::draw::fireflies::{CORNERS, Particle};
 use crate::draw::volume::polygons::{Polygon, Slices};
 use crate::draw::{Segment, mirror};
 use crate::graph::{Finished, Graph, Ticket};
@@ -43,7 +43,7 @@ pub(super) struct Tickets {
     cube_faces: Vec<(Ticket, UVec2)>,
     contours: Vec<[Ticket; 2]>,
     slices: Vec<(Ticket, Slices)>,
-    fireflies: Option<(Ticket, u32)>,
+    fireflies: Option<Vec<Ticket>>,
 }
 
 impl Tickets {
@@ -57,7 +57,8 @@ impl Tickets {
             contours: frame.contours().map(both_buffers).collect(),
             cube_faces: faces.into_iter().map(|face| (graph.download_texture(face), face.shape.size)).collect(),
             slices: frame.main.slices.iter().map(|slices| (graph.download_buffer(slices.polygons), *slices)).collect(),
-            fireflies: frame.fireflies.map(|(particles, count)| (graph.download_buffer(particles), count)),
+            fireflies: (frame.fireflies.as_ref())
+                .map(|flocks| flocks.iter().map(|flock| graph.download_buffer(flock.particles)).collect()),
             anchor: frame.anchor,
             graph: dot,
         }
@@ -86,8 +87,10 @@ impl Tickets {
                 .get_or_insert_default()
                 .extend(corners.filter(|c| !c.is_empty()).map(|c| c.iter().map(place).collect()));
         }
-        dump.fireflies = self.fireflies.map(|(ticket, count)| {
-            let live = (0..count).zip(finished.take_as::<Particle>(ticket)).filter(|(_, particle)| particle.t >= 0.0);
+        dump.fireflies = self.fireflies.map(|tickets| {
+            let particles =
+                tickets.into_iter().flat_map(|ticket| finished.take_as::<Particle>(ticket)).step_by(CORNERS as usize);
+            let live = (0..).zip(particles).filter(|(_, particle)| particle.t >= 0.0);
             live.map(|(id, particle)| Firefly { id, t: particle.t, position: world(particle.position) }).collect()
         });
         dump

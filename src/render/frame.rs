@@ -3,12 +3,14 @@
 use glam::{DVec3, UVec2};
 
 use super::PICTURE_FORMAT;
+use super::reflection::{Reflected, Reflection};
 use super::uploads::Uploads;
 use crate::assets::Assets;
 use crate::draw::compose::{Content, Traces, compose};
 use crate::draw::contour::Contours;
+use crate::draw::fireflies::Flock;
 use crate::draw::{View, ViewSet, World};
-use crate::graph::{Buffer, Graph, Rect, Texture};
+use crate::graph::{Graph, Rect, Texture};
 use crate::scene::{Color, ContourRule, MAX_PICTURE_EDGE, Mirror, Pose, Scene, Shows, Viewpoint};
 use crate::{Error, Result};
 
@@ -28,8 +30,8 @@ pub(super) struct Frame {
     pub anchor: DVec3,
     pub main: Traces,
     pub cube: Option<Cube>,
-    /// The particles and their number, if any view shows them.
-    pub fireflies: Option<(Buffer, u32)>,
+    /// If any view shows them.
+    pub fireflies: Option<Vec<Flock>>,
     pub notices: Vec<String>,
 }
 
@@ -46,7 +48,13 @@ impl Frame {
 }
 
 impl Recipe<'_> {
-    pub fn declare(&self, graph: &mut Graph, uploads: &mut Uploads, target: Texture) -> Result<Frame> {
+    pub fn declare(
+        &self,
+        graph: &mut Graph,
+        uploads: &mut Uploads,
+        reflection: &mut Reflection,
+        target: Texture,
+    ) -> Result<Frame> {
         let (scene, size) = (self.scene, target.shape.size);
         self.check_size(graph, size)?;
         let aspect = f64::from(size.x) / f64::from(size.y);
@@ -62,7 +70,11 @@ impl Recipe<'_> {
             antialias: scene.picture.antialias,
             segment_capacity: self.segment_capacity,
         };
-        let cube = scene.mirror.as_ref().map(|mirror| self.cube(graph, &world, &views, mirror, content)).transpose()?;
+        let cube = scene
+            .mirror
+            .as_ref()
+            .map(|mirror| self.cube(graph, reflection, &world, &views, mirror, content))
+            .transpose()?;
         let mut main = Traces::default();
         compose(
             graph,
@@ -79,7 +91,7 @@ impl Recipe<'_> {
             anchor: world.anchor,
             main,
             cube,
-            fireflies: swarm.map(|swarm| (swarm.particles, swarm.count)),
+            fireflies: swarm.map(|swarm| swarm.flocks),
             notices: world.volumes.iter().filter_map(|volume| volume.notice()).collect(),
         })
     }
@@ -117,13 +129,14 @@ impl Recipe<'_> {
     fn cube(
         &self,
         graph: &mut Graph,
+        reflection: &mut Reflection,
         world: &World,
         main: &ViewSet,
         mirror: &Mirror,
         main_content: Content,
     ) -> Result<Cube> {
         let glass = world.glass.as_ref().expect("a scene with a mirror has glass in its world");
-        let views = glass.cube_views(world, main, mirror.resolution, self.scene.render.exhaustive);
+        let mut views = glass.cube_views(world, main, mirror.resolution, self.scene.render.exhaustive);
         let content = Content {
             contours_only: mirror.shows == Shows::Contours,
             fireflies: mirror.shows == Shows::Fireflies,
@@ -133,11 +146,16 @@ impl Recipe<'_> {
             ..main_content
         };
         let texture = views.texture(graph, "map", PICTURE_FORMAT);
+        let is_current = !self.scene.render.exhaustive && {
+            let name = reflection.plan(Reflected::of(self.scene, self.assets, world.anchor, &views)?, &mut views);
+            graph.keep_texture(texture, (name, self.segment_capacity))
+        };
         let mut traces = Traces::default();
-        for (batch, layers) in views.split(texture, self.cube_layers).filter(|(batch, _)| !batch.wanted().is_empty()) {
+        for (batch, layers) in views.split(texture, self.cube_layers) {
             compose(graph, world, &batch, content, layers, &mut traces)?;
         }
-        Ok(Cube { views, texture, traces })
+        // Checking the traces of a cubemap that is not drawn would make them all over again.
+        Ok(Cube { views, texture, traces: if is_current { Traces::default() } else { traces } })
     }
 }
 

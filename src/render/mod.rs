@@ -2,6 +2,7 @@
 
 mod dump;
 mod frame;
+mod reflection;
 mod uploads;
 mod world;
 
@@ -19,6 +20,7 @@ use crate::graph::{Cache, Finished, Graph, Texture, TextureShape};
 use crate::scene::{CubemapPath, Scene};
 use crate::{Error, Result};
 use frame::{Frame, Recipe};
+use reflection::Reflection;
 use uploads::Uploads;
 
 /// What it took to draw a frame.
@@ -39,6 +41,7 @@ pub struct Renderer {
     gpu: Gpu,
     cache: Cache,
     uploads: Uploads,
+    reflection: Reflection,
     multiview: OnceLock<Result<usize, &'static str>>,
     timed: bool,
     /// Room for contour segments in one pass. It grows when they overflow.
@@ -52,8 +55,17 @@ const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 impl Renderer {
     /// Creates nothing yet: pipelines are built as scenes need them.
     pub fn new(gpu: Gpu) -> Self {
-        let (cache, uploads, multiview) = Default::default();
-        Self { gpu, cache, uploads, multiview, timed: false, segment_capacity: 1 << 16, notices: Vec::new() }
+        let (cache, uploads, reflection, multiview) = Default::default();
+        Self {
+            gpu,
+            cache,
+            uploads,
+            reflection,
+            multiview,
+            timed: false,
+            segment_capacity: 1 << 16,
+            notices: Vec::new(),
+        }
     }
 
     /// The device that it draws with.
@@ -69,6 +81,12 @@ impl Renderer {
     /// How many cube faces one layered pass draws, or why multiview cannot be used. A test draw proves it.
     pub fn multiview(&self) -> Result<usize, &'static str> {
         *self.multiview.get_or_init(|| probe::multiview(&self.gpu))
+    }
+
+    /// How many faces a layered pass draws under [`CubemapPath::Auto`], or why that means six passes.
+    pub fn automatic_multiview(&self) -> Result<usize, &'static str> {
+        // It repeats all the work for each view, and so saves nothing for what it loses in culling.
+        if self.gpu.is_software() { Err("a software driver draws faces faster one by one") } else { self.multiview() }
     }
 
     /// From now on times each pass, and so waits for each frame; or says why timestamps cannot be trusted.
@@ -141,7 +159,7 @@ impl Renderer {
                     segment_capacity: self.segment_capacity,
                 };
                 let target = target(&mut graph);
-                let frame = recipe.declare(&mut graph, &mut self.uploads, target)?;
+                let frame = recipe.declare(&mut graph, &mut self.uploads, &mut self.reflection, target)?;
                 let wanted = then(&mut graph, &frame);
                 let at_risk = frame.contours().filter(|contours| contours.may_overflow);
                 let tallies: Vec<_> = at_risk.map(|contours| graph.download_buffer(contours.tally)).collect();
@@ -163,13 +181,20 @@ impl Renderer {
                 return Ok((wanted, finished, report));
             }
         })
+        // A frame that failed may have left its cubemap half drawn.
+        .inspect_err(|_| self.forget_reflection())
+    }
+
+    /// Has the next frame draw its cubemap, even if nothing has changed.
+    pub(crate) fn forget_reflection(&mut self) {
+        self.reflection.forget();
     }
 
     /// How many faces each of the cubemap's passes draws.
     fn cube_layers(&self, path: CubemapPath) -> Result<usize> {
         match path {
             CubemapPath::SixPass => Ok(1),
-            CubemapPath::Auto => Ok(self.multiview().unwrap_or(1)),
+            CubemapPath::Auto => Ok(self.automatic_multiview().unwrap_or(1)),
             CubemapPath::Multiview => self.multiview().map_err(|reason| {
                 let adapter = self.gpu.adapter.get_info().name;
                 Error::Unsupported(format!(

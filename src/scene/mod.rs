@@ -163,7 +163,7 @@ choice! {
 choice! {
     /// A way to draw six faces.
     CubemapPath {
-        /// Multiview where it works.
+        /// Six passes on a software driver; on a GPU, multiview where it works.
         Auto = "auto",
         /// One layered pass.
         Multiview = "multiview",

@@ -21,10 +21,18 @@ fn the_backend_is_the_one_asked_for_or_else_one_that_exists() {
 #[test]
 fn each_adapter_is_listed_with_its_backend_and_paths() {
     let listing = Folder::with_variables(&[("WGPU_BACKEND", "")]).succeed("adapters").stdout;
-    let values = |key| listing.lines().filter_map(|line| line.trim().strip_prefix(key)).map(str::trim).collect();
-    let [backends, cubemaps]: [Vec<_>; 2] = ["backend", "cubemap"].map(values);
+    let values =
+        |key| -> Vec<_> { listing.lines().filter_map(|line| line.trim().strip_prefix(key)).map(str::trim).collect() };
+    let [backends, cubemaps] = ["backend", "cubemap"].map(values);
     assert!(backends.contains(&"vulkan") && backends.contains(&"gl") && cubemaps.len() == backends.len(), "{listing}");
+    assert_eq!(values("multiview").len(), backends.len(), "{listing}");
     assert_eq!(listing.matches("used by default").count(), 1, "{listing}");
+}
+
+#[test]
+fn the_picture_is_the_same_with_and_without_the_restart_for_huge_pages() {
+    let picture = |variables| Folder::with_variables(variables).picture("square.obj");
+    assert_eq!(picture(&[]), picture(&[("LAMPYR_NO_RESTART", "1")]));
 }
 
 #[test]

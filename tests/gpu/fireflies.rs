@@ -61,6 +61,21 @@ fn their_state_depends_on_seed_and_time_alone() {
     assert_eq!((many.len(), &many[..100]), (70_000, &flying_at(&swarm(), 9.0)[..]));
 }
 
+#[test]
+fn more_than_one_buffer_holds_are_all_in_their_places() {
+    let stage =
+        swarm().with("fireflies.count=2100000 fireflies.size=0.001 time=9 camera.eye=0,0,-5 camera.target=0,0,-9");
+    let (flying, settings) = (stage.dump().fireflies.unwrap(), stage.scene.fireflies.unwrap());
+    let traits = settings.traits();
+    assert_eq!(flying.len(), traits.len());
+    for &Firefly { id, t, position } in flying.iter().rev().step_by(997) {
+        let [speed, delay, lifetime] = traits[id as usize];
+        let error = t - (9.0 - delay) * speed / lifetime;
+        assert!((error - error.round()).abs() < 1e-3, "{id} has t = {t}");
+        assert!(position.distance(de_casteljau(&settings.curves[id as usize % 5], t.into())) < 1e-4, "{id}");
+    }
+}
+
 /// One firefly, half way along its curve, in the middle of the picture.
 fn close_up() -> (Stage, DVec3) {
     let stage = swarm().with("fireflies.count=1 fireflies.size=0.5");

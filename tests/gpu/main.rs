@@ -12,6 +12,7 @@ mod mirror;
 mod multiview;
 mod phong;
 mod points;
+mod reflection;
 mod scanline;
 mod shortcuts;
 mod slices;

@@ -109,10 +109,21 @@ fn shortcuts_match_the_exhaustive_picture_in_any_pose() {
 }
 
 #[test]
+fn a_small_part_of_a_large_face_is_cleared_of_earlier_frames() {
+    let stage = gallery().with("volume.0.slices=3 mirror.resolution=512 mirror.size=1.2,1 camera.fov=25");
+    for settings in ["", "picture.antialias=on", "mirror.shows=contours picture.background=0.5,0.3,0.1"] {
+        for turn in [-6, 0, 8] {
+            let stage = stage.with(settings).with(&format!("mirror.rotation.1={turn} mesh.1.position.0={}", turn / 6));
+            assert_same(&stage.picture(), &stage.with("render.exhaustive=true").picture(), settings);
+        }
+    }
+}
+
+#[test]
 fn a_mirror_costs_only_the_faces_that_it_shows() {
     let faces_drawn = |settings: &str| {
         let stage = gallery().with("render.cubemap=six-pass mirror.shows=fireflies").with(settings);
-        let passes = with_renderer(|renderer| stage.passes(renderer));
+        let passes = with_new_renderer(|renderer| stage.passes(renderer));
         let count = |name: &str| passes.iter().filter(|pass| pass.starts_with(name)).count();
         (count("cube surfaces"), count("cube") + count("fireflies") > 0)
     };

@@ -45,11 +45,33 @@ fn multiview_equals_six_pass_for_every_kind_of_content() {
 
 #[test]
 #[ignore = "needs a driver on which multiview works"]
-fn multiview_is_chosen_where_it_works_and_draws_several_faces_in_a_pass() {
-    let stage = gallery().with("render.exhaustive=true");
+fn multiview_draws_several_faces_in_a_pass() {
+    let stage = gallery().with("render.exhaustive=true render.cubemap=multiview");
     let (layers, report) = with_renderer(|renderer| (renderer.multiview().unwrap(), stage.draw(renderer).1));
     assert_eq!(report.cubemap, Some(CubemapPath::Multiview));
     assert_eq!(report.passes.iter().filter(|pass| pass.0 == "cube surfaces").count(), 6 / layers);
+}
+
+#[test]
+#[ignore = "needs a driver on which multiview works"]
+fn multiview_leaves_out_unwanted_faces_and_gives_the_exhaustive_picture() {
+    let stage = gallery().with("render.cubemap=multiview volume.0.slices=3 mirror.size=9,9 camera.fov=110");
+    let mut random = seeded(5);
+    for pose in 0..24 {
+        let mut stage = stage.seen_from(random_vector(&mut random, -3.0..3.0));
+        stage.scene.mirror.as_mut().unwrap().rotation = random_vector(&mut random, -90.0..90.0);
+        let quick = stage.picture();
+        assert_alike(&quick, &stage.with("render.exhaustive=true").picture(), (0.01, 1), &format!("pose {pose}"));
+    }
+}
+
+#[test]
+fn a_software_driver_draws_six_passes_unless_asked() {
+    let (device, has_multiview, report) = with_renderer(|renderer| {
+        (renderer.gpu().adapter().get_info().device_type, renderer.multiview().is_ok(), gallery().draw(renderer).1)
+    });
+    let is_layered = has_multiview && device != lampyr::wgpu::DeviceType::Cpu;
+    assert_eq!(report.cubemap, Some(if is_layered { CubemapPath::Multiview } else { CubemapPath::SixPass }));
 }
 
 #[test]
