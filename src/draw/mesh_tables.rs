@@ -23,16 +23,15 @@ pub(super) struct MeshTables {
     shading: OnceLock<[wgpu::Texture; 2]>,
     /// Made when contours first need them: tangent planes of the welded mesh, and each cluster's cone of normals.
     outlining: OnceLock<[wgpu::Texture; 2]>,
-    clustered: Vec<[u32; 4]>,
 }
 
-fn table<T: bytemuck::Pod>(gpu: &Gpu, label: &str, format: TextureFormat, entries: &[T]) -> wgpu::Texture {
-    gpu.upload_rows(label, WIDTH as u32, format, bytemuck::cast_slice(entries))
+fn table<T: bytemuck::Pod>(gpu: &Gpu, label: &str, format: TextureFormat, entries: Vec<T>) -> wgpu::Texture {
+    gpu.upload_rows(label, WIDTH, format, entries)
 }
 
 fn float_table(gpu: &Gpu, label: &str, count: usize, entry: impl Fn(usize) -> Vec4 + Sync + Send) -> wgpu::Texture {
     let entries: Vec<_> = (0..count).into_par_iter().with_min_len(1 << 15).map(entry).collect();
-    table(gpu, label, TextureFormat::Rgba32Float, &entries)
+    table(gpu, label, TextureFormat::Rgba32Float, entries)
 }
 
 impl MeshTables {
@@ -54,14 +53,13 @@ impl MeshTables {
         let Clusters { triangles, boxes } = Clusters::of(mesh);
         Ok(Self {
             cluster_count: boxes.len() as u32,
-            triangles: table(gpu, "mesh's clusters", TextureFormat::Rgba32Uint, &triangles),
-            boxes: table(gpu, "clusters' boxes", TextureFormat::Rgba32Float, &boxes),
+            triangles: table(gpu, "mesh's clusters", TextureFormat::Rgba32Uint, triangles),
+            boxes: table(gpu, "clusters' boxes", TextureFormat::Rgba32Float, boxes.into_flattened()),
             positions: float_table(gpu, "mesh's positions", mesh.positions().len(), |index| {
                 mesh.positions()[index].extend(1.0)
             }),
             shading: OnceLock::new(),
             outlining: OnceLock::new(),
-            clustered: triangles,
         })
     }
 
@@ -80,7 +78,7 @@ impl MeshTables {
             let uvs = mesh.uvs().unwrap_or(&[glam::Vec2::ZERO]);
             [
                 float_table(graph.gpu, "mesh's normals", mesh.normals().len(), normal),
-                table(graph.gpu, "mesh's UVs", TextureFormat::Rg32Float, uvs),
+                table(graph.gpu, "mesh's UVs", TextureFormat::Rg32Float, uvs.to_vec()),
             ]
         });
         call.bind("normals", graph.import_texture("mesh's normals", normals))
@@ -91,15 +89,12 @@ impl MeshTables {
     pub fn bind_outlining(&self, graph: &mut Graph, mesh: &Mesh, call: Call) -> Call {
         let [planes, cones] = self.outlining.get_or_init(|| {
             let normals: Vec<Vec3> = mesh.welded_normals();
+            // Sorting again, once, costs less than keeping the order for meshes that never need it.
+            let cones = normal_cones(&Clusters::of(mesh).triangles, &normals);
             let plane = |index: usize| normals[index].extend(normals[index].dot(mesh.positions()[index]));
             [
                 float_table(graph.gpu, "mesh's tangent planes", normals.len(), plane),
-                table(
-                    graph.gpu,
-                    "clusters' cones",
-                    TextureFormat::Rgba32Float,
-                    &normal_cones(&self.clustered, &normals),
-                ),
+                table(graph.gpu, "clusters' cones", TextureFormat::Rgba32Float, cones),
             ]
         });
         call.bind("planes", graph.import_texture("mesh's tangent planes", planes))

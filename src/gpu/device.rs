@@ -7,6 +7,9 @@ use super::AdapterChoice;
 use super::adapters::{has_compute, is_software};
 use crate::{Error, Result};
 
+/// Larger uploads are waited for, so that their staging copies do not pile up.
+const PART_BYTES: u64 = 1 << 26;
+
 /// A device, its queue, and what it can do. Clones share the device.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -153,7 +156,6 @@ impl Gpu {
         format: TextureFormat,
         texels: impl Fn(std::ops::Range<usize>, &dyn Fn(&[u8])),
     ) -> Result<wgpu::Texture> {
-        const PART_BYTES: u64 = 1 << 26;
         let descriptor = sampled_texture(label, wgpu::TextureDimension::D3, size.into(), format);
         let texture = self.checked(|| Ok(self.device.create_texture(&descriptor)))?;
         let row_bytes = size.x * format.block_copy_size(None).unwrap_or(4);
@@ -174,16 +176,26 @@ impl Gpu {
         Ok(texture)
     }
 
-    /// A 2D texture of as many rows of `width` as `texels` need. The last may be short.
-    pub(crate) fn upload_rows(&self, label: &str, width: u32, format: TextureFormat, texels: &[u8]) -> wgpu::Texture {
-        let row_bytes = width * format.block_copy_size(None).unwrap_or(4);
-        let size = [width, texels.len().div_ceil(row_bytes as usize).max(1) as u32, 1];
-        let texture = self.device.create_texture(&sampled_texture(label, wgpu::TextureDimension::D2, size, format));
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
-        // In one write, since wgpu would clear the texture before a partial one.
-        let mut whole = texels.to_vec();
-        whole.resize(row_bytes as usize * size[1] as usize, 0);
-        self.queue.write_texture(texture.as_image_copy(), &whole, layout, texture.size());
+    /// A 2D texture of as many rows of `width` as `texels` need. The rest of the last row is zeros.
+    pub(crate) fn upload_rows<T: bytemuck::Pod>(
+        &self,
+        label: &str,
+        width: usize,
+        format: TextureFormat,
+        mut texels: Vec<T>,
+    ) -> wgpu::Texture {
+        // Whole rows in one write, since wgpu would clear the texture before a partial one.
+        texels.reserve_exact(width);
+        texels.resize(texels.len().max(1).next_multiple_of(width), T::zeroed());
+        let (size, bytes) = ([width, texels.len() / width, 1].map(|length| length as u32), size_of_val(&texels[..]));
+        let texture =
+            self.upload_texture(label, wgpu::TextureDimension::D2, size, format, bytemuck::cast_slice(&texels));
+        drop(texels);
+        if bytes as u64 > PART_BYTES {
+            // Frees the staging copy now. A failure shows again when the frame is waited for.
+            self.queue.submit([]);
+            self.wait().ok();
+        }
         texture
     }
 
