@@ -6,10 +6,14 @@ struct WorkList {
 }
 
 // The arguments of the dispatch that works through it.
-alias WorkGroups = array<u32, 3>;
+struct WorkGroups {
+    x: u32,
+    y: u32,
+    z: u32,
+}
 
 // Enough groups for `threads`, as `thread_index` counts them.
 fn groups_for(threads: u32) -> WorkGroups {
     let groups = (threads + GROUP_SIZE - 1u) / GROUP_SIZE;
-    return array(min(groups, 1024u), (groups + 1023u) / 1024u, 1u);
+    return WorkGroups(min(groups, 1024u), (groups + 1023u) / 1024u, 1u);
 }
