@@ -115,7 +115,7 @@ pub(crate) fn compose(
     let depth = picture.add_surfaces(graph, world, content, solid, keeps_depth)?;
 
     if !content.contours_only {
-        let is_blank = picture.layers.is_empty() && picture.sky.is_none() && graph.can_store_in(target);
+        let is_blank = picture.layers.is_empty() && picture.sky.is_none();
         let blank = is_blank.then_some((target, &mut picture.background));
         picture.layers.extend(volume::layers(graph, world, views, depth, blank, &mut traces.slices));
     }

@@ -86,6 +86,8 @@ impl Poser<'_> {
 
     fn volume(&mut self, object: &VolumeObject, engine: Engine) -> Result<VolumeInstance> {
         let data = self.assets.volume(object)?;
+        // One slice is a picture, and has no surfaces to light.
+        let object = &VolumeObject { shade: object.shade && data.size().min_element() > 1, ..object.clone() };
         let engine = match engine {
             Engine::Auto if object.slices.is_some() => Engine::Slices,
             Engine::Auto => Engine::Rays,

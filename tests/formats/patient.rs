@@ -26,6 +26,10 @@ fn draw(renderer: &mut Renderer, path: std::path::PathBuf) -> RgbaImage {
     let (mut scene, mut assets) = (scene_of(&[path], false).unwrap(), Assets::default());
     scene.set("picture.background", "black").unwrap();
     assets.load(&scene).unwrap();
+    // Fitted to the whole box, as it is when that is drawn, so that the marker is not moved to the centre.
+    let mut boxed = scene.clone();
+    boxed.volumes[0].outline = true;
+    scene.camera.place(assets.pose(&boxed, 1.0).unwrap());
     renderer.picture(&scene, &assets, SIZE).unwrap().0
 }
 

@@ -104,9 +104,14 @@ pub(super) fn layers(
         let VolumeInstance { engine, settings, .. } = seen[0].0.volume;
         let blank = blank.take().filter(|_| layers.is_empty());
         if *engine == Engine::Rays || settings.mode == Mode::Mip {
-            match blank.and_then(|(picture, background)| Some((picture, background.take()?))) {
-                Some((picture, background)) => rays::draw(graph, &sights(seen), picture, background),
-                None => layers.push(rays::layer(graph, &sights(seen))),
+            match blank {
+                Some((picture, background @ &mut Some(color))) if graph.can_store_in(picture) => {
+                    *background = None;
+                    rays::draw(graph, &sights(seen), picture, color);
+                }
+                // Blended in the same place, the background gives the same bytes in a target of any kind.
+                Some((_, &mut Some(color))) if color.a == 1.0 => layers.push(rays::layer(graph, &sights(seen), color)),
+                _ => layers.push(rays::layer(graph, &sights(seen), wgpu::Color::TRANSPARENT)),
             }
         } else if seen.iter().all(|seen| seen.0.takes_shortcuts() && seen.0.is_preintegrated()) {
             layers.push(slabs::layer(graph, &sights(seen)));

@@ -30,9 +30,9 @@ shader_struct! {
 }
 
 /// Draws one volume. `sights` has it in each of the views.
-pub(super) fn layer(graph: &mut Graph, sights: &[Sight]) -> Layer {
+pub(super) fn layer(graph: &mut Graph, sights: &[Sight], background: wgpu::Color) -> Layer {
     let picture = sights[0].views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
-    draw(graph, sights, picture, wgpu::Color::TRANSPARENT);
+    draw(graph, sights, picture, background);
     Layer::Colors(picture, sights.iter().map(Sight::rect).fold(Rect::EMPTY, Rect::union))
 }
 
