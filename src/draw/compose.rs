@@ -176,7 +176,7 @@ impl<'a> Picture<'a> {
         }
 
         let rects = world.boxes(content.fireflies).map(|(bounds, placement)| self.views.rect_of(bounds, placement));
-        let rect = rects.fold(Rect::EMPTY, Rect::union);
+        let rect = Rect::around(rects);
         let is_direct = !content.antialias && (needs_hardware || self.sky.is_none() && graph.can_store_in(self.target));
         let color = if is_direct {
             (self.target, self.background.take())
@@ -204,7 +204,7 @@ impl<'a> Picture<'a> {
             scanline::draw(graph, world, &views, &converted, Canvas { colors: colors.0, depths })?;
             let (Some(depths), true) = (depths, needs_hardware) else { return Ok(depths.map(Depth)) };
             let call = views.call(graph, &SHADER).bind("source", colors.0).bind("depths", depths);
-            let rect = converted.iter().map(|instance| instance.rect(world, &views)).fold(Rect::EMPTY, Rect::union);
+            let rect = Rect::around(converted.iter().map(|instance| instance.rect(world, &views)));
             draws.insert(0, call.draw(["vertex", "merge"], mesh::opaque(), Geometry::generated(3)).within(rect));
         }
         // After the surfaces, the sky is shaded only where it shows.

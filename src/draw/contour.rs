@@ -116,7 +116,7 @@ pub(super) fn find(
             tables.bind(graph, call).bind("clusters", list.items).bind("groups", list.groups).bind("depth", depth);
         let call =
             tables.bind_outlining(graph, &instance.mesh.data, call).bind("segments", segments).bind("tally", tally);
-        dispatches.push(call.dispatch("list_clusters", Groups::threads(tables.cluster_count, 1)));
+        dispatches.push(call.dispatch("list_clusters", Groups::threads(tables.cluster_count)));
         dispatches
             .extend([call.dispatch("count_runs", Groups::ONE), call.dispatch("find", Groups::Indirect(list.groups))]);
         count = Some(call.dispatch("count_segments", Groups::ONE));

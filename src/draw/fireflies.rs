@@ -66,7 +66,7 @@ impl Swarm {
             let uniform = graph.uniform(&uniforms::Swarm { curves, colors, time: time as f32, count, radius, first });
             let particles = graph.buffer("fireflies", u64::from(CORNERS * count) * size_of::<Particle>() as u64);
             let call = call.clone().bind("swarm", uniform).bind("particles", particles);
-            graph.compute("fireflies".into(), [call.dispatch("fly", Groups::threads(count, 1))]);
+            graph.compute("fireflies".into(), [call.dispatch("fly", Groups::threads(count))]);
             Flock { particles, count, uniform }
         };
         let flocks = (0..count).step_by(FLOCK_SIZE as usize).map(fly).collect();

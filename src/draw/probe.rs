@@ -85,7 +85,7 @@ fn time_busy_pass(gpu: &Gpu, cache: &mut Cache, threads: u32) -> Result<(f64, f6
     graph.render("probe draw".into(), (pixel, Some(wgpu::Color::TRANSPARENT)), None, [draw]);
     graph.download_texture(pixel);
     let sink = graph.buffer("sink", 256);
-    graph.compute("probe".into(), [call.bind("sink", sink).dispatch("keep_busy", Groups::threads(threads, 1))]);
+    graph.compute("probe".into(), [call.bind("sink", sink).dispatch("keep_busy", Groups::threads(threads))]);
     graph.download_buffer(sink);
     let start = Instant::now();
     let finished = graph.execute(true)?;

@@ -121,7 +121,7 @@ impl ZBuffer {
         let band = Rect { min: rect.min, max: rect.min + Self::aligned(rect.size()) };
         let size = Self::capacity(view);
         let buffer = graph.buffer("z-buffer", 8 * u64::from(size.element_product()));
-        graph.zero(view.pass("clear"), buffer, Some(8 * u64::from(band.size().element_product())));
+        graph.zero(view.pass("clear"), buffer, Some(8 * u64::from(band.area())));
         Self {
             band,
             buffer,
@@ -167,14 +167,9 @@ pub(super) fn draw(
             let clear = view.call(graph, &SHADE).bind("depths", depths).dispatch("clear_depths", groups);
             graph.compute(view.pass("clear"), [clear]);
         }
-        let whole = instances.iter().map(|instance| instance.rect(world, &view)).fold(Rect::EMPTY, Rect::union);
-        let height = ZBuffer::capacity(&view).y;
-        for top in (whole.min.y..whole.max.y).step_by(height as usize) {
-            let z = ZBuffer::cleared(
-                graph,
-                &view,
-                Rect { min: whole.min.with_y(top), max: whole.max.with_y(whole.max.y.min(top + height)) },
-            );
+        let whole = Rect::around(instances.iter().map(|instance| instance.rect(world, &view)));
+        for band in whole.bands(ZBuffer::capacity(&view).y) {
+            let z = ZBuffer::cleared(graph, &view, band);
             let jobs = jobs(graph, world, &view, instances, z)?;
             convert(graph, world, &view, &jobs, z);
             z.update_copy(graph, &view);
@@ -223,7 +218,7 @@ fn jobs<'a>(
 /// the z-buffer between stages pays only where triangles outnumber pixels.
 fn stage_count(world: &World, jobs: &[Job], band: Rect) -> u32 {
     let triangles: f64 = jobs.iter().map(|job| f64::from(job.instance.mesh.triangle_count())).sum();
-    let per_pixel = triangles / f64::from(band.size().element_product());
+    let per_pixel = triangles / f64::from(band.area());
     if world.scene.render.exhaustive { 1 } else { (2.0 * per_pixel.sqrt() - 1.0).clamp(1.0, 6.0) as u32 }
 }
 
@@ -292,7 +287,7 @@ fn convert(graph: &mut Graph, world: &World, view: &ViewSet, jobs: &[Job], z: ZB
                 graph.uniform(&Stage { share, number: number as f32, last: (stages - 1) as f32, _a: Vec2::ZERO });
             let list = WorkList::new(graph, view, job.tables.cluster_count);
             let cull = job.bind(graph, cull.clone()).bind("stage", stage).bind("clusters", list.items);
-            rounds[0].push(cull.dispatch("list_clusters", Groups::threads(job.tables.cluster_count, 1)));
+            rounds[0].push(cull.dispatch("list_clusters", Groups::threads(job.tables.cluster_count)));
             converter.work_through(list, ["count_small", "convert_small"], &mut rounds);
         }
     }

@@ -126,12 +126,12 @@ impl ViewSet {
 
     /// A layered pass has one scissor for all its views.
     pub fn wanted(&self) -> Rect {
-        self.views.iter().map(|view| view.wanted).fold(Rect::EMPTY, Rect::union)
+        Rect::around(self.views.iter().map(|view| view.wanted))
     }
 
     /// The wanted pixels that a box may touch in any of the views.
     pub fn rect_of(&self, bounds: Bounds, world_from_box: DAffine3) -> Rect {
-        self.views.iter().map(|view| view.rect_of(bounds, world_from_box, self.size)).fold(Rect::EMPTY, Rect::union)
+        Rect::around(self.views.iter().map(|view| view.rect_of(bounds, world_from_box, self.size)))
     }
 
     pub fn pass(&self, name: &str) -> String {

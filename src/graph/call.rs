@@ -22,6 +22,17 @@ impl Rect {
         Self { min: UVec2::ZERO, max: size }
     }
 
+    /// The smallest that holds them all.
+    pub fn around(rects: impl IntoIterator<Item = Self>) -> Self {
+        rects.into_iter().fold(Self::EMPTY, Self::union)
+    }
+
+    /// Its rows, `height` at a time from the top.
+    pub fn bands(self, height: u32) -> impl Iterator<Item = Self> {
+        let band = move |top| Self { min: self.min.with_y(top), max: self.max.with_y(self.max.y.min(top + height)) };
+        (self.min.y..self.max.y).step_by(height as usize).map(band)
+    }
+
     pub fn is_empty(self) -> bool {
         self.min.cmpge(self.max).any()
     }
@@ -98,12 +109,12 @@ pub(crate) enum Groups {
 impl Groups {
     pub const ONE: Self = Self::Direct([1; 3]);
 
-    /// At least `threads` threads for each of `layers`, as `thread_index` in `lib/threads.wgsl` counts them.
-    pub fn threads(threads: u32, layers: u32) -> Self {
+    /// At least `threads` threads, as `thread_index` in `lib/threads.wgsl` counts them.
+    pub fn threads(threads: u32) -> Self {
         const GROUP_SIZE: u32 = 64;
         const ROW_LENGTH: u32 = 1024;
         let groups = threads.div_ceil(GROUP_SIZE);
-        Self::Direct([groups.min(ROW_LENGTH), groups.div_ceil(ROW_LENGTH), layers])
+        Self::Direct([groups.min(ROW_LENGTH), groups.div_ceil(ROW_LENGTH), 1])
     }
 }
 

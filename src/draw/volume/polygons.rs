@@ -83,7 +83,7 @@ pub(super) fn cut(graph: &mut Graph, sight: &Sight) -> Slices {
         false => graph.buffer("slice polygons", size),
     };
     let call = Call::new(&CUT).bind("stack", graph.uniform(&stack)).bind("polygons", polygons);
-    graph.compute(sight.views.pass("slice polygons"), [call.dispatch("cut", Groups::threads(planes.count, 1))]);
+    graph.compute(sight.views.pass("slice polygons"), [call.dispatch("cut", Groups::threads(planes.count))]);
     Slices { polygons, planes, world_from_box, view: sight.number }
 }
 
@@ -105,7 +105,7 @@ pub(super) fn layer(graph: &mut Graph, views: &ViewSet, all: &[(Sight, Slices)])
         Instance, size_of::<Polygon>(), 0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4
     )];
     let calls: Vec<_> = all.iter().map(|(sight, _)| (call(graph, sight), sight.rect())).collect();
-    let rect = calls.iter().map(|call| call.1).fold(Rect::EMPTY, Rect::union);
+    let rect = Rect::around(calls.iter().map(|call| call.1));
     let mut planes: Vec<_> =
         (0..all.len()).flat_map(|index| (0..all[index].1.planes.count).map(move |plane| (index, plane))).collect();
     let key = |&(index, plane): &(usize, u32)| (all[index].1.view, -all[index].1.planes.depth(plane));
@@ -138,7 +138,7 @@ pub(super) fn outline(graph: &mut Graph, views: &ViewSet, slices: &Slices) -> La
         .bind("outline", graph.uniform(&outline))
         .bind("polygons", slices.polygons)
         .bind("segments", segments);
-    graph.compute(views.pass("outline tracing"), [call.dispatch("trace_outline", Groups::threads(count, 1))]);
+    graph.compute(views.pass("outline tracing"), [call.dispatch("trace_outline", Groups::threads(count))]);
     let geometry = Geometry::Direct { buffers: vec![segments], vertices: 0..4, instances: 0..count };
     lines::layer(graph, views, "slice outlines", geometry, STROKE, views.wanted())
 }

@@ -33,7 +33,7 @@ shader_struct! {
 pub(super) fn layer(graph: &mut Graph, sights: &[Sight], background: wgpu::Color) -> Layer {
     let picture = sights[0].views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
     draw(graph, sights, picture, background);
-    Layer::Colors(picture, sights.iter().map(Sight::rect).fold(Rect::EMPTY, Rect::union))
+    Layer::Colors(picture, Rect::around(sights.iter().map(Sight::rect)))
 }
 
 /// Fills `picture` with the volume over `background`.
@@ -50,17 +50,11 @@ pub(super) fn draw(graph: &mut Graph, sights: &[Sight], picture: Texture, backgr
         let tiles_per_band =
             (SAMPLES_PER_SUBMISSION / u64::from(TILE * TILE * sight.planes.step_count())).min(MOST_TILES) as u32;
         let height = (tiles_per_band / rect.size().x.div_ceil(TILE)).max(1) * TILE;
-        for top in (rect.min.y..rect.max.y).step_by(height as usize) {
-            if top > rect.min.y {
+        for band in rect.bands(height) {
+            if band.min.y > rect.min.y {
                 graph.submit();
             }
-            trace(
-                graph,
-                sight,
-                call.clone(),
-                background,
-                Rect { min: rect.min.with_y(top), max: rect.max.with_y(rect.max.y.min(top + height)) },
-            );
+            trace(graph, sight, call.clone(), background, band);
         }
     }
 }
@@ -85,7 +79,7 @@ fn trace(graph: &mut Graph, sight: &Sight, call: Call, background: Vec4, rect: R
         .bind("tiles", graph.buffer("tiles", 8 * MOST_TILES));
     graph.compute(
         sight.views.pass("ray tiles"),
-        [call.dispatch("list_tiles", Groups::threads(tiles.element_product(), 1))],
+        [call.dispatch("list_tiles", Groups::threads(tiles.element_product()))],
     );
     graph.compute(sight.views.pass("rays"), [call.dispatch("trace", Groups::Indirect(groups))]);
 }

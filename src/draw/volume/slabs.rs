@@ -35,7 +35,7 @@ shader_struct! {
 
 /// Draws one volume. `sights` has it in each of the views.
 pub(super) fn layer(graph: &mut Graph, sights: &[Sight]) -> Layer {
-    let rect = sights.iter().map(Sight::rect).fold(Rect::EMPTY, Rect::union);
+    let rect = Rect::around(sights.iter().map(Sight::rect));
     let batch_size = accumulate::batch_size(graph.gpu, rect, SLAB_STEPS as u64);
     let mut batches: Vec<Vec<Draw>> = Vec::new();
     for sight in sights.iter().filter(|sight| !sight.rect().is_empty()) {
@@ -82,11 +82,9 @@ fn cover(graph: &mut Graph, sight: &Sight, batch_size: usize) -> Vec<Draw> {
     let (_, view) = sight.views.each().nth(sight.number as usize).expect("a sight is of one of its views");
     let call = view.call(graph, &COVER).bind("slabs", uniform).bind("marks", marks).bind("rectangles", rectangles);
     let call = sight.bind(graph, call);
-    let mark = call.dispatch("mark", Groups::threads(slabs.columns * 2 * slabs.rows, 1));
-    graph.compute(
-        view.pass("slice polygons"),
-        [mark, call.dispatch("join", Groups::threads(slabs.count * slabs.rows, 1))],
-    );
+    let mark = call.dispatch("mark", Groups::threads(slabs.columns * 2 * slabs.rows));
+    graph
+        .compute(view.pass("slice polygons"), [mark, call.dispatch("join", Groups::threads(slabs.count * slabs.rows))]);
 
     let call = polygons::call(graph, sight).bind("slabs", uniform).constant("SKIPPING", true);
     let draw = |first: u32| {
