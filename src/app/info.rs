@@ -13,7 +13,7 @@ pub(super) fn run(request: &Info) -> Outcome {
     let mut scene = scene_of(std::slice::from_ref(&request.file), request.raw.dims.is_some())?;
     scene.volumes.iter_mut().for_each(|volume| request.raw.apply(volume));
     let mut assets = Assets::default();
-    let notes = loading::load(&mut assets, &scene)?;
+    let notes = loading::load(&mut assets, &scene, &Default::default())?;
     warn(notes.clone());
     let mut facts = match (formats::kind_of(&request.file), &scene.volumes[..]) {
         (Ok(Kind::Scene), _) => vec![

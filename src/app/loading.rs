@@ -13,8 +13,7 @@ use crate::scene::Scene;
 const PATIENCE: Duration = Duration::from_millis(400);
 const REDRAW: Duration = Duration::from_millis(80);
 
-pub(super) fn load(assets: &mut Assets, scene: &Scene) -> Result<Notes> {
-    let progress = &Progress::default();
+pub(super) fn load(assets: &mut Assets, scene: &Scene, progress: &Progress) -> Result<Notes> {
     let (loading, finished) = channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {

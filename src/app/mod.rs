@@ -44,7 +44,7 @@ pub fn main() -> ExitCode {
         Some(Command::Info(request)) => info::run(request),
         Some(Command::Adapters) => adapters::run(),
         None if args.is_headless() => headless::run(&args),
-        None => window::run(&args),
+        None => window::run(args),
     };
     let (message, status) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,

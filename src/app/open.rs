@@ -4,9 +4,18 @@ use super::args::{Args, Raw};
 use super::{Failure, Outcome, loading, warn};
 use crate::Error;
 use crate::assets::{self, Assets, Demo};
+use crate::formats::{Notes, Progress};
 use crate::scene::{Engine, Mode, Scene, VolumeObject};
 
 pub(super) fn open(args: &Args) -> Outcome<(Scene, Assets)> {
+    let mut assets = Assets::default();
+    let (scene, notes) = open_with(args, &mut assets, &Progress::default())?;
+    warn(notes);
+    Ok((scene, assets))
+}
+
+/// Loads only what `assets` lacks.
+pub(super) fn open_with(args: &Args, assets: &mut Assets, progress: &Progress) -> Outcome<(Scene, Notes)> {
     let mut scene = match args.files[..] {
         [] => args.demo.unwrap_or(Demo::Mirror).scene(),
         _ => assets::scene_of(&args.files, args.raw.dims.is_some())?,
@@ -14,10 +23,9 @@ pub(super) fn open(args: &Args) -> Outcome<(Scene, Assets)> {
     warn(idle_options(args, &scene));
     // Camera and light files need the data, and what is loaded depends on the flags; so the flags are applied twice.
     let mut flagged = apply_options(args, scene.clone())?;
-    let mut assets = Assets::default();
-    let mut notes = loading::load(&mut assets, &flagged)?;
+    let mut notes = loading::load(assets, &flagged, progress)?;
     if args.view.camera.is_some() || args.view.light.is_some() {
-        let apply_camera = |path| assets::apply_camera_file(&mut flagged, &assets, path, &mut notes);
+        let apply_camera = |path| assets::apply_camera_file(&mut flagged, assets, path, &mut notes);
         let axes = args.view.camera.as_deref().map(apply_camera).transpose()?;
         if axes.is_some() {
             scene.camera = flagged.camera;
@@ -27,8 +35,7 @@ pub(super) fn open(args: &Args) -> Outcome<(Scene, Assets)> {
         flagged = apply_options(args, scene)?;
     }
     notes.extend(flagged.is_empty().then(|| "the scene has nothing in it, so only the background shows.".into()));
-    warn(notes);
-    Ok((flagged, assets))
+    Ok((flagged, notes))
 }
 
 fn replace<T>(setting: &mut T, given: Option<impl Into<T>>) {
@@ -63,6 +70,7 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
     scene.mirror.iter_mut().for_each(|glass| replace(&mut glass.shows, mirror.shows));
     for volume in &mut scene.volumes {
         replace(&mut volume.transfer, volumes.transfer.clone());
+        volume.points.take_if(|_| volumes.transfer.is_some());
         replace(&mut volume.mode, volumes.mode.or(volumes.iso.map(|_| Mode::Iso)));
         replace(&mut volume.iso, volumes.iso.map(|value| value as f32));
         replace(&mut volume.shade, volumes.shade);

@@ -143,6 +143,15 @@ impl Assets {
         self.skies.insert(path.into(), Arc::new(sky));
     }
 
+    /// Drops the data of each path that is `unwanted`, so that the next load reads it again.
+    pub fn forget(&mut self, unwanted: impl Fn(&Path) -> bool) {
+        self.models.retain(|path, _| !unwanted(path));
+        self.volumes.retain(|path, _| !unwanted(path));
+        self.volumes.values_mut().flatten().for_each(|loaded| loaded.tables.retain(|path, _| !unwanted(path)));
+        self.transfers.retain(|path, _| !unwanted(path));
+        self.skies.retain(|path, _| !unwanted(path));
+    }
+
     /// The model at `path`.
     pub fn model(&self, path: &Path) -> Result<&Arc<Model>> {
         Ok(&present(self.models.get(path), path)?.0)
@@ -153,8 +162,11 @@ impl Assets {
         Ok(&self.loaded_volume(object)?.volume)
     }
 
-    /// `object`'s transfer function: the one that it names, or else the preset that suits its mode.
-    pub fn transfer(&self, object: &VolumeObject) -> Result<&Arc<TransferFunction>> {
+    /// `object`'s transfer function: its own points, the one that it names, or else the preset that suits its mode.
+    pub fn transfer<'a>(&'a self, object: &'a VolumeObject) -> Result<&'a Arc<TransferFunction>> {
+        if let Some(points) = &object.points {
+            return Ok(points.function());
+        }
         let path = object.transfer.as_deref().unwrap_or(&object.path);
         let loaded = self.loaded_volume(object)?;
         let named = object.transfer.as_ref().and_then(|name| loaded.tables.get(name).or(self.transfers.get(name)));

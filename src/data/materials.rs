@@ -51,7 +51,7 @@ impl Materials {
 }
 
 /// Every `step`th finite value of rows that are spread evenly, yet not in step with the slices.
-fn sample_rows<T: Copy + Into<f32>>(values: &[T], width: usize, step: usize) -> Vec<Vec<f32>> {
+pub(super) fn sample_rows<T: Copy + Into<f32>>(values: &[T], width: usize, step: usize) -> Vec<Vec<f32>> {
     const SAMPLES: usize = 1 << 18;
     const GOLDEN: f64 = 0.618_033_988_749_895;
     let rows = values.len() / width;

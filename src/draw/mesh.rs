@@ -71,6 +71,13 @@ impl GpuMesh {
         Ok(streams.iter().map(|buffer| graph.import_buffer("mesh's vertices", buffer)).collect())
     }
 
+    /// All its triangles, with the first `streams` of [`Self::vertex_buffers`].
+    pub(super) fn triangles(&self, graph: &mut Graph, streams: usize) -> Result<Geometry> {
+        let buffers = self.vertex_buffers(graph, streams)?;
+        let indices = graph.import_buffer("mesh's triangles", &self.buffers(graph.gpu)?.indices);
+        Ok(Geometry::Indexed { buffers, indices, range: 0..3 * self.triangle_count() })
+    }
+
     pub(super) fn tables(&self, gpu: &Gpu) -> Result<&MeshTables> {
         get_or_try(&self.tables, || MeshTables::upload(gpu, &self.data))
     }
@@ -264,10 +271,8 @@ pub(super) fn draws(
         }
         let is_painted = instance.material.vertex_colors || instance.material.textured;
         let (vertex, streams) = if is_painted { ("painted_vertex", 4) } else { ("plain_vertex", 2) };
-        let buffers = mesh.vertex_buffers(graph, streams)?;
-        let state = RasterState { vertex_buffers: &BUFFERS[..buffers.len()], ..opaque() };
-        let indices = graph.import_buffer("mesh's triangles", &mesh.buffers(graph.gpu)?.indices);
-        let geometry = Geometry::Indexed { buffers, indices, range: 0..3 * mesh.triangle_count() };
+        let state = RasterState { vertex_buffers: &BUFFERS[..streams], ..opaque() };
+        let geometry = mesh.triangles(graph, streams)?;
         let entries = [vertex, instance.fragment()];
         Ok(instance
             .bind_surface(graph, world, views, call.clone())

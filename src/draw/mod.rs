@@ -8,6 +8,7 @@ pub(crate) mod clip;
 pub(crate) mod compose;
 pub(crate) mod contour;
 pub(crate) mod fireflies;
+pub(crate) mod inspect;
 mod lines;
 pub(crate) mod mesh;
 mod mesh_tables;

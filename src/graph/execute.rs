@@ -1,11 +1,13 @@
 //! Running a declared frame, and collecting what it reads back.
 
+use std::time::Instant;
+
 use wgpu::BufferUsages;
 
 use super::plan::{Plan, Role, plan};
 use super::record::{Recorder, TIMED_PASSES};
 use super::resource::{Origin, Resource, Shape, Staged};
-use super::{Graph, Work};
+use super::{Flow, Graph, Work};
 use crate::gpu::{Gpu, Pipeline};
 use crate::{Error, Result};
 
@@ -17,6 +19,8 @@ pub(crate) struct Finished {
     downloads: Vec<Vec<u8>>,
     /// Each pass that ran, in order, with its GPU milliseconds if the frame was timed.
     pub passes: Vec<(String, Option<f64>)>,
+    /// Empty unless the frame was traced.
+    pub flows: Vec<Flow>,
 }
 
 impl Finished {
@@ -58,6 +62,8 @@ impl Graph<'_> {
         let running = self.passes.iter().zip(&plan.runs).filter(|(_, runs)| **runs);
         Pipeline::compile_all(gpu, running.flat_map(|(pass, _)| pass.work.pipelines()))?;
 
+        let flows = if self.cache.is_traced { self.flows(&plan.runs) } else { Vec::new() };
+        let mut clocked = (self.cache.is_traced && !timed).then(Vec::new);
         let pool = &mut self.cache.pool;
         let idle = self.resources.iter().zip(&plan.last_use).filter(|(_, used)| used.is_none());
         idle.for_each(|(resource, _)| pool.reserve(resource.shape));
@@ -81,7 +87,12 @@ impl Graph<'_> {
                 queries.as_ref().filter(|_| labels.len() < TIMED_PASSES).map(|set| (set, 2 * labels.len() as u32));
             recorder.record(&mut encoder, pass, timer);
             match pass.work {
-                Work::Compute(_) | Work::Render { .. } => labels.push(pass.label.clone()),
+                Work::Compute(_) | Work::Render { .. } => {
+                    labels.push(pass.label.clone());
+                    if let Some(times) = &mut clocked {
+                        times.push(clock(gpu, std::mem::replace(&mut encoder, new_encoder()).finish())?);
+                    }
+                }
                 Work::Download { source, staging } => {
                     staged.push((recorder.buffer(staging).clone(), self.resources[source].shape.staged()));
                 }
@@ -98,9 +109,17 @@ impl Graph<'_> {
         let mut downloads = read(gpu, &staged)?;
         let ticks: Vec<u64> = downloads.pop_if(|_| timed).map_or(vec![], |bytes| bytemuck::pod_collect_to_vec(&bytes));
         let period = f64::from(gpu.queue.get_timestamp_period()) * 1e-6;
-        let mut times = ticks.chunks_exact(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64 * period);
-        Ok(Finished { downloads, passes: labels.into_iter().map(|label| (label, times.next())).collect() })
+        let stamped = ticks.chunks_exact(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64 * period);
+        let mut times = clocked.into_iter().flatten().chain(stamped);
+        Ok(Finished { downloads, passes: labels.into_iter().map(|label| (label, times.next())).collect(), flows })
     }
+}
+
+/// The milliseconds that an idle GPU takes over `commands`.
+fn clock(gpu: &Gpu, commands: wgpu::CommandBuffer) -> Result<f64> {
+    let start = Instant::now();
+    gpu.queue.submit([commands]);
+    gpu.wait().map(|()| start.elapsed().as_secs_f64() * 1e3)
 }
 
 fn read(gpu: &Gpu, staged: &[(wgpu::Buffer, Staged)]) -> Result<Vec<Vec<u8>>> {

@@ -13,6 +13,7 @@
 mod call;
 mod dot;
 mod execute;
+mod flow;
 mod plan;
 mod pool;
 mod record;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 
 pub(crate) use call::{Call, Dispatch, Draw, Geometry, Groups, Rect};
 pub(crate) use execute::{Finished, Ticket};
+pub use flow::Flow;
 pub(crate) use resource::{Binding, Buffer, Texture, TextureShape, Uniform};
 use rustc_hash::FxHashMap;
 use wgpu::SamplerBindingType::{Filtering, NonFiltering};
@@ -38,6 +40,8 @@ use resource::{Origin, Raw, Resource, Shape};
 pub(crate) struct Cache {
     pipelines: Pipelines,
     pool: pool::Pool,
+    /// Whether frames say what flows between their passes, and time them by the clock if not by timestamps.
+    pub is_traced: bool,
 }
 
 impl Cache {

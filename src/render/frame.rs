@@ -109,7 +109,7 @@ impl Recipe<'_> {
         Ok(())
     }
 
-    fn main_views(&self, world: &World, pose: Pose, size: UVec2) -> ViewSet {
+    pub fn main_views(&self, world: &World, pose: Pose, size: UVec2) -> ViewSet {
         let point = self.scene.camera.viewpoint(pose, f64::from(size.x) / f64::from(size.y));
         let point = Viewpoint { eye: point.eye - world.anchor, ..point };
         ViewSet {

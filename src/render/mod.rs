@@ -2,6 +2,7 @@
 
 mod dump;
 mod frame;
+mod inspect;
 mod reflection;
 mod uploads;
 mod world;
@@ -11,11 +12,13 @@ use std::sync::OnceLock;
 pub use dump::{Dump, Firefly};
 use glam::UVec2;
 use image::RgbaImage;
+pub use inspect::{Inspector, Subject, Timing, UNFOLDED_FACES};
 
 use crate::assets::Assets;
 use crate::draw::contour::Tally;
 use crate::draw::probe;
 use crate::gpu::Gpu;
+pub use crate::graph::Flow;
 use crate::graph::{Cache, Finished, Graph, Texture, TextureShape};
 use crate::scene::{CubemapPath, Scene};
 use crate::{Error, Result};
@@ -30,7 +33,9 @@ pub struct Report {
     pub cubemap: Option<CubemapPath>,
     /// The passes that ran, in order, each with its GPU milliseconds if [`Renderer::time_passes`] is on.
     pub passes: Vec<(String, Option<f64>)>,
-    /// How many planes cut each volume in the main view.
+    /// What those passes handed to each other, if [`Renderer::trace_passes`] is on.
+    pub flows: Vec<Flow>,
+    /// How many planes cut each visible volume in the main view.
     pub slices: Vec<u32>,
     /// How many GPU resources had to be created for it. A steady frame needs none.
     pub resources_created: u64,
@@ -174,6 +179,7 @@ impl Renderer {
                     cubemap: cube_layers
                         .map(|layers| if layers > 1 { CubemapPath::Multiview } else { CubemapPath::SixPass }),
                     passes: std::mem::take(&mut finished.passes),
+                    flows: std::mem::take(&mut finished.flows),
                     slices: frame.main.slices.iter().map(|slices| slices.planes.count).collect(),
                     resources_created: self.cache.created() + self.uploads.created - created_before,
                 };

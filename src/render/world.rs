@@ -26,11 +26,11 @@ pub(super) fn build<'a>(
     let gpu = graph.gpu;
     let mut poser = Poser { gpu, uploads, assets, anchored: DAffine3::from_translation(-anchor) };
     let mut meshes = Vec::new();
-    for object in &scene.meshes {
+    for object in scene.meshes.iter().filter(|object| object.visible) {
         meshes.extend(poser.meshes(object, scene)?);
     }
-    let volumes =
-        scene.volumes.iter().map(|object| poser.volume(object, scene.render.engine)).collect::<Result<_>>()?;
+    let volumes = scene.volumes.iter().filter(|object| object.visible);
+    let volumes = volumes.map(|object| poser.volume(object, scene.render.engine)).collect::<Result<_>>()?;
     let glass = scene.mirror.as_ref().map(|mirror| poser.glass(mirror)).transpose()?;
 
     let sky = scene.sky.as_ref().map(|sky| assets.sky(&sky.path)).transpose()?;

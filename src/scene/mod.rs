@@ -9,6 +9,7 @@ mod color;
 mod fireflies;
 mod mirror;
 mod objects;
+mod points;
 mod text;
 mod validate;
 
@@ -22,6 +23,7 @@ pub use fireflies::Fireflies;
 use glam::{DVec3, DVec4};
 pub use mirror::{Mirror, Shows};
 pub use objects::{MeshObject, Mode, Ramp, Scale, Style, VolumeObject};
+pub use points::TransferPoints;
 use serde::{Deserialize, Serialize};
 pub use validate::{MAX_CLIP_PLANES, MAX_FIREFLIES, MAX_PICTURE_EDGE, MAX_SLICES};
 

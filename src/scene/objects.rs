@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use serde::{Deserialize, Serialize};
 
-use super::{Color, choice, table};
+use super::{Color, TransferPoints, choice, table};
 use crate::data::{Reading, ScalarType, TransferFunction};
 
 table! {
@@ -28,6 +28,8 @@ table! {
         pulse: f64 = 0.0,
         /// Seconds.
         period: f64 = 4.0,
+        /// Whether it is drawn at all. The camera is fitted to it either way.
+        visible: bool = true,
         /// Shaded, drawn as lines, or both.
         style: Style = Style::Shaded,
         /// Id, in Phong's formula. Without it, the file's own colour. It tints vertex colours and textures.
@@ -70,8 +72,12 @@ table! {
         rotation: DVec3 = DVec3::ZERO,
         /// About the file's origin.
         scale: Scale = Scale::Uniform(1.0),
+        /// Whether it is drawn at all. The camera is fitted to it either way.
+        visible: bool = true,
         /// A preset's name, or a transfer function's file. Without it, `auto`, `grey` or `solid`, by `mode`.
         transfer: Option<PathBuf> = None,
+        /// In place of `transfer`: the function itself.
+        points: Option<TransferPoints> = None,
         /// How the samples along a ray make a pixel.
         mode: Mode = Mode::Composite,
         /// The value of the isosurface. Without it, where the transfer function starts to be solid.

@@ -32,7 +32,8 @@ use crate::scene::MAX_PICTURE_EDGE;
 use crate::{Error, Result, Scene};
 use screen::Screen;
 
-pub(super) fn run(args: &Args) -> Outcome {
+pub(super) fn run(args: Args) -> Outcome {
+    let args = &args;
     let Ok(event_loop) = EventLoop::new() else { return headless::without_display(args) };
     let mut app = App { args, shell: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).map_err(window_error)?;

@@ -1,0 +1,105 @@
+//! Pictures of what a frame is made from, and a trace of its passes: for seeing how it works.
+
+use glam::UVec2;
+
+use super::frame::Recipe;
+use super::{Renderer, picture_texture, world};
+use crate::draw::{inspect, probe};
+use crate::graph::{Cache, Graph, TextureShape};
+use crate::{Assets, Error, Result, Scene};
+
+/// What an [`Inspector`] draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// The meshes' interpolated normals in the world, with X, Y and Z from −1 to 1 as red, green and blue.
+    Normals,
+    /// The z-buffer of the meshes and the mirror, from white at the near plane to black at the far one.
+    Depth,
+    /// The mirror's cubemap as a cross of 4 × 3 squares, seen from inside. See [`UNFOLDED_FACES`].
+    CubeFaces,
+}
+
+/// The name, column and row of each face in [`Subject::CubeFaces`].
+pub const UNFOLDED_FACES: [(&str, [u8; 2]); 6] =
+    [("+X", [0, 1]), ("+Z", [1, 1]), ("-X", [2, 1]), ("-Z", [3, 1]), ("+Y", [1, 0]), ("-Y", [1, 2])];
+
+/// Where the times in a traced [`Report`](super::Report) come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// The GPU's own timestamps.
+    Timestamps,
+    /// The clock, with each pass submitted and waited for alone, as timestamps cannot be trusted for this reason.
+    Clock(&'static str),
+}
+
+impl Renderer {
+    /// The best way in which this adapter can time passes. Finding out takes some test passes.
+    pub fn best_timing(&self) -> Timing {
+        probe::timestamps(&self.gpu).map_or_else(Timing::Clock, |()| Timing::Timestamps)
+    }
+
+    /// Has reports hold each pass's time, and what flows between passes; or, with `None`, neither.
+    pub fn trace_passes(&mut self, timing: Option<Timing>) {
+        self.timed = timing == Some(Timing::Timestamps);
+        self.cache.is_traced = timing.is_some();
+    }
+}
+
+/// Draws a [`Subject`] with a renderer's data. It keeps its own textures, so the renderer's frames lose nothing.
+#[derive(Default)]
+pub struct Inspector {
+    cache: Cache,
+}
+
+impl Inspector {
+    /// Fills `target`, a view of a whole 2D texture. Nothing is read back.
+    pub fn draw(
+        &mut self,
+        renderer: &mut Renderer,
+        scene: &Scene,
+        assets: &Assets,
+        subject: Subject,
+        target: &wgpu::TextureView,
+    ) -> Result<()> {
+        let shape = TextureShape::of(target.texture());
+        if subject == Subject::CubeFaces {
+            let scene = with_whole_faces(scene, shape.size)?;
+            // Nothing reads the main view, so the graph drops its passes.
+            std::mem::swap(&mut self.cache, &mut renderer.cache);
+            let drawn = renderer.draw(
+                &scene,
+                assets,
+                |graph| picture_texture(graph, shape.size.into()),
+                |graph, frame| {
+                    let output = graph.output(target, shape);
+                    frame.cube.iter().for_each(|cube| inspect::cross(graph, &cube.views, cube.texture, output));
+                },
+            );
+            std::mem::swap(&mut self.cache, &mut renderer.cache);
+            return drawn.map(drop);
+        }
+
+        scene.validate()?;
+        let pose = assets.pose(scene, f64::from(shape.size.x) / f64::from(shape.size.y))?;
+        let gpu = renderer.gpu.clone();
+        gpu.checked(|| {
+            let mut graph = Graph::new(&gpu, &mut self.cache);
+            let world = world::build(&mut graph, &mut renderer.uploads, scene, assets, pose.target)?;
+            let recipe = Recipe { scene, assets, cube_layers: 1, segment_capacity: renderer.segment_capacity };
+            let views = recipe.main_views(&world, pose, shape.size);
+            let output = graph.output(target, shape);
+            inspect::surfaces(&mut graph, &world, &views, subject == Subject::Depth, output)?;
+            graph.execute(false).map(drop)
+        })
+    }
+}
+
+/// A frame draws only the part of the cubemap that its mirror reflects, and larger than a cross of `size` shows it.
+fn with_whole_faces(scene: &Scene, size: UVec2) -> Result<Scene> {
+    let mut scene = scene.clone();
+    let mirror = scene.mirror.as_mut().ok_or_else(|| Error::Invalid("only a mirror has a cubemap".into()))?;
+    mirror.resolution = mirror.resolution.min(size.x.div_ceil(4));
+    scene.picture.antialias = false;
+    scene.render.exhaustive = true;
+    Ok(scene)
+}
