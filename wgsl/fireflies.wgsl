@@ -10,6 +10,8 @@ struct Swarm {
     radius: f32,
     // The number of the first of them.
     first: u32,
+    // Those with a positive product are behind a flat mirror's glass. Otherwise it is zero.
+    glass: vec4f,
 }
 
 struct Traits {
@@ -27,6 +29,8 @@ struct Particle {
 @group(0) @binding(10) var<uniform> swarm: Swarm;
 @group(0) @binding(11) var<storage> traits: array<Traits>;
 @group(0) @binding(12) var<storage, read_write> particles: array<array<Particle, CORNERS>>;
+@group(0) @binding(13) var depth: Layers;
+@group(0) @binding(14) var nearest_sampler: sampler;
 
 const CURVES = 5u;
 // A sprite is one triangle, and each of its vertices has a copy of the particle.
@@ -53,7 +57,8 @@ fn fly(@builtin(global_invocation_id) thread: vec3u) {
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    @location(0) offset: vec2f,
+    // Across the glow, and then past the glass.
+    @location(0) offset: vec3f,
     @location(1) @interpolate(flat) light: vec4f,
 }
 
@@ -62,8 +67,7 @@ fn corner_around_circle(corner: u32) -> vec2f {
     return vec2f((f32(corner) - 1.0) * sqrt(3.0), select(-1.0, 2.0, corner == 1u));
 }
 
-@vertex
-fn vertex(builtins: VertexBuiltins, @location(0) particle: vec4f) -> Varyings {
+fn sprite_corner(builtins: VertexBuiltins, particle: vec4f, transmittance: f32) -> Varyings {
     let id = swarm.first + builtins.vertex / CORNERS;
     let t = particle.w;
     // It faces the eye, not the view plane, so that every cube face draws the same triangle.
@@ -74,14 +78,40 @@ fn vertex(builtins: VertexBuiltins, @location(0) particle: vec4f) -> Varyings {
     let clip = views.each[view_of(builtins)].clip_from_world * vec4f(position, 1.0);
     let flicker = 0.8 + 0.2 * sin(40.0 * t + f32(id % 97u));
     let brightness = smoothstep(0.0, 0.06, t) * (1.0 - smoothstep(0.9, 1.0, t)) * flicker;
-    return Varyings(select(NOWHERE, clip, t >= 0.0), corner, vec4f(swarm.colors[id % CURVES].rgb, 1.0) * brightness);
+    let light = vec4f(swarm.colors[id % CURVES].rgb, 1.0) * brightness * transmittance;
+    return Varyings(select(NOWHERE, clip, t >= 0.0), vec3f(corner, dot(swarm.glass, vec4f(position, 1.0))), light);
 }
 
 // A coloured halo round a white core. Alpha is left alone, so the light is added to whatever ends up behind it.
-@fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
-    let r2 = dot(in.offset, in.offset);
+fn glow(in: Varyings) -> vec4f {
+    let r2 = dot(in.offset.xy, in.offset.xy);
     let rim = max(1.0 - r2, 0.0);
     let halo = rim * rim / (1.0 + 22.0 * r2);
-    return vec4f(in.light.rgb * halo + in.light.a * 0.8 * exp2(-70.0 * min(r2, 1.0)), 0.0);
+    return vec4f(in.light.rgb * halo + in.light.a * 0.8 * exp2(-70.0 * min(r2, 1.0)), 0.0) * f32(in.offset.z <= 0.0);
+}
+
+@vertex
+fn vertex(builtins: VertexBuiltins, @location(0) particle: vec4f) -> Varyings {
+    return sprite_corner(builtins, particle, 1.0);
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    return glow(in);
+}
+
+@vertex
+fn dimmed_vertex(builtins: VertexBuiltins, @location(0) particle: vec4f, @location(1) stopped: f32) -> Varyings {
+    return sprite_corner(builtins, particle, 1.0 - stopped);
+}
+
+// For a pass with no depth test. Four samples keep the edge of a surface as smooth as it was drawn.
+@fragment
+fn fragment_among_surfaces(builtins: FragmentBuiltins, in: Varyings) -> @location(0) vec4f {
+    var seen = 0.0;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let place = (in.clip.xy + 0.25 * quad_corner(corner)) / views.size;
+        seen += select(0.0, 0.25, in.clip.z > sample_layer(depth, nearest_sampler, place, layer_of(builtins)).r);
+    }
+    return glow(in) * seen;
 }

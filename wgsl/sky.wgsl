@@ -7,7 +7,7 @@ struct Varyings {
 fn vertex(builtins: VertexBuiltins) -> Varyings {
     let view = views.each[view_of(builtins)];
     let corner = screen_corner(builtins.vertex);
-    return Varyings(corner, view.forward + (view.right * corner.x + view.up * corner.y) * views.perspective);
+    return Varyings(corner, view.forward + (view.offset + view.right * corner.x + view.up * corner.y) * views.perspective);
 }
 
 @fragment

@@ -8,7 +8,7 @@ use glam::{DVec3, DVec4};
 use super::values::{assignment, choice, dimensions, number, plane, positive, switch, vector};
 use crate::assets::Demo;
 use crate::data::{ScalarType, TransferFunction};
-use crate::scene::{Color, ContourRule, CubemapPath, Engine, Mode, Raster, Shows, Style};
+use crate::scene::{Color, ContourRule, CubemapPath, Engine, Mode, Raster, Reflection, Shows, Style};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -138,7 +138,7 @@ pub(super) struct Meshes {
     /// Lit surfaces, contour lines, or both
     #[arg(long, value_parser = choice::<Style>())]
     pub style: Option<Style>,
-    /// Contours for the camera's direction, or the true silhouette [default: forward in the mirror, else eye]
+    /// Contours for the camera's direction, or the true silhouette [default: eye; forward with --shows contours]
     #[arg(long, value_name = "RULE", value_parser = choice::<ContourRule>())]
     pub contour_rule: Option<ContourRule>,
     /// How triangles are rasterised
@@ -199,6 +199,9 @@ pub(super) struct Mirror {
     /// What the mirror shows
     #[arg(long, value_parser = choice::<Shows>())]
     pub shows: Option<Shows>,
+    /// What its centre sees, or the exact flat mirror [default: cubemap]
+    #[arg(long, value_parser = choice::<Reflection>())]
+    pub reflection: Option<Reflection>,
     /// How its cubemap is drawn
     #[arg(long, value_parser = choice::<CubemapPath>())]
     pub cubemap: Option<CubemapPath>,

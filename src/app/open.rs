@@ -67,7 +67,10 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
     replace(&mut scene.render.engine, volumes.engine.or(volumes.slices.map(|_| Engine::Slices)));
     scene.render.exhaustive |= args.checks.exhaustive;
     scene.meshes.iter_mut().for_each(|mesh| replace(&mut mesh.style, meshes.style));
-    scene.mirror.iter_mut().for_each(|glass| replace(&mut glass.shows, mirror.shows));
+    if let Some(glass) = &mut scene.mirror {
+        replace(&mut glass.shows, mirror.shows);
+        replace(&mut glass.reflection, mirror.reflection);
+    }
     for volume in &mut scene.volumes {
         replace(&mut volume.transfer, volumes.transfer.clone());
         volume.points.take_if(|_| volumes.transfer.is_some());
@@ -104,6 +107,7 @@ fn idle_options(args: &Args, scene: &Scene) -> Vec<String> {
     let (no_mesh, no_volume) = (scene.meshes.is_empty(), scene.volumes.is_empty());
     let options = [
         ("--shows", mirror.shows.is_some() && scene.mirror.is_none(), "the scene has no mirror"),
+        ("--reflection", mirror.reflection.is_some() && scene.mirror.is_none(), "the scene has no mirror"),
         ("--style", meshes.style.is_some() && no_mesh, "the scene has no mesh"),
         ("--transfer", volumes.transfer.is_some() && no_volume, "the scene has no volume"),
         ("--step", volumes.step.is_some() && no_volume, "the scene has no volume"),

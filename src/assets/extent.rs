@@ -54,19 +54,18 @@ impl Assets {
     /// A sphere that holds the scene's content throughout its motion, and which way that content stands.
     pub fn extent(&self, scene: &Scene) -> Result<Extent> {
         let mut spheres = Vec::new();
-        for object in &scene.meshes {
+        for object in scene.meshes.iter().filter(|object| object.shown_in.world()) {
             spheres.push(present(self.models.get(&object.path), &object.path)?.1.swept_by(object));
         }
-        for object in &scene.volumes {
+        for object in scene.volumes.iter().filter(|object| object.shown_in.world()) {
             spheres.push(self.volume_sphere(object, scene)?);
         }
-        spheres.extend(match (&scene.mirror, &scene.fireflies) {
-            (Some(mirror), _) => {
-                Some(Sphere { center: mirror.position, radius: (mirror.size / 2.0 + mirror.frame).length() })
-            }
-            (None, Some(swarm)) => Some(Sphere::of_boxes(&[Bounds::around(swarm.curves.concat())], DAffine3::IDENTITY)),
-            (None, None) => None,
-        });
+        if let Some(mirror) = &scene.mirror {
+            spheres.push(Sphere { center: mirror.position, radius: (mirror.size / 2.0 + mirror.frame).length() });
+        }
+        if let Some(swarm) = scene.fireflies.as_ref().filter(|_| scene.has_fireflies_in_world()) {
+            spheres.push(Sphere::of_boxes(&[Bounds::around(swarm.curves.concat())], DAffine3::IDENTITY));
+        }
         let bounds = Bounds::around(
             spheres.iter().flat_map(|sphere| [sphere.center - sphere.radius, sphere.center + sphere.radius]),
         );
@@ -95,7 +94,7 @@ impl Assets {
     }
 
     /// Whether the world is a patient's. A mirror or a sky sets the stage with Y up, whatever stands on it.
-    fn shows_a_patient(&self, scene: &Scene) -> bool {
+    pub(crate) fn shows_a_patient(&self, scene: &Scene) -> bool {
         let has_scan = scene.volumes.iter().any(|object| self.volume(object).is_ok_and(|volume| volume.is_ras()));
         let has_organ = scene.meshes.iter().any(|object| self.model(&object.path).is_ok_and(|model| model.is_ras));
         (has_scan || has_organ) && scene.mirror.is_none() && scene.sky.is_none()

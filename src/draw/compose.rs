@@ -33,7 +33,7 @@ pub(crate) struct Content {
     /// Every mesh as lines, and nothing else.
     pub contours_only: bool,
     pub fireflies: bool,
-    /// The mirror, with this cubemap.
+    /// The mirror, with this cubemap or flat reflection.
     pub mirror: Option<Texture>,
     pub background: Color,
     pub rule: ContourRule,
@@ -66,12 +66,15 @@ pub(super) enum Layer {
     Supersampled(Texture, Rect),
     /// How much of each pixel a colour covers.
     Ink(Texture, Color, Rect),
+    /// A draw that adds light.
+    Light(Draw),
 }
 
 impl Layer {
     fn draw(self, graph: &mut Graph, views: &ViewSet) -> Draw {
         let call = views.call(graph, &SHADER);
         let (call, fragment, source, rect) = match self {
+            Self::Light(draw) => return draw,
             Self::Colors(source, rect) => (call, "copy", source, rect),
             Self::Supersampled(source, rect) => (call, "halve", source, rect),
             Self::Ink(source, color, rect) => {
@@ -112,12 +115,16 @@ pub(crate) fn compose(
     let mut picture = Picture::begin(graph, world, views, content, target);
     let outlined: Vec<_> = world.meshes.iter().filter(|instance| style_of(instance) != Style::Shaded).collect();
     let keeps_depth = !outlined.is_empty() || !world.volumes.is_empty();
-    let depth = picture.add_surfaces(graph, world, content, solid, keeps_depth)?;
+    // Fireflies go in with the surfaces, unless volumes would then dim those that are in front of them.
+    let late_swarm = world.swarm.as_ref().filter(|_| content.fireflies && !world.volumes.is_empty());
+    let early = Content { fireflies: content.fireflies && late_swarm.is_none(), ..content };
+    let depth = picture.add_surfaces(graph, world, early, solid, keeps_depth)?;
 
     if !content.contours_only {
         let is_blank = picture.layers.is_empty() && picture.sky.is_none();
         let blank = is_blank.then_some((target, &mut picture.background));
         picture.layers.extend(volume::layers(graph, world, views, depth, blank, &mut traces.slices));
+        picture.layers.extend(late_swarm.into_iter().flat_map(|swarm| swarm.layers(graph, world, views, depth)));
     }
 
     let hidden_by = depth.filter(|_| content.rule == ContourRule::Eye);

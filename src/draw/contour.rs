@@ -71,7 +71,7 @@ pub(super) fn find(
     capacity: u32,
 ) -> Result<Option<Contours>> {
     // A line reaches past its mesh by half its width.
-    let reach = world.scene.lines.width.ceil() as u32 + 1;
+    let reach = (world.scene.lines.width * views.pixel_scale).ceil() as u32 + 1;
     let (mut sightings, mut rect) = (Vec::new(), Rect::EMPTY);
     for (number, view) in views.each() {
         let grown = view.with_margin(reach);

@@ -57,7 +57,7 @@ pub(super) fn layer(
         blend: Some(wgpu::BlendState { color: greatest, alpha: greatest }),
         ..Default::default()
     };
-    let pen = Pen { radius: stroke.width / 2.0, _a: [0.0; 3] };
+    let pen = Pen { radius: stroke.width * views.pixel_scale / 2.0, _a: [0.0; 3] };
     let call = views.call(graph, &SHADER).bind("pen", graph.uniform(&pen));
     let draw = match stroke.hidden_by {
         Some(Depth(depth)) => call.bind("depth", depth).draw(["vertex", "visible_lines"], state, segments),

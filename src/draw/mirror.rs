@@ -1,4 +1,4 @@
-//! The mirror: the six views from its centre, the part of them that it can show, and its quad.
+//! The mirror: the views that it reflects, the part of them that it can show, and its quad.
 
 use glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, UVec2, Vec3};
 
@@ -8,15 +8,18 @@ use super::{View, ViewSet, World};
 use crate::data::{Bounds, CUBE_FACES};
 use crate::gpu::{RasterState, Shader, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Rect, Texture};
-use crate::scene::Viewpoint;
+use crate::scene::{Color, Viewpoint};
 
 pub(super) static SHADER: Shader = wgsl!("mirror", "view");
 pub(super) static CUBE_FACE: Shader = wgsl!("cube_face", "view");
 
 /// The mirror in its place.
+#[derive(Clone)]
 pub(crate) struct Glass {
     pub world_from_quad: DAffine3,
     pub frame: Option<MeshInstance>,
+    /// The colour of a hairline round its edge, where nothing else would tell it from the background.
+    pub rim: Option<Color>,
 }
 
 pub(super) mod uniforms {
@@ -26,6 +29,8 @@ pub(super) mod uniforms {
         pub struct Glass {
             pub world_from_quad: Mat4,
             pub normal: Vec3,
+            pub rim_width: f32,
+            pub rim_color: Vec3,
             pub _a: f32,
         }
     }
@@ -60,7 +65,7 @@ impl Glass {
         let whole = whole || f64::from(resolution) <= MARGIN;
         let size = UVec2::splat(resolution);
         let (content, reflected) =
-            (world.bounds(world.scene.shows_fireflies()), self.reflected_directions(&main.views[0]));
+            (world.bounds(world.scene.has_fireflies_in_mirror()), self.reflected_directions(&main.views[0]));
         let views = CUBE_FACES.map(|face| {
             let point = Viewpoint::of_cube_face(face, self.world_from_quad.translation);
             let view = View::around(point, content, self.world_from_quad.x_axis.length(), Rect::of(size));
@@ -69,7 +74,23 @@ impl Glass {
             let wanted = rect_around(seen.into_iter().map(|direction| clip_from_world * direction), size, MARGIN);
             if whole { view } else { View { wanted, ..view } }
         });
-        ViewSet { label: "cube", views: views.to_vec(), size, ..*main }
+        ViewSet { label: "cube", views: views.to_vec(), size, pixel_scale: 1.0, ..*main }
+    }
+
+    /// The glass's plane, whose product is positive with the points on its far side from `view`.
+    pub fn plane(&self, view: &View) -> DVec4 {
+        let plane = self.normal().extend(-self.normal().dot(self.world_from_quad.translation));
+        plane * -plane.dot(view.point.as_seen()).signum()
+    }
+
+    /// The view from `main`'s image behind the glass. Its pixels are `main`'s own; unless `whole`, it wants only
+    /// those of the glass.
+    pub fn planar_views(&self, world: &World, main: &ViewSet, focus: f64, whole: bool) -> ViewSet {
+        let seen = main.views[0];
+        let point = seen.point.reflected(self.world_from_quad.translation, self.normal());
+        let wanted = if whole { seen.wanted } else { main.rect_of(Self::QUAD, self.world_from_quad) };
+        let view = View::around(point, world.bounds(world.scene.has_fireflies_in_mirror()), focus, wanted);
+        ViewSet { label: "mirror", views: vec![View { shift: seen.shift, ..view }], ..*main }
     }
 
     /// The corners of the cone of directions that the quad's visible part reflects the view's rays into.
@@ -82,12 +103,22 @@ impl Glass {
         visible.into_iter().map(|point| ray(point).reflect(self.normal()).extend(0.0)).collect()
     }
 
-    pub(super) fn draw(&self, graph: &mut Graph, views: &ViewSet, cubemap: Texture) -> Draw {
-        let glass =
-            uniforms::Glass { world_from_quad: matrix(self.world_from_quad), normal: self.normal().as_vec3(), _a: 0.0 };
-        let call = views.call(graph, &SHADER).bind("glass", graph.uniform(&glass)).bind("cubemap", cubemap);
+    /// `reflection` is a cubemap, or the one layer that [`Self::planar_views`] drew.
+    pub(super) fn draw(&self, graph: &mut Graph, views: &ViewSet, reflection: Texture) -> Draw {
+        const RIM_WIDTH: f32 = 1.5;
+        let glass = uniforms::Glass {
+            world_from_quad: matrix(self.world_from_quad),
+            normal: self.normal().as_vec3(),
+            rim_width: RIM_WIDTH * views.pixel_scale,
+            rim_color: self.rim.map_or(Vec3::ZERO, |color| color.0.truncate()),
+            _a: 0.0,
+        };
+        let [name, fragment] =
+            if reflection.shape.layers == 1 { ["flat_reflection", "planar"] } else { ["cubemap", "cubic"] };
+        let call = views.call(graph, &SHADER).bind("glass", graph.uniform(&glass)).bind(name, reflection);
+        let call = call.constant("RIMMED", self.rim.is_some());
         let state = RasterState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..opaque() };
-        call.draw(["vertex", "fragment"], state, Geometry::generated(4))
+        call.draw(["vertex", fragment], state, Geometry::generated(4))
             .within(views.rect_of(Self::QUAD, self.world_from_quad))
     }
 }

@@ -31,10 +31,16 @@ fn number_layers(gpu: &Gpu, layers: usize) -> Result<Vec<u8>> {
     let mut graph = Graph::new(gpu, &mut cache);
     let faces = CUBE_FACES.map(|face| {
         let point = Viewpoint::of_cube_face(face, DVec3::ZERO);
-        View { point, near: 1.0, far: 2.0, wanted: Rect::of(UVec2::ONE) }
+        View { point, shift: glam::DVec2::ZERO, near: 1.0, far: 2.0, wanted: Rect::of(UVec2::ONE) }
     });
-    let views =
-        ViewSet { label: "probe", views: faces.to_vec(), size: UVec2::ONE, light: DVec4::W, light_color: Vec3::ONE };
+    let views = ViewSet {
+        label: "probe",
+        views: faces.to_vec(),
+        size: UVec2::ONE,
+        light: DVec4::W,
+        light_color: Vec3::ONE,
+        pixel_scale: 1.0,
+    };
     let cubemap = views.texture(&mut graph, "layers", wgpu::TextureFormat::Rgba8Unorm);
     for (batch, target) in views.split(cubemap, layers) {
         let call = batch.call(&mut graph, &SHADER);

@@ -14,6 +14,8 @@ pub(super) static MULTIVIEW: Shader = wgsl!("lib/multiview");
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct View {
     pub point: Viewpoint,
+    /// How far the picture's centre is from the line of sight, in units of the point's `right` and `up`.
+    pub shift: DVec2,
     pub near: f64,
     pub far: f64,
     /// The pixels that anyone will look at.
@@ -29,7 +31,7 @@ impl View {
             (depths.into_iter().fold(f64::MAX, f64::min), depths.into_iter().fold(focus * 0.1, f64::max));
         let slack = 0.01 * content.size().length().max(focus * 1e-3);
         let closest_allowed = (farthest * 1e-3).min(focus * 1e-2).max(farthest * 1e-6).min(focus * 0.1);
-        Self { point, near: (nearest - slack).max(closest_allowed), far: farthest + slack, wanted }
+        Self { point, shift: DVec2::ZERO, near: (nearest - slack).max(closest_allowed), far: farthest + slack, wanted }
     }
 
     /// Depth runs from 1 at the near plane to 0 at the far one, where floats are densest.
@@ -38,7 +40,18 @@ impl View {
         let along = |axis: DVec3| (axis / axis.length_squared()).extend(-eye.dot(axis) / axis.length_squared());
         let before_far = (DVec4::W * self.far - along(forward)) / (self.far - self.near);
         let (z, w) = if orthographic { (before_far, DVec4::W) } else { (before_far * self.near, along(forward)) };
-        DMat4::from_cols(along(right), along(up), z, w).transpose()
+        DMat4::from_cols(along(right) - w * self.shift.x, along(up) - w * self.shift.y, z, w).transpose()
+    }
+
+    /// From the line of sight to the picture's centre: at distance 1 or, if orthographic, at any distance.
+    pub fn offset(&self) -> DVec3 {
+        self.point.right * self.shift.x + self.point.up * self.shift.y
+    }
+
+    /// The same rays, framed by the part of the picture with this centre and half size in device coordinates.
+    fn reframed(&self, center: DVec2, half: DVec2, wanted: Rect) -> Self {
+        let point = Viewpoint { right: self.point.right * half.x, up: self.point.up * half.y, ..self.point };
+        Self { point, shift: (self.shift + center) / half, wanted, ..*self }
     }
 
     /// The wanted pixels that a box may touch, in a picture of `size`.
@@ -83,9 +96,19 @@ pub(crate) struct ViewSet {
     /// A point, or with w = 0 a direction.
     pub light: DVec4,
     pub light_color: Vec3,
+    /// How many of its pixels make one of those that lines are measured in.
+    pub pixel_scale: f32,
 }
 
 impl ViewSet {
+    /// The views of a tile of the picture.
+    pub fn cropped(&self, tile: Rect) -> Self {
+        let (size, whole) = (tile.size(), self.size.as_dvec2());
+        let center = ((tile.min + tile.max).as_dvec2() / whole - 1.0) * DVec2::new(1.0, -1.0);
+        let crop = |view: &View| view.reframed(center, size.as_dvec2() / whole, Rect::of(size));
+        Self { views: self.views.iter().map(crop).collect(), size, ..*self }
+    }
+
     /// The passes that fill `target`, each with up to `layers` consecutive views; so 1 means a pass for each. A
     /// layered pass draws everything in every one of its views, so those that want nothing are in none.
     pub fn split(&self, target: Texture, layers: usize) -> impl Iterator<Item = (Self, Texture)> {
@@ -109,18 +132,15 @@ impl ViewSet {
     /// The same views with `factor` times the pixels along each edge.
     pub fn scaled(&self, factor: u32) -> Self {
         let views = self.views.iter().map(|view| View { wanted: view.wanted.scaled(factor), ..*view }).collect();
-        Self { views, size: self.size * factor, ..*self }
+        Self { views, size: self.size * factor, pixel_scale: self.pixel_scale * factor as f32, ..*self }
     }
 
     /// For culling things that reach `pixels` past their bounds: the same views, grown by that much on every side.
     pub fn with_margin(&self, pixels: u32) -> Self {
         let size = self.size + 2 * pixels;
         let growth = size.as_dvec2() / self.size.as_dvec2();
-        let grow = |view: &View| View {
-            point: Viewpoint { right: view.point.right * growth.x, up: view.point.up * growth.y, ..view.point },
-            wanted: Rect { min: view.wanted.min, max: view.wanted.max + 2 * pixels },
-            ..*view
-        };
+        let grow =
+            |view: &View| view.reframed(DVec2::ZERO, growth, Rect { max: view.wanted.max + 2 * pixels, ..view.wanted });
         Self { views: self.views.iter().map(grow).collect(), size, ..*self }
     }
 
@@ -164,6 +184,7 @@ impl ViewSet {
             each.clip_from_world = view.clip_from_world().as_mat4();
             [each.forward, each.right, each.up] =
                 [view.point.forward, view.point.right, view.point.up].map(|v| v.as_vec3());
+            each.offset = view.offset().as_vec3();
         }
         all
     }
@@ -186,6 +207,8 @@ pub(super) mod uniforms {
             pub _b: f32,
             pub up: Vec3,
             pub _c: f32,
+            pub offset: Vec3,
+            pub _d: f32,
         }
     }
 

@@ -16,7 +16,7 @@ use crate::graph::{Finished, Graph, Ticket};
 pub struct Dump {
     /// The mirror's cubemap, in the order of [`CUBE_FACES`](crate::data::CUBE_FACES).
     pub cube_faces: Vec<RgbaImage>,
-    /// Contour segments: those of each cube face in turn, then those of the main view.
+    /// Contour segments: those of the mirror, each cube face in turn, then those of the main view.
     pub contours: Option<Vec<[DVec3; 2]>>,
     /// The main view's slice polygons, each volume's in drawing order.
     pub slices: Option<Vec<Vec<DVec3>>>,
@@ -50,7 +50,8 @@ impl Tickets {
     pub fn request(graph: &mut Graph, frame: &Frame) -> Self {
         graph.download_texture(frame.target);
         let dot = graph.dot();
-        let faces = frame.cube.as_ref().map_or(vec![], |cube| mirror::unfold(graph, &cube.views, cube.texture));
+        let cube = frame.mirror.as_ref().filter(|image| image.views.views.len() > 1);
+        let faces = cube.map_or(vec![], |cube| mirror::unfold(graph, &cube.views, cube.texture));
         let both_buffers =
             |contours: &Contours| [contours.tally, contours.segments].map(|buffer| graph.download_buffer(buffer));
         Self {

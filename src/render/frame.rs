@@ -1,17 +1,19 @@
-//! The recipe of a frame: the cubemap first, if there is a mirror, and then the main view.
+//! The recipe of a frame: the mirror's image first, if there is one, and then the main view.
 
 use glam::{DVec3, UVec2};
 
 use super::PICTURE_FORMAT;
 use super::reflection::{Reflected, Reflection};
+use super::tiles::Tile;
 use super::uploads::Uploads;
 use crate::assets::Assets;
 use crate::draw::compose::{Content, Traces, compose};
 use crate::draw::contour::Contours;
 use crate::draw::fireflies::Flock;
+use crate::draw::mirror::Glass;
 use crate::draw::{View, ViewSet, World};
 use crate::graph::{Graph, Rect, Texture};
-use crate::scene::{Color, ContourRule, MAX_PICTURE_EDGE, Mirror, Pose, Scene, Shows, Viewpoint};
+use crate::scene::{self, ContourRule, MAX_PICTURE_EDGE, Mirror, Pose, Scene, Shows, Viewpoint, pixel_scale};
 use crate::{Error, Result};
 
 /// Larger faces are not antialiased: their texels are small enough, and four samples of each would take gigabytes.
@@ -20,6 +22,7 @@ const LARGEST_ANTIALIASED_FACE: u32 = 1536;
 pub(super) struct Recipe<'a> {
     pub scene: &'a Scene,
     pub assets: &'a Assets,
+    pub tile: Tile,
     pub cube_layers: usize,
     pub segment_capacity: u32,
 }
@@ -29,13 +32,14 @@ pub(super) struct Frame {
     pub target: Texture,
     pub anchor: DVec3,
     pub main: Traces,
-    pub cube: Option<Cube>,
+    pub mirror: Option<MirrorImage>,
     /// If any view shows them.
     pub fireflies: Option<Vec<Flock>>,
     pub notices: Vec<String>,
 }
 
-pub(super) struct Cube {
+/// Six cube faces, or one flat reflection.
+pub(super) struct MirrorImage {
     pub views: ViewSet,
     pub texture: Texture,
     pub traces: Traces,
@@ -43,7 +47,7 @@ pub(super) struct Cube {
 
 impl Frame {
     pub fn contours(&self) -> impl Iterator<Item = &Contours> {
-        self.cube.iter().flat_map(|cube| &cube.traces.contours).chain(&self.main.contours)
+        self.mirror.iter().flat_map(|image| &image.traces.contours).chain(&self.main.contours)
     }
 }
 
@@ -55,44 +59,45 @@ impl Recipe<'_> {
         reflection: &mut Reflection,
         target: Texture,
     ) -> Result<Frame> {
-        let (scene, size) = (self.scene, target.shape.size);
-        self.check_size(graph, size)?;
+        let (scene, size) = (self.scene, self.tile.picture);
+        self.check_size(graph, target.shape.size)?;
         let aspect = f64::from(size.x) / f64::from(size.y);
         let pose = self.assets.pose(scene, aspect)?;
-        let world = super::world::build(graph, uploads, scene, self.assets, pose.target)?;
-        let views = self.main_views(&world, pose, size);
+        let [world, mirrored] = super::world::build(graph, uploads, scene, self.assets, pose.target)?;
+        let whole = self.main_views(&world, pose, size);
+        let views = whole.cropped(self.tile.drawn);
+        let background = scene.picture.background;
         let content = Content {
             contours_only: false,
-            fireflies: scene.mirror.is_none(),
+            fireflies: scene.has_fireflies_in_world(),
             mirror: None,
-            background: if scene.sky.is_some() { opaque(scene.picture.background) } else { scene.picture.background },
+            background: if scene.sky.is_some() { background.on_paper() } else { background },
             rule: scene.lines.rule.unwrap_or(ContourRule::Eye),
             antialias: scene.picture.antialias,
             segment_capacity: self.segment_capacity,
         };
-        let cube = scene
-            .mirror
-            .as_ref()
-            .map(|mirror| self.cube(graph, reflection, &world, &views, mirror, content))
-            .transpose()?;
+        let image = scene.mirror.as_ref().map(|mirror| {
+            let content = self.mirrored(mirror, content);
+            match mirror.reflection {
+                // What the whole picture wants of the cubemap is drawn once, and kept from tile to tile.
+                scene::Reflection::Cubemap => self.cube(graph, reflection, &mirrored, &whole, mirror, content),
+                scene::Reflection::Planar => self.planar(graph, &mirrored, &views, pose, content),
+            }
+        });
+        let image = image.transpose()?;
         let mut main = Traces::default();
-        compose(
-            graph,
-            &world,
-            &views,
-            Content { mirror: cube.as_ref().map(|cube| cube.texture), ..content },
-            target,
-            &mut main,
-        )?;
+        let content = Content { mirror: image.as_ref().map(|image| image.texture), ..content };
+        compose(graph, &world, &views, content, target, &mut main)?;
 
-        let swarm = world.swarm.filter(|_| scene.shows_fireflies());
+        let volumes =
+            world.volumes.iter().chain(mirrored.volumes.iter().filter(|volume| !volume.settings.shown_in.world()));
         Ok(Frame {
             target,
             anchor: world.anchor,
             main,
-            cube,
-            fireflies: swarm.map(|swarm| swarm.flocks),
-            notices: world.volumes.iter().filter_map(|volume| volume.notice()).collect(),
+            mirror: image,
+            notices: volumes.filter_map(|volume| volume.notice()).collect(),
+            fireflies: world.swarm.filter(|_| scene.shows_fireflies()).map(|swarm| swarm.flocks),
         })
     }
 
@@ -116,14 +121,35 @@ impl Recipe<'_> {
             label: "main",
             views: vec![View::around(
                 point,
-                world.bounds(self.scene.mirror.is_none()),
+                world.bounds(self.scene.has_fireflies_in_world()),
                 pose.distance(),
                 Rect::of(size),
             )],
             size,
             light: self.scene.light.position.map_or(point.as_seen(), |position| (position - world.anchor).extend(1.0)),
             light_color: self.scene.light.color.0.truncate(),
+            pixel_scale: pixel_scale(size.into()),
         }
+    }
+
+    /// What the mirror shows of the main view's content.
+    fn mirrored(&self, mirror: &Mirror, main: Content) -> Content {
+        let contours_only = mirror.shows == Shows::Contours;
+        Content {
+            contours_only,
+            fireflies: self.scene.has_fireflies_in_mirror(),
+            // Glass is never see-through, whatever the picture's background.
+            background: main.background.on_paper(),
+            rule: self.scene.lines.rule.unwrap_or(if contours_only { ContourRule::Forward } else { main.rule }),
+            ..main
+        }
+    }
+
+    /// Has each view also want the pixels that its wanted ones depend on.
+    fn with_neighbours(&self, mut views: ViewSet) -> ViewSet {
+        let (margin, whole) = (pixel_reach(self.scene, views.pixel_scale), Rect::of(views.size));
+        views.views.iter_mut().for_each(|view| view.wanted = view.wanted.grown(margin).intersection(whole));
+        views
     }
 
     fn cube(
@@ -133,18 +159,11 @@ impl Recipe<'_> {
         world: &World,
         main: &ViewSet,
         mirror: &Mirror,
-        main_content: Content,
-    ) -> Result<Cube> {
-        let glass = world.glass.as_ref().expect("a scene with a mirror has glass in its world");
-        let mut views = glass.cube_views(world, main, mirror.resolution, self.scene.render.exhaustive);
-        let content = Content {
-            contours_only: mirror.shows == Shows::Contours,
-            fireflies: mirror.shows == Shows::Fireflies,
-            background: opaque(main_content.background),
-            rule: self.scene.lines.rule.unwrap_or(ContourRule::Forward),
-            antialias: main_content.antialias && mirror.resolution <= LARGEST_ANTIALIASED_FACE,
-            ..main_content
-        };
+        content: Content,
+    ) -> Result<MirrorImage> {
+        let views = glass_of(world).cube_views(world, main, mirror.resolution, self.scene.render.exhaustive);
+        let mut views = self.with_neighbours(views);
+        let antialias = content.antialias && mirror.resolution <= LARGEST_ANTIALIASED_FACE;
         let texture = views.texture(graph, "map", PICTURE_FORMAT);
         let is_current = !self.scene.render.exhaustive && {
             let name = reflection.plan(Reflected::of(self.scene, self.assets, world.anchor, &views)?, &mut views);
@@ -152,14 +171,37 @@ impl Recipe<'_> {
         };
         let mut traces = Traces::default();
         for (batch, layers) in views.split(texture, self.cube_layers) {
-            compose(graph, world, &batch, content, layers, &mut traces)?;
+            compose(graph, world, &batch, Content { antialias, ..content }, layers, &mut traces)?;
         }
         // Checking the traces of a cubemap that is not drawn would make them all over again.
-        Ok(Cube { views, texture, traces: if is_current { Traces::default() } else { traces } })
+        Ok(MirrorImage { views, texture, traces: if is_current { Traces::default() } else { traces } })
+    }
+
+    fn planar(
+        &self,
+        graph: &mut Graph,
+        world: &World,
+        main: &ViewSet,
+        pose: Pose,
+        content: Content,
+    ) -> Result<MirrorImage> {
+        let glass = glass_of(world);
+        let world = world.cut_by(graph, glass.plane(&main.views[0]));
+        let views =
+            self.with_neighbours(glass.planar_views(&world, main, pose.distance(), self.scene.render.exhaustive));
+        let (texture, mut traces) = (views.texture(graph, "image", PICTURE_FORMAT), Traces::default());
+        if !views.wanted().is_empty() {
+            compose(graph, &world, &views, content, texture, &mut traces)?;
+        }
+        Ok(MirrorImage { views, texture, traces })
     }
 }
 
-/// The colour as it looks on white paper. Glass is never see-through, whatever the picture's background.
-fn opaque(color: Color) -> Color {
-    (color.premultiplied().truncate() + (1.0 - color.0.w)).into()
+fn glass_of<'a>(world: &'a World) -> &'a Glass {
+    world.glass.as_ref().expect("a scene with a mirror has glass in its world")
+}
+
+/// How far away the pixels can be that decide a pixel's colour: a line is hidden by the depths beside its centre.
+pub(super) fn pixel_reach(scene: &Scene, pixel_scale: f32) -> u32 {
+    (scene.lines.width * pixel_scale / 2.0).ceil() as u32 + 3
 }

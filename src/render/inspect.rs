@@ -3,9 +3,11 @@
 use glam::UVec2;
 
 use super::frame::Recipe;
+use super::tiles::Tile;
 use super::{Renderer, picture_texture, world};
 use crate::draw::{inspect, probe};
 use crate::graph::{Cache, Graph, TextureShape};
+use crate::scene::Reflection;
 use crate::{Assets, Error, Result, Scene};
 
 /// What an [`Inspector`] draws.
@@ -62,6 +64,7 @@ impl Inspector {
         target: &wgpu::TextureView,
     ) -> Result<()> {
         let shape = TextureShape::of(target.texture());
+        let tile = Tile::whole(shape.size);
         if subject == Subject::CubeFaces {
             let scene = with_whole_faces(scene, shape.size)?;
             // Nothing reads the main view, so the graph drops its passes.
@@ -69,10 +72,11 @@ impl Inspector {
             let drawn = renderer.draw(
                 &scene,
                 assets,
-                |graph| picture_texture(graph, shape.size.into()),
+                tile,
+                |graph| picture_texture(graph, tile),
                 |graph, frame| {
                     let output = graph.output(target, shape);
-                    frame.cube.iter().for_each(|cube| inspect::cross(graph, &cube.views, cube.texture, output));
+                    frame.mirror.iter().for_each(|cube| inspect::cross(graph, &cube.views, cube.texture, output));
                 },
             );
             std::mem::swap(&mut self.cache, &mut renderer.cache);
@@ -84,8 +88,8 @@ impl Inspector {
         let gpu = renderer.gpu.clone();
         gpu.checked(|| {
             let mut graph = Graph::new(&gpu, &mut self.cache);
-            let world = world::build(&mut graph, &mut renderer.uploads, scene, assets, pose.target)?;
-            let recipe = Recipe { scene, assets, cube_layers: 1, segment_capacity: renderer.segment_capacity };
+            let [world, _] = world::build(&mut graph, &mut renderer.uploads, scene, assets, pose.target)?;
+            let recipe = Recipe { scene, assets, tile, cube_layers: 1, segment_capacity: renderer.segment_capacity };
             let views = recipe.main_views(&world, pose, shape.size);
             let output = graph.output(target, shape);
             inspect::surfaces(&mut graph, &world, &views, subject == Subject::Depth, output)?;
@@ -99,6 +103,7 @@ fn with_whole_faces(scene: &Scene, size: UVec2) -> Result<Scene> {
     let mut scene = scene.clone();
     let mirror = scene.mirror.as_mut().ok_or_else(|| Error::Invalid("only a mirror has a cubemap".into()))?;
     mirror.resolution = mirror.resolution.min(size.x.div_ceil(4));
+    mirror.reflection = Reflection::Cubemap;
     scene.picture.antialias = false;
     scene.render.exhaustive = true;
     Ok(scene)

@@ -4,6 +4,7 @@ mod dump;
 mod frame;
 mod inspect;
 mod reflection;
+mod tiles;
 mod uploads;
 mod world;
 
@@ -13,6 +14,7 @@ pub use dump::{Dump, Firefly};
 use glam::UVec2;
 use image::RgbaImage;
 pub use inspect::{Inspector, Subject, Timing, UNFOLDED_FACES};
+use rayon::prelude::*;
 
 use crate::assets::Assets;
 use crate::draw::contour::Tally;
@@ -20,16 +22,17 @@ use crate::draw::probe;
 use crate::gpu::Gpu;
 pub use crate::graph::Flow;
 use crate::graph::{Cache, Finished, Graph, Texture, TextureShape};
-use crate::scene::{CubemapPath, Scene};
+use crate::scene::{self, CubemapPath, MAX_PICTURE_EDGE, Scene, pixel_scale};
 use crate::{Error, Result};
 use frame::{Frame, Recipe};
 use reflection::Reflection;
+use tiles::Tile;
 use uploads::Uploads;
 
 /// What it took to draw a frame.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
-    /// How the mirror's cubemap is drawn, if there is a mirror: never [`CubemapPath::Auto`].
+    /// How the mirror's cubemap is drawn, if it has one: never [`CubemapPath::Auto`].
     pub cubemap: Option<CubemapPath>,
     /// The passes that ran, in order, each with its GPU milliseconds if [`Renderer::time_passes`] is on.
     pub passes: Vec<(String, Option<f64>)>,
@@ -51,8 +54,12 @@ pub struct Renderer {
     timed: bool,
     /// Room for contour segments in one pass. It grows when they overflow.
     segment_capacity: u32,
+    tile_edge: u32,
     notices: Vec<String>,
 }
+
+/// Larger tiles are no faster, and an antialiased one of this size takes a few hundred megabytes.
+const TILE_EDGE: u32 = 2048;
 
 /// A picture's format: display values, with no sRGB conversion.
 const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -69,6 +76,7 @@ impl Renderer {
             multiview,
             timed: false,
             segment_capacity: 1 << 16,
+            tile_edge: TILE_EDGE,
             notices: Vec::new(),
         }
     }
@@ -115,31 +123,85 @@ impl Renderer {
             )));
         }
         let shape = TextureShape { format, layers: 1, ..TextureShape::of(target.texture()) };
-        Ok(self.draw(scene, assets, |graph| graph.output(target, shape), |_, _| ())?.2)
+        Ok(self.draw(scene, assets, Tile::whole(shape.size), |graph| graph.output(target, shape), |_, _| ())?.2)
+    }
+
+    /// The most pixels each way that a picture is drawn in at once, which bounds the GPU's memory.
+    pub fn tile_edge(&self) -> u32 {
+        self.tile_edge
+    }
+
+    /// Changes [`Self::tile_edge`].
+    pub fn set_tile_edge(&mut self, edge: u32) {
+        self.tile_edge = edge.max(1);
     }
 
     /// Draws a picture and reads it back. Its alpha is straight, as files want it.
     pub fn picture(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<(RgbaImage, Report)> {
-        let (ticket, mut finished, report) = self.draw(
-            scene,
-            assets,
-            |graph| picture_texture(graph, size),
-            |graph, frame| graph.download_texture(frame.target),
-        )?;
-        let mut image = image_of(size.into(), finished.take(ticket));
-        if scene.picture.background.0.w < 1.0 {
-            image.pixels_mut().for_each(|pixel| pixel.0 = unpremultiplied(pixel.0));
+        let mut pixels = Vec::new();
+        let report = self.picture_in_bands(scene, assets, size, |band| {
+            if pixels.is_empty() {
+                pixels = band.into_raw();
+            } else {
+                pixels.extend_from_slice(&band);
+            }
+            Ok(())
+        })?;
+        Ok((image_of(size.into(), pixels), report))
+    }
+
+    /// The same picture, handed to `take` some whole rows at a time from the top, so that it need not fit in memory.
+    pub fn picture_in_bands(
+        &mut self,
+        scene: &Scene,
+        assets: &Assets,
+        size: [u32; 2],
+        mut take: impl FnMut(RgbaImage) -> Result<()>,
+    ) -> Result<Report> {
+        let mut whole = Report::default();
+        for row in self.tiles(scene, size)? {
+            let mut band = RgbaImage::new(size[0], row[0].kept.size().y);
+            for tile in row {
+                let target = |graph: &mut Graph| picture_texture(graph, tile);
+                let (ticket, mut finished, report) =
+                    self.draw(scene, assets, tile, target, |graph, frame| graph.download_texture(frame.target))?;
+                tile.paste(finished.take(ticket), &mut band);
+                whole.passes.extend(report.passes);
+                whole.resources_created += report.resources_created;
+                (whole.cubemap, whole.slices, whole.flows) = (report.cubemap, report.slices, report.flows);
+            }
+            if scene.picture.background.0.w < 1.0 {
+                let pixels: &mut [[u8; 4]] = bytemuck::cast_slice_mut(&mut band);
+                pixels.par_iter_mut().with_min_len(1 << 16).for_each(|pixel| *pixel = unpremultiplied(*pixel));
+            }
+            take(band)?;
         }
-        Ok((image, report))
+        Ok(whole)
     }
 
     /// Draws a frame with no shortcuts, and reads back what its passes handed to each other.
     pub fn dump(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<Dump> {
         let mut scene = scene.clone();
         scene.render.exhaustive = true;
+        // With nothing culled, any tile has it all.
+        let tile = self.tiles(&scene, size)?[0][0];
         let (tickets, finished, _) =
-            self.draw(&scene, assets, |graph| picture_texture(graph, size), dump::Tickets::request)?;
+            self.draw(&scene, assets, tile, |graph| picture_texture(graph, tile), dump::Tickets::request)?;
         Ok(tickets.redeem(finished))
+    }
+
+    /// Rows of tiles, from the top.
+    fn tiles(&self, scene: &Scene, size @ [width, height]: [u32; 2]) -> Result<Vec<Vec<Tile>>> {
+        scene.validate()?;
+        if !size.iter().all(|edge| (1..=MAX_PICTURE_EDGE).contains(edge)) {
+            return Err(Error::Unsupported(format!(
+                "a picture's edges can be 1 to {MAX_PICTURE_EDGE} pixels, not {width} × {height}"
+            )));
+        }
+        let margin = frame::pixel_reach(scene, pixel_scale(size));
+        // Antialiasing takes textures of twice the size.
+        let largest = (self.gpu.limits.max_texture_dimension_2d / 2).saturating_sub(2 * margin).max(64);
+        Ok(Tile::rows(size.into(), self.tile_edge.min(largest), margin).collect())
     }
 
     /// Every frame goes through here. `then` adds what the caller wants read back.
@@ -147,11 +209,13 @@ impl Renderer {
         &mut self,
         scene: &Scene,
         assets: &Assets,
+        tile: Tile,
         target: impl Fn(&mut Graph) -> Texture,
         then: impl Fn(&mut Graph, &Frame) -> T,
     ) -> Result<(T, Finished, Report)> {
         scene.validate()?;
-        let cube_layers = scene.mirror.as_ref().map(|_| self.cube_layers(scene.render.cubemap)).transpose()?;
+        let cubic = scene.mirror.as_ref().filter(|mirror| mirror.reflection == scene::Reflection::Cubemap);
+        let cube_layers = cubic.map(|_| self.cube_layers(scene.render.cubemap)).transpose()?;
         let created_before = self.cache.created() + self.uploads.created;
         let gpu = self.gpu.clone();
         gpu.checked(|| {
@@ -160,6 +224,7 @@ impl Renderer {
                 let recipe = Recipe {
                     scene,
                     assets,
+                    tile,
                     cube_layers: cube_layers.unwrap_or(1),
                     segment_capacity: self.segment_capacity,
                 };
@@ -211,8 +276,8 @@ impl Renderer {
     }
 }
 
-fn picture_texture(graph: &mut Graph, size: [u32; 2]) -> Texture {
-    graph.texture("picture", TextureShape { size: size.into(), layers: 1, format: PICTURE_FORMAT })
+fn picture_texture(graph: &mut Graph, tile: Tile) -> Texture {
+    graph.texture("picture", TextureShape { size: tile.drawn.size(), layers: 1, format: PICTURE_FORMAT })
 }
 
 fn image_of(size: UVec2, texels: Vec<u8>) -> RgbaImage {

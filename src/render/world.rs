@@ -14,24 +14,25 @@ use crate::draw::mirror::Glass;
 use crate::draw::volume::{Purpose, Storage, VolumeInstance, voxel_length};
 use crate::gpu::Gpu;
 use crate::graph::Graph;
-use crate::scene::{Engine, Fireflies, MeshObject, Mirror, Scene, Style, VolumeObject};
+use crate::scene::{Color, Engine, Fireflies, MeshObject, Mirror, Scene, ShownIn, Style, VolumeObject};
 
+/// The world that the main view shows, and the one that a mirror does.
 pub(super) fn build<'a>(
     graph: &mut Graph,
     uploads: &mut Uploads,
     scene: &'a Scene,
     assets: &Assets,
     anchor: DVec3,
-) -> Result<World<'a>> {
+) -> Result<[World<'a>; 2]> {
     let gpu = graph.gpu;
     let mut poser = Poser { gpu, uploads, assets, anchored: DAffine3::from_translation(-anchor) };
     let mut meshes = Vec::new();
     for object in scene.meshes.iter().filter(|object| object.visible) {
-        meshes.extend(poser.meshes(object, scene)?);
+        meshes.push((object.shown_in, poser.meshes(object, scene)?));
     }
     let volumes = scene.volumes.iter().filter(|object| object.visible);
-    let volumes = volumes.map(|object| poser.volume(object, scene.render.engine)).collect::<Result<_>>()?;
-    let glass = scene.mirror.as_ref().map(|mirror| poser.glass(mirror)).transpose()?;
+    let volumes: Vec<_> = volumes.map(|object| poser.volume(object, scene)).collect::<Result<_>>()?;
+    let glass = scene.mirror.as_ref().map(|mirror| poser.glass(mirror, scene)).transpose()?;
 
     let sky = scene.sky.as_ref().map(|sky| assets.sky(&sky.path)).transpose()?;
     let skybox = graph.import_texture("sky", &uploads.skybox(gpu, sky, scene.picture.background)?);
@@ -41,16 +42,17 @@ pub(super) fn build<'a>(
         None => None,
     };
     uploads.sweep();
-    Ok(World {
+    let clips = ClipPlanes::new(graph, &scene.clip, anchor);
+    Ok([ShownIn::world, ShownIn::mirror].map(|shows| World {
         scene,
         anchor,
-        meshes,
-        volumes,
+        meshes: meshes.iter().filter(|mesh| shows(mesh.0)).flat_map(|mesh| &mesh.1).cloned().collect(),
+        volumes: volumes.iter().filter(|volume| shows(volume.settings.shown_in)).cloned().collect(),
         skybox,
-        clips: ClipPlanes::new(graph, &scene.clip, anchor),
-        glass,
-        swarm,
-    })
+        clips: clips.clone(),
+        glass: glass.clone(),
+        swarm: swarm.clone(),
+    }))
 }
 
 struct Poser<'a> {
@@ -84,11 +86,11 @@ impl Poser<'_> {
         Ok(instances)
     }
 
-    fn volume(&mut self, object: &VolumeObject, engine: Engine) -> Result<VolumeInstance> {
+    fn volume(&mut self, object: &VolumeObject, scene: &Scene) -> Result<VolumeInstance> {
         let data = self.assets.volume(object)?;
         // One slice is a picture, and has no surfaces to light.
         let object = &VolumeObject { shade: object.shade && data.size().min_element() > 1, ..object.clone() };
-        let engine = match engine {
+        let engine = match scene.render.engine {
             Engine::Auto if object.slices.is_some() => Engine::Slices,
             Engine::Auto => Engine::Rays,
             chosen => chosen,
@@ -99,10 +101,11 @@ impl Poser<'_> {
         let transfer = self.uploads.transfer(self.gpu, &volume, function, purpose)?;
         let world_from_box = self.anchored * object.placement() * data.world_from_box();
         let voxel_length = voxel_length(world_from_box, data.size());
-        Ok(VolumeInstance { volume, transfer, world_from_box, voxel_length, engine, settings: object.clone() })
+        let (clipped, settings) = (!scene.clip.is_empty(), object.clone());
+        Ok(VolumeInstance { volume, transfer, world_from_box, voxel_length, engine, clipped, settings })
     }
 
-    fn glass(&mut self, mirror: &Mirror) -> Result<Glass> {
+    fn glass(&mut self, mirror: &Mirror, scene: &Scene) -> Result<Glass> {
         let world_from_mesh = self.anchored * mirror.placement();
         let gilt = MeshObject {
             color: Some(mirror.frame_color),
@@ -112,7 +115,10 @@ impl Poser<'_> {
             ..Default::default()
         };
         let frame = (mirror.frame > 0.0).then(|| self.uploads.mirror_frame(mirror.size, mirror.frame)).transpose()?;
+        let background = scene.picture.background.on_paper();
+        let rim = Color(background.0.lerp(background.contrasting().0, 0.55));
         Ok(Glass {
+            rim: (frame.is_none() && scene.sky.is_none()).then_some(rim),
             world_from_quad: world_from_mesh * DAffine3::from_scale((mirror.size / 2.0).extend(1.0)),
             frame: frame.map(|mesh| MeshInstance {
                 material: Material::of(&gilt, &mesh.data, None, false),

@@ -68,6 +68,13 @@ impl Viewpoint {
         if self.orthographic { (-self.forward).extend(0.0) } else { self.eye.extend(1.0) }
     }
 
+    /// Its image in a flat mirror through `point`, with this unit normal. Left and right change hands.
+    pub fn reflected(&self, point: DVec3, normal: DVec3) -> Self {
+        let [offset, forward, right, up] =
+            [self.eye - point, self.forward, self.right, self.up].map(|vector| vector.reflect(normal));
+        Self { eye: point + offset, forward, right, up, ..*self }
+    }
+
     /// The 90-degree view that fills `face` of a cubemap centred on `eye`.
     pub fn of_cube_face(face: CubeFace, eye: DVec3) -> Self {
         let [forward, right, up] = [face.forward, face.right, face.up].map(|axis| axis.as_dvec3());

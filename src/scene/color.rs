@@ -33,10 +33,14 @@ impl Color {
         (self.0.truncate() * self.0.w).extend(self.0.w)
     }
 
+    /// As it looks on white paper.
+    pub fn on_paper(self) -> Self {
+        (self.premultiplied().truncate() + (1.0 - self.0.w)).into()
+    }
+
     /// Black or white, whichever stands out from this colour laid on white paper.
     pub fn contrasting(self) -> Self {
-        let on_paper = self.premultiplied().truncate() + (1.0 - self.0.w);
-        if on_paper.dot(Vec3::new(0.3, 0.59, 0.11)) > 0.5 { Self::BLACK } else { Self::WHITE }
+        if self.on_paper().0.truncate().dot(Vec3::new(0.3, 0.59, 0.11)) > 0.5 { Self::BLACK } else { Self::WHITE }
     }
 }
 

@@ -4,13 +4,16 @@ use glam::DVec3;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::{Color, table};
+use super::{Color, ShownIn, table};
 
 table! {
     /// Glowing particles that leave the origin along five cubic Bézier curves.
     Fireflies {
         /// How many there are. Number `id` follows curve `id` mod 5.
         count: u32 = 100,
+        /// Without it, the mirror if there is one, and otherwise the world. In the mirror alone, they show only while
+        /// it is set to fireflies.
+        shown_in: Option<ShownIn> = None,
         /// Decides each one's speed, delay and lifetime.
         seed: u64 = 1,
         /// Five curves of four control points. Each starts at the origin.

@@ -6,7 +6,7 @@ use super::objects::turn;
 use super::{Color, choice, table};
 
 table! {
-    /// One quad that reflects a live cubemap. Unrotated, it lies in XY and faces +Z.
+    /// One quad that reflects the world. Unrotated, it lies in XY and faces +Z.
     Mirror {
         /// Its centre, from which the cubemap is drawn.
         position: DVec3 = DVec3::ZERO,
@@ -14,9 +14,11 @@ table! {
         rotation: DVec3 = DVec3::ZERO,
         /// Width and height.
         size: DVec2 = DVec2::new(4.0, 3.0),
+        /// How its reflection is found.
+        reflection: Reflection = Reflection::Cubemap,
         /// Pixels along the edge of a cube face.
         resolution: u32 = 1024,
-        /// What its cubemap holds.
+        /// What it reflects.
         shows: Shows = Shows::Plain,
         /// The width of a moulded frame around it; 0 for none.
         frame: f64 = 0.0,
@@ -34,6 +36,40 @@ choice! {
         Contours = "contours",
         /// The world, and fireflies that are nowhere else to be seen.
         Fireflies = "fireflies",
+    }
+}
+
+choice! {
+    /// How the mirror's reflection is found.
+    Reflection {
+        /// Looked up in a live cubemap: what the mirror's centre sees.
+        Cubemap = "cubemap",
+        /// Drawn from the eye's image behind the glass: the exact flat mirror.
+        Planar = "planar",
+    }
+}
+
+choice! {
+    /// Where an object can be seen.
+    ShownIn {
+        /// In the world, and in the mirror.
+        Both = "both",
+        /// In the world alone: it has no reflection.
+        World = "world",
+        /// In the mirror alone.
+        Mirror = "mirror",
+    }
+}
+
+impl ShownIn {
+    /// Whether the main view has it.
+    pub fn world(self) -> bool {
+        self != Self::Mirror
+    }
+
+    /// Whether a mirror has it.
+    pub fn mirror(self) -> bool {
+        self != Self::World
     }
 }
 

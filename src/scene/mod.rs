@@ -21,7 +21,7 @@ pub(crate) use choice::choice;
 pub use color::Color;
 pub use fireflies::Fireflies;
 use glam::{DVec3, DVec4};
-pub use mirror::{Mirror, Shows};
+pub use mirror::{Mirror, Reflection, ShownIn, Shows};
 pub use objects::{MeshObject, Mode, Ramp, Scale, Style, VolumeObject};
 pub use points::TransferPoints;
 use serde::{Deserialize, Serialize};
@@ -69,7 +69,7 @@ table! {
         sky: Option<SkyObject> = None,
         /// The augmented mirror.
         mirror: Option<Mirror> = None,
-        /// With a mirror they show only in it, when it is set to; without one, in the world.
+        /// Glowing particles.
         fireflies: Option<Fireflies> = None,
         /// How contours look.
         lines: Lines = Lines::default(),
@@ -93,6 +93,12 @@ table! {
         background: Color = Color::rgb8(22, 24, 30),
         /// Four samples of the surfaces for each pixel.
         antialias: bool = true,
+        /// A bar of a round length, in an orthographic view.
+        scale_bar: bool = false,
+        /// What the scale bar calls the world's unit of length. Without it, `mm` for a patient's data.
+        unit: Option<String> = None,
+        /// A key to each volume's colours.
+        color_bar: bool = false,
     }
 }
 
@@ -117,9 +123,9 @@ pub struct SkyObject {
 table! {
     /// Contour lines.
     Lines {
-        /// Without it, `forward` in the mirror and `eye` elsewhere.
+        /// Without it, `forward` in a mirror that shows contours, and `eye` elsewhere.
         rule: Option<ContourRule> = None,
-        /// In pixels.
+        /// In pixels. It grows with pictures larger than 1280 × 720.
         width: f32 = 2.0,
         /// Without it, black or white, whichever stands out from the background.
         color: Option<Color> = None,
@@ -186,15 +192,22 @@ choice! {
     }
 }
 
+const USUAL_SIZE: [u32; 2] = [1280, 720];
+
+/// How many times wider lines are in a picture of this size, so that a large one looks like a usual one enlarged.
+pub fn pixel_scale([width, height]: [u32; 2]) -> f32 {
+    let [long, short] = [width.max(height), width.min(height)].map(|edge| edge as f32);
+    (long / USUAL_SIZE[0] as f32).min(short / USUAL_SIZE[1] as f32).max(1.0)
+}
+
 impl Scene {
     /// The size of a written picture.
     pub fn picture_size(&self) -> [u32; 2] {
-        const DEFAULT: [u32; 2] = [1280, 720];
         let shaped_like = |[x, y]: [f64; 2]| {
-            let scale = (f64::from(DEFAULT[0]) / x.abs()).min(f64::from(DEFAULT[1]) / y.abs());
+            let scale = (f64::from(USUAL_SIZE[0]) / x.abs()).min(f64::from(USUAL_SIZE[1]) / y.abs());
             [x, y].map(|half| (half.abs() * scale).round().max(1.0) as u32)
         };
-        self.picture.size.or(self.camera.lens.map(shaped_like)).unwrap_or(DEFAULT)
+        self.picture.size.or(self.camera.lens.map(shaped_like)).unwrap_or(USUAL_SIZE)
     }
 
     /// Whether there is nothing to draw but the background.
@@ -210,6 +223,21 @@ impl Scene {
 
     /// Whether any view has fireflies in it.
     pub fn shows_fireflies(&self) -> bool {
-        self.mirror.as_ref().map_or(self.fireflies.is_some(), |mirror| mirror.shows == Shows::Fireflies)
+        self.has_fireflies_in_world() || self.has_fireflies_in_mirror()
+    }
+
+    /// Whether the main view has them.
+    pub fn has_fireflies_in_world(&self) -> bool {
+        self.fireflies.as_ref().is_some_and(|swarm| swarm.shown_in.map_or(self.mirror.is_none(), ShownIn::world))
+    }
+
+    /// Whether there is a mirror, and it has them.
+    pub fn has_fireflies_in_mirror(&self) -> bool {
+        let shown_in = self.fireflies.as_ref().and_then(|swarm| swarm.shown_in).unwrap_or(ShownIn::Mirror);
+        self.mirror.as_ref().is_some_and(|mirror| match mirror.shows {
+            Shows::Plain => shown_in == ShownIn::Both,
+            Shows::Contours => false,
+            Shows::Fireflies => shown_in.mirror(),
+        })
     }
 }

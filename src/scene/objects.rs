@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use serde::{Deserialize, Serialize};
 
-use super::{Color, TransferPoints, choice, table};
+use super::{Color, ShownIn, TransferPoints, choice, table};
 use crate::data::{Reading, ScalarType, TransferFunction};
 
 table! {
@@ -20,6 +20,8 @@ table! {
         rotation: DVec3 = DVec3::ZERO,
         /// About the file's origin.
         scale: Scale = Scale::Uniform(1.0),
+        /// The world, the mirror, or both.
+        shown_in: ShownIn = ShownIn::Both,
         /// Degrees a second, added to `rotation`.
         spin: DVec3 = DVec3::ZERO,
         /// An offset, times sin(2π · time / `period`).
@@ -74,6 +76,8 @@ table! {
         scale: Scale = Scale::Uniform(1.0),
         /// Whether it is drawn at all. The camera is fitted to it either way.
         visible: bool = true,
+        /// The world, the mirror, or both.
+        shown_in: ShownIn = ShownIn::Both,
         /// A preset's name, or a transfer function's file. Without it, `auto`, `grey` or `solid`, by `mode`.
         transfer: Option<PathBuf> = None,
         /// In place of `transfer`: the function itself.

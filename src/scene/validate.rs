@@ -10,7 +10,7 @@ use super::{Camera, FORMAT_VERSION, Fireflies, MeshObject, Mirror, Scale, Scene,
 use crate::{Error, Result};
 
 /// The most pixels along a picture's edge.
-pub const MAX_PICTURE_EDGE: u32 = 16384;
+pub const MAX_PICTURE_EDGE: u32 = 32768;
 /// The most planes through one volume.
 pub const MAX_SLICES: u32 = 16384;
 /// The most clip planes.
@@ -51,6 +51,8 @@ impl Scene {
         check_numbers(&toml::Value::try_from(numbers).map_err(|error| error.to_string())?, &mut Vec::new())?;
         within("version", self.version, 1..=FORMAT_VERSION)?;
         self.picture.size.iter().flatten().try_for_each(|&edge| within("picture.size", edge, 1..=MAX_PICTURE_EDGE))?;
+        let unit = self.picture.unit.as_deref().unwrap_or_default();
+        require(unit.chars().count() <= 16, "picture.unit", "can have at most 16 characters")?;
         require(self.clip.len() <= MAX_CLIP_PLANES, "clip", &format!("can have at most {MAX_CLIP_PLANES} planes"))?;
         require(
             self.clip.iter().all(|plane| plane.truncate().try_normalize().is_some()),

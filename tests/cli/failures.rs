@@ -9,7 +9,7 @@ fn wrong_usage_names_the_option() {
         ("--colour red", &["--colour"][..]),
         ("--size 640", &["--size", "512x512"]),
         ("--size 0x10", &["--size"]),
-        ("--size 99999x10", &["size", "16384"]),
+        ("--size 99999x10", &["size", "32768"]),
         ("--eye 1,2", &["--eye", "three numbers"]),
         ("--eye 1,nan,2", &["--eye"]),
         ("--eye 1,2,3 --target 1,2,3", &["eye", "target"]),
@@ -48,7 +48,6 @@ fn a_failure_names_the_file_and_leaves_the_old_output() {
         ("square.obj --camera short.cfg", &["short.cfg"]),
         ("square.obj --light absent.txt", &["absent.txt"]),
         ("slab_4x4x8_uint8.raw --transfer room.toml", &["room.toml"]),
-        ("square.obj --size 16384x16384", &["pixels"]),
         ("square.obj --size 8x8 -o nowhere/out.png", &["nowhere", "folder"]),
         ("square.obj --size 8x8 --dump square.obj", &["square.obj", "cannot be written"]),
     ] {

@@ -1,6 +1,7 @@
 //! What the renderer draws, on the adapter that `WGPU_BACKEND` picks: against known answers first, then path against
 //! path. The tests of multiview are ignored unless asked for, as they need a driver on which it works.
 
+mod any_view;
 #[cfg(target_os = "linux")]
 mod backends;
 mod clipping;
@@ -18,5 +19,7 @@ mod shortcuts;
 mod slices;
 mod support;
 mod textures;
+mod tiles;
+mod transparency;
 mod volume_modes;
 mod volumes;

@@ -31,7 +31,7 @@ fn the_sky_lies_in_the_direction_of_each_ray() {
 
 #[test]
 fn a_marker_is_seen_through_each_of_the_six_faces() {
-    let mut stage = Stage::new("mirror = { size = [2, 2], resolution = 64 }").seen_from(EYE);
+    let mut stage = Stage::new("mirror = { size = [6, 6], resolution = 64 }").seen_from(EYE);
     let colors = ["red", "cyan", "lime", "magenta", "blue", "yellow"].map(|name| name.parse().ok());
     for (face, color) in CUBE_FACES.iter().zip(colors) {
         let position = (face.forward * 20.0 + face.right * 9.0 + face.up * 4.0).as_dvec3();

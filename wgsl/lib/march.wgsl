@@ -20,7 +20,7 @@ struct Marching {
     // A surface at device depth z is at (x·z + y) / (z·z + w).
     depth_from_device: vec4f,
     // Points with a positive product are cut away. Unused planes are zero.
-    clips: array<vec4f, 6>,
+    clips: array<vec4f, 7>,
 }
 
 @group(0) @binding(9) var<uniform> marching_uniform: Marching;
@@ -42,13 +42,19 @@ struct Ray {
     end: f32,
 }
 
-fn ray_through(pixel: vec2f) -> Ray {
+fn load_marching() {
     medium = medium_uniform;
     marching = marching_uniform;
     light_color = views.light_color;
+}
+
+fn ray_through(pixel: vec2f) -> Ray {
+    load_marching();
     let ndc = vec3f(ndc_from_pixel(pixel), 1.0);
-    let origin = (marching.origins * ndc).xyz;
-    let aimed = (marching.steps * ndc).xyz;
+    return ray_along((marching.origins * ndc).xyz, (marching.steps * ndc).xyz);
+}
+
+fn ray_along(origin: vec3f, aimed: vec3f) -> Ray {
     let step = select(aimed, vec3f(1e-20), abs(aimed) < vec3f(1e-20));
     let at_low = (marching.low - origin) / step;
     let at_high = (marching.high - origin) / step;
@@ -64,7 +70,7 @@ fn visible_part(whole: Ray, surface: f32) -> Ray {
     let terms = marching.depth_from_device.xz * surface + marching.depth_from_device.yw;
     ray.end = select(ray.end, min(ray.end, terms.x / terms.y), surface > 0.0);
     if CLIPPED {
-        for (var i = 0; i < 6; i++) {
+        for (var i = 0; i < 7; i++) {
             let height = dot(marching.clips[i], vec4f(ray.origin, 1.0));
             let rise = dot(marching.clips[i].xyz, ray.step);
             // A ray that runs along a plane is cut away whole or not at all.

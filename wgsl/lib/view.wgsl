@@ -6,6 +6,8 @@ struct View {
     // To the picture's right and top edges: at distance 1 or, in an orthographic view, at any distance.
     right: vec3f,
     up: vec3f,
+    // Likewise, from the line of sight to the picture's centre.
+    offset: vec3f,
 }
 
 struct Views {

@@ -4,11 +4,12 @@ use glam::{DMat3, DMat4, DVec3, DVec4, Vec3, Vec4};
 
 use super::{LONGEST_PREINTEGRATED_STEP, VolumeInstance};
 use crate::data::Bounds;
+use crate::draw::clip::MOST_PLANES;
 use crate::draw::compose::Depth;
 use crate::draw::{View, ViewSet, World};
 use crate::gpu::shader_struct;
 use crate::graph::{Binding, Call, Graph, Rect};
-use crate::scene::{MAX_CLIP_PLANES, MAX_SLICES, Mode};
+use crate::scene::{MAX_SLICES, Mode};
 
 shader_struct! {
     pub(in crate::draw) struct Marching {
@@ -22,7 +23,7 @@ shader_struct! {
         high: Vec3,
         depth_scale: f32,
         depth_from_device: Vec4,
-        clips: [Vec4; MAX_CLIP_PLANES],
+        clips: [Vec4; MOST_PLANES],
     }
 }
 
@@ -105,7 +106,11 @@ impl Sight<'_> {
         // A step that reaches visible matter must lie inside the bounds, as it would inside the whole box.
         let (point, box_from_world) = (self.view().point, self.volume.world_from_box.matrix3.inverse());
         let along = |direction: DVec3| (box_from_world * direction).abs() * self.planes.step;
-        let spread = if point.orthographic { DVec3::ZERO } else { along(point.right) + along(point.up) };
+        let spread = if point.orthographic {
+            DVec3::ZERO
+        } else {
+            along(point.right) + along(point.up) + along(self.view().offset())
+        };
         let (room, Bounds { min, max }) = (along(point.forward) + spread, self.volume.transfer.visible);
         Bounds { min: (min - room).max(DVec3::ZERO), max: (max + room).min(DVec3::ONE) }
     }
@@ -136,7 +141,7 @@ impl Sight<'_> {
             .bind("bricks", graph.import_texture("bricks", &transfer.bricks))
             .constant("HAS_GRADIENTS", volume.value_from_gradient.is_some())
             .constant("HAS_GAPS", volume.has_gaps)
-            .constant("CLIPPED", !self.world.clips.planes.is_empty())
+            .constant("CLIPPED", self.volume.clipped)
             .constant("HAS_NEIGHBOURS", volume.has_neighbours)
             .constant("LIT", settings.is_lit())
             .constant("HEADLIGHT", settings.is_lit() && self.is_lit_from_the_eye())
@@ -165,10 +170,11 @@ impl Sight<'_> {
         let box_from_world = world_from_box.inverse();
         let front = planes.depth(planes.step_count());
         // A ray is at eye + aside + (forward + spread) · depth, and a projection has only one of the two offsets.
-        let offsets = DMat3::from_cols(point.right, point.up, DVec3::ZERO);
+        let offsets = DMat3::from_cols(point.right, point.up, self.view().offset());
         let (aside, spread) = if point.orthographic { (offsets, DMat3::ZERO) } else { (DMat3::ZERO, offsets) };
-        let directions = DMat3 { z_axis: point.forward, ..spread };
-        let origins = DMat3 { z_axis: point.eye - world_from_box.translation, ..aside } + directions * front;
+        let directions = DMat3 { z_axis: point.forward + spread.z_axis, ..spread };
+        let origins =
+            DMat3 { z_axis: point.eye - world_from_box.translation + aside.z_axis, ..aside } + directions * front;
 
         let columns = |matrix: DMat3| matrix.to_cols_array_2d().map(|column| DVec3::from(column).as_vec3().extend(0.0));
         let voxel =

@@ -5,6 +5,7 @@
 
 pub(super) mod accumulate;
 pub(super) mod march;
+pub(super) mod occlusion;
 pub(crate) mod polygons;
 pub(super) mod rays;
 pub(super) mod slabs;
@@ -31,6 +32,7 @@ const LONGEST_PREINTEGRATED_STEP: f64 = 2.0;
 const SAMPLES_PER_SUBMISSION: u64 = 1 << 29;
 
 /// A volume in its place.
+#[derive(Clone)]
 pub(crate) struct VolumeInstance {
     pub volume: Arc<GpuVolume>,
     pub transfer: Arc<GpuTransfer>,
@@ -39,6 +41,8 @@ pub(crate) struct VolumeInstance {
     pub voxel_length: f64,
     /// Never [`Engine::Auto`].
     pub engine: Engine,
+    /// Whether clip planes cut it.
+    pub clipped: bool,
     pub settings: VolumeObject,
 }
 

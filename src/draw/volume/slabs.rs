@@ -56,7 +56,7 @@ fn cover(graph: &mut Graph, sight: &Sight, batch_size: usize) -> Vec<Draw> {
     let [first, last] = sight.depths().map(|depth| sight.planes.in_steps(depth));
     let first = first.ceil() - 1.0;
     let density = match sight.volume.settings.mode {
-        _ if !sight.world.clips.planes.is_empty() => 0.0,
+        _ if sight.volume.clipped => 0.0,
         Mode::Iso => 100.0,
         _ => DENSE * (sight.planes.step / sight.volume.voxel_length) as f32,
     };
