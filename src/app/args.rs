@@ -1,11 +1,12 @@
 //! The command line's grammar.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use glam::{DVec3, DVec4};
 
-use super::values::{assignment, choice, dimensions, number, plane, positive, switch, vector};
+use super::values::{assignment, choice, dimensions, number, plane, positive, range, switch, vector};
 use crate::assets::Demo;
 use crate::data::{ScalarType, TransferFunction};
 use crate::scene::{Color, ContourRule, CubemapPath, Engine, Mode, Raster, Reflection, Shows, Style};
@@ -16,7 +17,7 @@ Examples:
   lampyr dicom-folder/                     a scan, in a window
   lampyr head.nii.gz tumour.stl            a scan and a mesh, together
   lampyr part.ply --style both -o part.png a picture, with no window
-  lampyr --demo phong --frames 60 --orbit 360 -o 'turn-{frame}.png'
+  lampyr part.ply --frames 120 --orbit 360 -o turn.gif
 
 WGPU_BACKEND=vulkan|metal|dx12|gl picks the backend, and WGPU_ADAPTER_NAME the adapter.";
 
@@ -79,10 +80,10 @@ pub(super) struct Info {
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Output {
-    /// Write a .png, or the scene as .toml, with no window; {frame} in the name numbers the frames
+    /// Write a .png, .gif, .apng or .mp4, or the scene as .toml, with no window; {frame} in the name numbers the frames
     #[arg(short = 'o', long = "output", value_name = "PATH")]
     pub path: Option<PathBuf>,
-    /// The picture's size in pixels [default: 1280x720]
+    /// The picture's size in pixels, up to 32768 each way [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = dimensions::<2>)]
     pub size: Option<[u32; 2]>,
     /// #rrggbb, a name, or transparent; a sky covers it
@@ -91,6 +92,12 @@ pub(super) struct Output {
     /// Four samples for each pixel [default: on]
     #[arg(long, value_parser = switch())]
     pub antialias: Option<bool>,
+    /// Add a bar of a round length; needs --orthographic
+    #[arg(long)]
+    pub scale_bar: bool,
+    /// Add a key to each volume's colours
+    #[arg(long, alias = "colour-bar")]
+    pub color_bar: bool,
     /// The time of the first frame
     #[arg(long, value_name = "SECONDS", value_parser = number, allow_hyphen_values = true)]
     pub time: Option<f64>,
@@ -103,6 +110,12 @@ pub(super) struct Output {
     /// Turn the eye this far about the target over all the frames
     #[arg(long, value_name = "DEGREES", value_parser = number, allow_hyphen_values = true, default_value = "0")]
     pub orbit: f64,
+    /// Keep every frame at the first one's time, so that only the camera moves
+    #[arg(long)]
+    pub freeze: bool,
+    /// Write frames A to B − 1 alone, for a job array
+    #[arg(long, value_name = "A..B", value_parser = range, requires = "path", conflicts_with = "bench")]
+    pub only: Option<Range<u32>>,
 }
 
 #[derive(Debug, clap::Args)]

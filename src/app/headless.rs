@@ -1,42 +1,38 @@
 //! Everything that is drawn without a window.
 
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::args::Args;
 use super::open::open;
-use super::{Failure, Outcome, print, warn};
-use crate::export::{self, Sequence};
+use super::{Failure, Outcome, interrupt, print, warn};
+use crate::export::{self, Film, Format, Sequence};
 use crate::gpu::Gpu;
 use crate::{Assets, Renderer, Scene};
 
-const FRAME_NUMBER: &str = "{frame}";
-
 enum Output<'a> {
-    Pictures(&'a Path),
+    Pictures(Film),
     Scene(&'a Path),
 }
 
 impl<'a> Output<'a> {
-    fn of(path: &'a Path, frames: u32) -> Outcome<Self> {
+    fn of(path: &'a Path, args: &Args, sequence: Sequence) -> Outcome<Self> {
         let refuse = |cause: &str| Err(Failure::Usage(format!("-o {}: {cause}", path.display())));
-        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("png") if frames > 1 && !path.to_string_lossy().contains(FRAME_NUMBER) => {
-                refuse("several frames need {frame} in the name, such as turn-{frame}.png")
+        let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+        match (Format::of(path), extension.as_deref()) {
+            (Some(format), _) if args.checks.bench && format != Format::Png => refuse("--bench writes one .png"),
+            (Some(format), _) => {
+                let frames = args.output.only.clone().unwrap_or(0..if args.checks.bench { 1 } else { sequence.frames });
+                Film::new(path, format, sequence, frames)
+                    .map(Self::Pictures)
+                    .map_err(|error| Failure::Usage(error.to_string()))
             }
-            Some("png") => Ok(Self::Pictures(path)),
-            Some("toml") => Ok(Self::Scene(path)),
-            _ => refuse("the name must end in .png, or in .toml for the scene"),
+            (_, Some("toml")) => Ok(Self::Scene(path)),
+            _ => refuse("the name must end in .png, .gif, .apng or .mp4, or in .toml for the scene"),
         }
     }
-}
-
-/// `path`, with the frame's number in it, padded so that the names sort.
-fn numbered(path: &Path, index: u32, frames: u32) -> PathBuf {
-    let digits = (frames - 1).to_string().len().max(4);
-    path.to_str().map_or(path.into(), |name| name.replace(FRAME_NUMBER, &format!("{index:0digits$}")).into())
 }
 
 /// Loads and measures the data while the device starts. Neither is ever dropped: the process ends with the command,
@@ -50,11 +46,11 @@ fn start(args: &Args) -> Outcome<(Scene, ManuallyDrop<Assets>, ManuallyDrop<Rend
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
+    interrupt::clear_up_when_interrupted();
     let (is_bench, dump) = (args.checks.bench, args.checks.dump.as_deref());
     let frames = args.output.frames.unwrap_or(if is_bench { 10 } else { 1 });
-    let sequence = Sequence { frames, fps: args.output.fps, orbit: args.output.orbit };
-    let output =
-        args.output.path.as_deref().map(|path| Output::of(path, if is_bench { 1 } else { frames })).transpose()?;
+    let sequence = Sequence { frames, fps: args.output.fps, orbit: args.output.orbit, is_frozen: args.output.freeze };
+    let output = args.output.path.as_deref().map(|path| Output::of(path, args, sequence)).transpose()?;
     if let (Some(Output::Scene(path)), false, None) = (&output, is_bench, dump) {
         return Ok(export::write_scene(&open(args)?.0, path)?);
     }
@@ -66,21 +62,28 @@ pub(super) fn run(args: &Args) -> Outcome {
     let first_frame = is_bench.then(|| bench(&mut renderer, &scene, &assets, sequence)).transpose()?;
     match (output, first_frame) {
         (Some(Output::Scene(path)), _) => export::write_scene(&scene, path)?,
-        (Some(Output::Pictures(path)), Some(picture)) => export::write_png(&picture, &numbered(path, 0, frames))?,
-        (Some(Output::Pictures(path)), None) => {
-            let bar = if frames > 1 { ProgressBar::new(frames.into()) } else { ProgressBar::hidden() };
-            for index in (0..frames).progress_with(bar.with_finish(ProgressFinish::AndClear)) {
-                let frame = sequence.frame(&scene, &assets, index)?;
-                export::write_png(
-                    &renderer.picture(&frame, &assets, scene.picture_size())?.0,
-                    &numbered(path, index, frames),
-                )?;
-            }
+        (Some(Output::Pictures(film)), Some(picture)) => export::write_png(&picture, &film.path_of(0))?,
+        (Some(Output::Pictures(film)), None) => {
+            warn(film.notices(&scene));
+            film.write(&mut renderer, &scene, &assets, progress_bar())?;
         }
         (None, _) => {}
     }
     warn(renderer.notices().to_vec());
     Ok(())
+}
+
+/// Shows the share that is done, if standard error is a terminal. A picture that comes all at once shows nothing.
+fn progress_bar() -> impl FnMut(f64) {
+    const STEPS: u64 = 1 << 20;
+    let style = ProgressStyle::with_template("Drawing {wide_bar} {percent}%, {eta} left");
+    let bar = ProgressBar::new(STEPS).with_style(style.expect("the template is valid"));
+    let bar = bar.with_finish(ProgressFinish::AndClear);
+    move |share| {
+        if share < 1.0 {
+            bar.set_position((share * STEPS as f64) as u64);
+        }
+    }
 }
 
 fn bench(renderer: &mut Renderer, scene: &Scene, assets: &Assets, sequence: Sequence) -> Outcome<image::RgbaImage> {
@@ -92,6 +95,7 @@ fn bench(renderer: &mut Renderer, scene: &Scene, assets: &Assets, sequence: Sequ
 
 /// What `lampyr` does in place of opening a window.
 pub(super) fn without_display(args: &Args) -> Outcome {
+    interrupt::clear_up_when_interrupted();
     let (scene, assets, mut renderer) = start(args)?;
     let path = export::write_new_png(&renderer.picture(&scene, &assets, scene.picture_size())?.0, Path::new(""))?;
     warn(renderer.notices().to_vec());

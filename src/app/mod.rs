@@ -6,6 +6,7 @@ mod headless;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod huge_pages;
 mod info;
+mod interrupt;
 mod loading;
 mod open;
 mod values;

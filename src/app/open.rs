@@ -50,6 +50,8 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
     replace(&mut scene.picture.size, output.size);
     replace(&mut scene.picture.background, output.background);
     replace(&mut scene.picture.antialias, output.antialias);
+    scene.picture.scale_bar |= output.scale_bar;
+    scene.picture.color_bar |= output.color_bar;
 
     scene.clip.extend(&view.clip);
 

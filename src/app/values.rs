@@ -1,5 +1,6 @@
 //! Parsers for the values of options.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -40,6 +41,11 @@ pub(super) fn plane(text: &str) -> Result<DVec4, &'static str> {
 pub(super) fn dimensions<const N: usize>(text: &str) -> Result<[u32; N], String> {
     let sizes = list(text, &['x', 'X', '×']).filter(|sizes| !sizes.contains(&0));
     sizes.ok_or_else(|| format!("expected {N} whole numbers above zero, such as {}", ["512"; N].join("x")))
+}
+
+pub(super) fn range(text: &str) -> Result<Range<u32>, &'static str> {
+    let range = text.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
+    range.filter(|range| !range.is_empty()).ok_or("expected A..B, with A below B: 0..30 is the first thirty frames")
 }
 
 pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {

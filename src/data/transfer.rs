@@ -76,7 +76,7 @@ impl TransferFunction {
     }
 
     /// The values below and above which the `look` of a sample stays the same. `None` if it never changes.
-    pub(super) fn varying_part(&self, look: impl Fn(Vec4) -> Vec4) -> Option<[f32; 2]> {
+    pub(crate) fn varying_part(&self, look: impl Fn(Vec4) -> Vec4) -> Option<[f32; 2]> {
         let colors = self.colors.iter().map(|point| point.0);
         let mut points: Vec<_> = colors.chain(self.opacities.iter().map(|point| point.0)).collect();
         points.sort_by(f32::total_cmp);

@@ -9,6 +9,7 @@ pub(crate) mod compose;
 pub(crate) mod contour;
 pub(crate) mod fireflies;
 pub(crate) mod inspect;
+pub(crate) mod legend;
 mod lines;
 pub(crate) mod mesh;
 mod mesh_tables;

@@ -5,25 +5,38 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use super::unfinished;
 use crate::{Error, Result};
 
 /// The finished content, beside `path`.
 pub(super) fn stage(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Made as any other file is, since a temporary file would be readable by its owner alone.
-    let create = |name: &Path| std::fs::File::create_new(name);
-    let staged = tempfile::Builder::new().prefix(".lampyr-").make_in(folder, create).and_then(|file| {
-        let mut writer = BufWriter::with_capacity(1 << 16, file);
-        write(&mut writer)?;
-        writer.into_inner().map_err(io::Error::from)
-    });
-    staged.map_err(|error| refusal(path, &error))
+    stage_file(path, buffered(write)).map_err(|error| refusal(path, &error))
 }
 
 pub(super) fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, buffered(write))
+}
+
+/// Has `fill` write a temporary file, which then takes the place of `path`.
+pub(super) fn replace(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> Result<()> {
     // Through a symbolic link, it is the file at its far end that is replaced.
     let real = path.canonicalize().unwrap_or_else(|_| path.into());
-    stage(&real, write)?.persist(&real).map(drop).map_err(|failure| refusal(path, &failure.error))
+    let persisted = stage_file(&real, fill).and_then(|staged| Ok(staged.persist(&real)?));
+    persisted.map(drop).map_err(|error| refusal(path, &error))
+}
+
+fn stage_file(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let file = unfinished::file_in(folder)?;
+    fill(&file).map(|()| file)
+}
+
+fn buffered(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> impl FnOnce(&NamedTempFile) -> io::Result<()> {
+    |file| {
+        let mut writer = BufWriter::with_capacity(1 << 16, file.as_file());
+        write(&mut writer)?;
+        writer.flush()
+    }
 }
 
 pub(super) fn refusal(path: &Path, error: &io::Error) -> Error {

@@ -2,13 +2,22 @@
 
 mod bench;
 mod dump;
+mod feed;
 mod file;
+mod film;
+mod gif;
+mod mp4;
+mod palette;
 mod png;
+mod scanlines;
 mod scene;
 mod sequence;
+mod unfinished;
 
 pub use bench::{Bench, bench};
 pub use dump::write_dump;
+pub use film::{Film, Format};
 pub use png::{write_new_png, write_png};
 pub use scene::write_scene;
 pub use sequence::Sequence;
+pub use unfinished::abandon;

@@ -13,11 +13,13 @@ pub struct Sequence {
     pub fps: f64,
     /// Degrees, right-handedly about the camera's up through its target.
     pub orbit: f64,
+    /// Every frame is at the scene's own time, so that only the camera moves.
+    pub is_frozen: bool,
 }
 
 impl Default for Sequence {
     fn default() -> Self {
-        Self { frames: 1, fps: 30.0, orbit: 0.0 }
+        Self { frames: 1, fps: 30.0, orbit: 0.0, is_frozen: false }
     }
 }
 
@@ -26,7 +28,8 @@ impl Sequence {
     pub fn frame(&self, scene: &Scene, assets: &Assets, index: u32) -> Result<Scene> {
         let [width, height] = scene.picture_size().map(f64::from);
         let pose = assets.pose(scene, width / height)?;
-        let mut frame = Scene { time: scene.time + f64::from(index) / self.fps, ..scene.clone() };
+        let elapsed = if self.is_frozen { 0.0 } else { f64::from(index) / self.fps };
+        let mut frame = Scene { time: scene.time + elapsed, ..scene.clone() };
         frame.camera.place(pose.orbited(self.orbit * f64::from(index) / f64::from(self.frames)));
         Ok(frame)
     }

@@ -2,16 +2,16 @@
 
 use glam::{DVec3, UVec2};
 
-use super::PICTURE_FORMAT;
 use super::reflection::{Reflected, Reflection};
 use super::tiles::Tile;
 use super::uploads::Uploads;
+use super::{PICTURE_FORMAT, legends};
 use crate::assets::Assets;
 use crate::draw::compose::{Content, Traces, compose};
 use crate::draw::contour::Contours;
 use crate::draw::fireflies::Flock;
 use crate::draw::mirror::Glass;
-use crate::draw::{View, ViewSet, World};
+use crate::draw::{View, ViewSet, World, legend};
 use crate::graph::{Graph, Rect, Texture};
 use crate::scene::{self, ContourRule, MAX_PICTURE_EDGE, Mirror, Pose, Scene, Shows, Viewpoint, pixel_scale};
 use crate::{Error, Result};
@@ -88,6 +88,13 @@ impl Recipe<'_> {
         let mut main = Traces::default();
         let content = Content { mirror: image.as_ref().map(|image| image.texture), ..content };
         compose(graph, &world, &views, content, target, &mut main)?;
+        for legend in legends::of(scene, self.assets, whole.views[0].point, size, content.background)? {
+            let rect = legend.plate.intersection(self.tile.drawn);
+            if !rect.is_empty() {
+                let painted = uploads.legend(graph.gpu, &legend, rect)?;
+                legend::draw(graph, &views, &painted, rect.min - self.tile.drawn.min, target);
+            }
+        }
 
         let volumes =
             world.volumes.iter().chain(mirrored.volumes.iter().filter(|volume| !volume.settings.shown_in.world()));
@@ -96,7 +103,7 @@ impl Recipe<'_> {
             anchor: world.anchor,
             main,
             mirror: image,
-            notices: volumes.filter_map(|volume| volume.notice()).collect(),
+            notices: volumes.filter_map(|volume| volume.notice()).chain(legends::notices(scene)).collect(),
             fireflies: world.swarm.filter(|_| scene.shows_fireflies()).map(|swarm| swarm.flocks),
         })
     }

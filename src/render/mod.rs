@@ -3,6 +3,7 @@
 mod dump;
 mod frame;
 mod inspect;
+mod legends;
 mod reflection;
 mod tiles;
 mod uploads;

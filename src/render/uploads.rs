@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::legends::Legend;
 use crate::Result;
 use crate::assets::mirror_frame;
 use crate::data::{Mesh, Sky, Texture, TransferFunction, Volume};
 use crate::draw::mesh::GpuMesh;
-use crate::draw::sky;
 use crate::draw::texture::GpuTexture;
 use crate::draw::volume::{GpuTransfer, GpuVolume, Purpose, Storage};
+use crate::draw::{legend, sky};
 use crate::gpu::Gpu;
+use crate::graph::Rect;
 use crate::scene::{Color, Fireflies};
 
 /// Shared data as a key: equal only to itself. Holding it keeps its address from being reused.
@@ -75,6 +77,7 @@ pub(super) struct Uploads {
     transfers: Recent<(Identity<GpuVolume>, Identity<TransferFunction>, Purpose), Arc<GpuTransfer>>,
     skies: Recent<SkyKey, wgpu::Texture>,
     traits: Recent<(u64, u32), wgpu::Buffer>,
+    legends: Recent<(Legend, Rect), wgpu::Texture>,
     pub created: u64,
 }
 
@@ -124,6 +127,11 @@ impl Uploads {
         self.traits.get((fireflies.seed, fireflies.count), &mut self.created, upload)
     }
 
+    /// The part of `legend` in `rect`, painted.
+    pub fn legend(&mut self, gpu: &Gpu, legend: &Legend, rect: Rect) -> Result<wgpu::Texture> {
+        self.legends.get((legend.clone(), rect), &mut self.created, || Ok(legend::paint(gpu, &legend.marks, rect)))
+    }
+
     /// Frees what has not been asked for since the last sweep.
     pub fn sweep(&mut self) {
         self.meshes.sweep();
@@ -132,5 +140,6 @@ impl Uploads {
         self.transfers.sweep();
         self.skies.sweep();
         self.traits.sweep();
+        self.legends.sweep();
     }
 }

@@ -221,6 +221,16 @@ impl Scene {
         self.shows_fireflies() || self.meshes.iter().any(MeshObject::is_animated)
     }
 
+    /// Whether its motion comes back to the start after this many seconds. Fireflies never do.
+    pub fn repeats_after(&self, seconds: f64) -> bool {
+        let repeats = |mesh: &MeshObject| {
+            // Half a period brings a sway back to its middle too, but going the other way.
+            let moments = [self.time, self.time + mesh.period / 4.0];
+            moments.iter().all(|&time| mesh.placement(time).abs_diff_eq(mesh.placement(time + seconds), 1e-4))
+        };
+        !self.shows_fireflies() && self.meshes.iter().all(repeats)
+    }
+
     /// Whether any view has fireflies in it.
     pub fn shows_fireflies(&self) -> bool {
         self.has_fireflies_in_world() || self.has_fireflies_in_mirror()

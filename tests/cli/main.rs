@@ -1,5 +1,6 @@
 //! The `lampyr` command itself, run with no display in a folder of small files.
 
+mod animation;
 #[cfg(target_os = "linux")]
 mod backends;
 mod checking;

@@ -60,6 +60,10 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
     pub fn image(&self, name: &str) -> RgbaImage {
         image::open(self.path(name)).unwrap().into_rgba8()
     }
@@ -73,11 +77,15 @@ impl Folder {
     }
 
     /// `arguments` are parted by spaces.
-    pub fn run(&self, arguments: &str) -> Run {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lampyr"));
         command.args(arguments.split_whitespace()).current_dir(&self.root).envs(self.variables.iter().copied());
-        let output =
-            command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("RUST_LOG").output().unwrap();
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("RUST_LOG");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        let output = self.command(arguments).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { status: output.status.code(), stdout, stderr }
     }

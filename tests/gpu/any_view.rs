@@ -94,16 +94,16 @@ fn a_planar_mirror_of_contours_equals_a_twin_in_lines() {
 /// From the glass's centre a cubemap has no parallax, and (4, 4, 4) lies where three of its faces meet.
 fn assert_cubemap_has_no_seams(path: &str) {
     for (name, stage) in contents() {
-        let stage = facing_the_twin(&stage, DVec3::new(-0.02, -0.02, 0.02)).with("camera.fov=25");
-        // A texel there is about half a pixel wide.
-        let settings = format!("render.cubemap={path} mirror.resolution=256 lines.width=4 picture.antialias=off");
+        let stage = facing_the_twin(&stage, DVec3::new(-0.002, -0.002, 0.002)).with("camera.fov=25");
+        // A texel there is 0.5 to 0.8 pixels wide, and a line is measured in texels.
+        let settings = format!("render.cubemap={path} mirror.resolution=256 lines.width=2.8 picture.antialias=off");
         let mut in_glass = mirrored(&stage, &settings);
         in_glass.scene.mirror.as_mut().unwrap().size = DVec2::ONE;
         in_glass.scene.camera.target = Some(DVec3::ZERO);
         let [cubic, twin] = [in_glass, twin_of(&stage)].map(|stage| stage.picture());
         let blurred = |picture| lampyr::image::imageops::blur(picture, 2.0);
         assert!(lit_pixels(&cubic) > 200, "{name} cannot be seen");
-        assert_alike(&blurred(&cubic), &blurred(&twin), (2.0, 24), name);
+        assert_alike(&blurred(&cubic), &blurred(&twin), if name == "lines" { (2.0, 24) } else { (1.0, 10) }, name);
     }
 }
 

@@ -9,6 +9,7 @@ mod contours;
 mod culling;
 mod fireflies;
 mod frames;
+mod legends;
 mod mirror;
 mod multiview;
 mod phong;

@@ -1,18 +1,6 @@
 //! Large pictures: tiles against one piece, and what grows with the size.
 
-use lampyr::image::RgbaImage;
-
 use crate::support::*;
-
-fn tiled(stage: &Stage, edge: u32) -> RgbaImage {
-    with_renderer(|renderer| {
-        let usual = renderer.tile_edge();
-        renderer.set_tile_edge(edge);
-        let picture = stage.draw(renderer).0;
-        renderer.set_tile_edge(usual);
-        picture
-    })
-}
 
 #[test]
 fn tiled_equals_untiled() {
@@ -21,10 +9,10 @@ fn tiled_equals_untiled() {
         "picture.antialias=on mirror.reflection=planar fireflies.shown_in=both",
         "picture.antialias=on render.raster=scanline mesh.0.style=lines lines.width=7 mirror.shows=contours",
         "render.engine=rays volume.0.shade=true volume.0.outline=true volume.0.scale=2 mirror.reflection=planar",
-        "camera.orthographic=true volume.0.mode=mip picture.scale_bar=true picture.color_bar=true",
+        "camera.orthographic=true volume.0.mode=mip",
     ] {
         let stage = gallery().with("picture.size=131,97").with(settings);
-        assert_alike(&tiled(&stage, 50), &stage.picture(), (0.05, 2), settings);
+        assert_alike(&stage.tiled(50), &stage.picture(), (0.05, 2), settings);
     }
 }
 

@@ -82,6 +82,17 @@ impl Stage {
         with_renderer(|renderer| self.draw(renderer).0)
     }
 
+    /// The picture, drawn in tiles of at most `edge` pixels each way.
+    pub fn tiled(&self, edge: u32) -> RgbaImage {
+        with_renderer(|renderer| {
+            let usual = renderer.tile_edge();
+            renderer.set_tile_edge(edge);
+            let picture = self.draw(renderer).0;
+            renderer.set_tile_edge(usual);
+            picture
+        })
+    }
+
     /// The names of the passes that `renderer` runs for it.
     pub fn passes(&self, renderer: &mut Renderer) -> Vec<String> {
         self.draw(renderer).1.passes.into_iter().map(|pass| pass.0).collect()

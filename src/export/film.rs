@@ -1,0 +1,156 @@
+//! Drawing a sequence's frames into files, of any size and in any number.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::feed::{Feed, overlap};
+use super::palette::Palette;
+use super::{Sequence, file, gif, mp4, png};
+use crate::assets::Assets;
+use crate::render::Renderer;
+use crate::scene::Scene;
+use crate::{Error, Result};
+
+const FRAME_NUMBER: &str = "{frame}";
+
+/// A kind of file that frames are written to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A file for each frame.
+    Png,
+    /// An animated PNG, which loses nothing.
+    Apng,
+    /// 255 colours, dithered.
+    Gif,
+    /// H.264, through ffmpeg. It has no transparency, so the background is laid on white.
+    Mp4,
+}
+
+impl Format {
+    /// By the name's extension.
+    pub fn of(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        let known = [("png", Self::Png), ("apng", Self::Apng), ("gif", Self::Gif), ("mp4", Self::Mp4)];
+        known.into_iter().find(|entry| extension.eq_ignore_ascii_case(entry.0)).map(|entry| entry.1)
+    }
+}
+
+/// Some of a sequence's frames, and where they go.
+#[derive(Clone, Debug)]
+pub struct Film {
+    path: PathBuf,
+    format: Format,
+    sequence: Sequence,
+    frames: Range<u32>,
+}
+
+impl Film {
+    /// `{frame}` in `path` becomes each frame's number or, for an animation, its first frame's. A frame has the same
+    /// pixels whichever others are written with it.
+    pub fn new(path: &Path, format: Format, sequence: Sequence, frames: Range<u32>) -> Result<Self> {
+        let most_fps = if format == Format::Gif { gif::MOST_FPS } else { 1000.0 };
+        if frames.is_empty() || frames.end > sequence.frames {
+            return Err(Error::Invalid(format!(
+                "the frames {frames:?} are not among the 0..{} that there are",
+                sequence.frames
+            )));
+        }
+        if format == Format::Png && frames.len() > 1 && !path.to_str().is_some_and(|name| name.contains(FRAME_NUMBER)) {
+            let advice = "several frames need {frame} in the name, such as turn-{frame}.png, or a .gif, .apng or .mp4";
+            return Err(Error::file(path, advice));
+        }
+        if format != Format::Png && !(0.01..=most_fps).contains(&sequence.fps) {
+            return Err(Error::file(
+                path,
+                format!("it can have 0.01 to {most_fps} frames a second, not {}", sequence.fps),
+            ));
+        }
+        Ok(Self { path: path.into(), format, sequence, frames })
+    }
+
+    /// The file that starts with frame `index`. Numbers are padded so that the names sort.
+    pub fn path_of(&self, index: u32) -> PathBuf {
+        let digits = (self.sequence.frames - 1).to_string().len().max(4);
+        let numbered = |name: &str| name.replace(FRAME_NUMBER, &format!("{index:0digits$}")).into();
+        self.path.to_str().map_or(self.path.clone(), numbered)
+    }
+
+    /// What the user should be told of how `scene` will come out.
+    pub fn notices(&self, scene: &Scene) -> Vec<String> {
+        let Sequence { frames, fps, orbit, is_frozen } = self.sequence;
+        let seconds = f64::from(frames) / fps;
+        let is_turntable =
+            matches!(self.format, Format::Gif | Format::Apng) && frames > 1 && orbit != 0.0 && orbit % 360.0 == 0.0;
+        let jump = (is_turntable && !is_frozen && !scene.repeats_after(seconds)).then(|| {
+            format!("the scene's own motion does not repeat in {seconds:.2} s, so the loop will jump; --freeze holds it still.")
+        });
+        let alpha = match self.format {
+            Format::Gif => Some("a GIF's pixels are clear or solid, so those between are dithered; .apng keeps them."),
+            Format::Mp4 => Some("an MP4 has no transparency, so the picture is laid on white; .apng keeps it."),
+            Format::Png | Format::Apng => None,
+        };
+        jump.into_iter().chain(alpha.filter(|_| !is_opaque(scene)).map(String::from)).collect()
+    }
+
+    /// Draws and writes it, each frame encoded while the next is drawn. `progress` is told the share that is done.
+    pub fn write(
+        &self,
+        renderer: &mut Renderer,
+        scene: &Scene,
+        assets: &Assets,
+        mut progress: impl FnMut(f64),
+    ) -> Result<()> {
+        let mut scene = scene.clone();
+        if self.format == Format::Mp4 {
+            scene.picture.background = scene.picture.background.on_paper();
+        }
+        let (scene, size) = (&scene, scene.picture_size());
+        let palette = (self.format == Format::Gif).then(|| self.palette(renderer, scene, assets)).transpose()?;
+        let (mut rows, all_rows) = (0.0, self.frames.len() as f64 * f64::from(size[1]));
+        let draw = |send: &mut dyn FnMut(_) -> Result<()>| {
+            self.frames.clone().try_for_each(|index| {
+                // A cubemap kept from another frame may differ in its last bits from one drawn for this.
+                renderer.forget_reflection();
+                let frame = self.sequence.frame(scene, assets, index)?;
+                let report = renderer.picture_in_bands(&frame, assets, size, |band| {
+                    rows += f64::from(band.height());
+                    send(band).inspect(|()| progress(rows / all_rows))
+                });
+                report.map(drop)
+            })
+        };
+        overlap(size, draw, |feed| self.encode(feed, palette.as_ref(), is_opaque(scene)))
+    }
+
+    fn encode(&self, feed: &Feed, palette: Option<&Palette>, is_opaque: bool) -> Result<()> {
+        let (path, mut frames, fps) = (self.path_of(self.frames.start), self.frames.clone(), self.sequence.fps);
+        let count = frames.len() as u32;
+        match (self.format, palette) {
+            (_, Some(palette)) => {
+                file::write(&path, |writer| gif::encode(writer, feed, palette, frames, fps, is_opaque))
+            }
+            (Format::Apng, _) => file::write(&path, |writer| png::encode_animation(writer, feed, count, fps)),
+            (Format::Mp4, _) => file::replace(&path, |staged| mp4::encode(staged.path(), feed, count, fps)),
+            _ => frames.try_for_each(|index| {
+                file::write(&self.path_of(index), |writer| png::encode_bands(writer, feed.size, feed.bands()))
+            }),
+        }
+    }
+
+    /// From small pictures of a few frames, spread over the whole sequence whichever part of it is being written.
+    fn palette(&self, renderer: &mut Renderer, scene: &Scene, assets: &Assets) -> Result<Palette> {
+        const MOST_FRAMES: u32 = 8;
+        const MOST_PIXELS: f64 = 100_000.0;
+        let size = glam::UVec2::from(scene.picture_size()).as_dvec2();
+        let size = (size * (MOST_PIXELS / size.element_product()).sqrt().min(1.0)).ceil().as_uvec2();
+        let indices = (0..self.sequence.frames).step_by(self.sequence.frames.div_ceil(MOST_FRAMES) as usize);
+        let sample = |index| Ok(renderer.picture(&self.sequence.frame(scene, assets, index)?, assets, size.into())?.0);
+        let samples = indices.map(sample).collect::<Result<Vec<_>>>()?;
+        let background = (scene.picture.background.0.truncate() * 255.0).round().to_array().map(|level| level as u8);
+        Ok(Palette::new(background, &samples))
+    }
+}
+
+fn is_opaque(scene: &Scene) -> bool {
+    scene.sky.is_some() || scene.picture.background.0.w == 1.0
+}
