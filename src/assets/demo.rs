@@ -3,7 +3,7 @@
 use crate::scene::{Scene, choice};
 
 choice! {
-    /// A built-in scene, one for each of the three methods.
+    /// A built-in scene.
     Demo {
         /// The augmented mirror, on a terrace at dusk.
         Mirror = "mirror",
@@ -11,6 +11,8 @@ choice! {
         Volume = "volume",
         /// A turned vase with a colour ramp, by scan conversion.
         Phong = "phong",
+        /// A statue before a flat mirror, which shows the scan of its inside.
+        Figure = "figure",
     }
 }
 
@@ -21,6 +23,7 @@ impl Demo {
             Self::Mirror => include_str!("../../assets/mirror.toml"),
             Self::Volume => include_str!("../../assets/volume.toml"),
             Self::Phong => include_str!("../../assets/phong.toml"),
+            Self::Figure => include_str!("../../assets/figure.toml"),
         };
         Scene::from_toml(text).expect("the demos are valid, and tests draw them")
     }

@@ -1,7 +1,9 @@
-//! Meshes, a sky and a volume made by formula. Scenes name them as `builtin:NAME`.
+//! Meshes, a sky and volumes made by formula. Scenes name them as `builtin:NAME`.
 
 mod dome;
 mod dusk;
+mod field;
+mod figure;
 mod frame;
 mod nautilus;
 mod noise;
@@ -21,6 +23,7 @@ type Catalogue<T> = &'static [(&'static str, fn() -> T)];
 const MESHES: Catalogue<Mesh> = &[
     ("bowl", shapes::bowl),
     ("dais", terrace::dais),
+    ("figure", figure::statue),
     ("knot", shapes::knot),
     ("plinth", shapes::plinth),
     ("pod", shapes::pod),
@@ -57,9 +60,9 @@ pub(super) fn sky(path: &Path) -> Option<Result<Sky>> {
 }
 
 pub(super) fn volume(path: &Path) -> Option<Result<Volume>> {
-    make(path, &[("nautilus", nautilus::volume)])
+    make(path, &[("figure-scan", figure::scan), ("nautilus", nautilus::volume)])
 }
 
 pub(super) fn transfer(path: &Path) -> Option<Result<TransferFunction>> {
-    make(path, &[("nacre", nautilus::transfer)])
+    make(path, &[("anatomy", figure::transfer), ("nacre", nautilus::transfer)])
 }
