@@ -56,14 +56,18 @@ impl View {
 
     /// The wanted pixels that a box may touch, in a picture of `size`.
     pub fn rect_of(&self, bounds: Bounds, world_from_box: DAffine3, size: UVec2) -> Rect {
+        rect_around(self.outline(bounds, world_from_box), size, 1.0).intersection(self.wanted)
+    }
+
+    /// The corners, in clip space, of the part of a box that is past the near plane, in the picture or not.
+    pub fn outline(&self, bounds: Bounds, world_from_box: DAffine3) -> Vec<DVec4> {
         if bounds.is_empty() {
-            return Rect::EMPTY;
+            return Vec::new();
         }
         let clip_from_box = self.clip_from_world() * DMat4::from(world_from_box);
         let corners = bounds.corners().map(|corner| clip_from_box * corner.extend(1.0));
         let edges = (0..8).flat_map(|from| [1, 2, 4].map(|axis| [corners[from], corners[from | axis]]));
-        let in_front = edges.flat_map(|edge| clip_polygon(&edge, |clip| clip.w - clip.z));
-        rect_around(in_front, size, 1.0).intersection(self.wanted)
+        edges.flat_map(|edge| clip_polygon(&edge, |clip| clip.w - clip.z)).collect()
     }
 }
 

@@ -19,6 +19,8 @@ const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 
 const CELLS: usize = 128;
 /// A pattern mixes no more than this many of the nearest colours. Distant ones would show as specks.
 const NEIGHBOURS: usize = 24;
+/// The share of the error so far that the next pick aims to undo. All of it makes a coarser grain.
+const FEEDBACK: f32 = 0.5;
 const LUMA: Vec3 = Vec3::new(0.3, 0.59, 0.11);
 
 /// Indices, from the darkest.
@@ -84,10 +86,10 @@ impl Palette {
         }
         let mut owed = Vec3::ZERO;
         let mut pattern = std::array::from_fn(|_| {
-            owed += wanted;
+            let aim = wanted + FEEDBACK * owed;
             let pick =
-                near.iter().map(|entry| (distance(entry.1, owed), entry.1)).min().map_or(BACKGROUND, |pick| pick.1);
-            owed -= color(pick);
+                near.iter().map(|entry| (distance(entry.1, aim), entry.1)).min().map_or(BACKGROUND, |pick| pick.1);
+            owed += wanted - color(pick);
             pick
         });
         pattern.sort_unstable_by_key(|&index| (color(index).dot(LUMA).to_bits(), index));

@@ -17,6 +17,14 @@ fn tiled_equals_untiled() {
 }
 
 #[test]
+fn volumes_that_overlap_in_one_tile_are_drawn_alike_in_all() {
+    let stage = smooth_ball().with("render.engine=rays volume.0.shade=true volume.0.step=3");
+    let mut pair = stage.clone();
+    pair.scene.volumes.extend(stage.with("volume.0.scale=0.3 volume.0.position=8,8,-6").scene.volumes);
+    assert_alike(&pair.tiled(24), &pair.picture(), (0.01, 1), "two volumes");
+}
+
+#[test]
 fn a_tiled_picture_draws_its_cubemap_once() {
     let stage = gallery().with("render.cubemap=six-pass mirror.size=1,1 time=3");
     let passes = with_new_renderer(|renderer| {

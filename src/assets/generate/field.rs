@@ -93,7 +93,8 @@ impl Field {
         merge: impl Fn(f32, f32) -> f32 + Sync,
     ) -> Self {
         let Grid { corner, spacing, size } = self.grid;
-        let margin = reach + 3.0 * spacing;
+        // A later fillet looks as far again from the surface.
+        let margin = 2.0 * reach + 3.0 * spacing;
         let index_of = |point: Vec3| ((point - corner) / spacing).as_uvec3().min(size);
         let in_box =
             |shape: Shape| (shape, index_of(shape.bounds()[0] - margin), index_of(shape.bounds()[1] + margin) + 1);

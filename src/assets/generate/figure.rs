@@ -55,7 +55,7 @@ fn body() -> Field {
         Egg([0.0, 0.975, -0.005], [0.152, 0.11, 0.095]), Limb([0.0, 1.64, -0.01, 0.043], [0.0, 1.5, -0.025, 0.046]),
     ];
     let girdles = [
-        Limb([0.04, 1.5, -0.04, 0.026], [0.17, 1.45, -0.02, 0.036]), Egg([0.07, 1.365, 0.05], [0.075, 0.06, 0.055]),
+        Limb([0.04, 1.5, -0.04, 0.026], [0.17, 1.445, -0.015, 0.04]), Egg([0.08, 1.375, 0.04], [0.08, 0.065, 0.06]),
         Egg([0.068, 0.93, -0.042], [0.074, 0.09, 0.075]), Limb([0.092, 0.9, 0.002, 0.076], [0.098, 0.54, 0.008, 0.046]),
     ];
     let limbs = [
@@ -94,7 +94,7 @@ fn ribs() -> impl Iterator<Item = Shape> {
     (0..10u8).flat_map(|number| {
         let down = f32::from(number) / 9.0;
         let root = spine(0.69 - 0.37 * down);
-        let girth = (0.4 + 1.75 * down.powf(0.7)).sin();
+        let girth = (0.4 + 1.92 * down.powf(0.72)).sin();
         let (half_width, front) = (0.028 + 0.108 * girth, 0.008 + 0.086 * girth);
         let sweep = PI * (1.0 - 0.55 * (down - 0.55).max(0.0));
         let at = |step: u8| {
@@ -145,7 +145,7 @@ fn skeleton() -> Field {
     ];
     let hollows = [Egg([0.028, 1.686, 0.08], [0.019, 0.017, 0.04]), Egg([0.003, 1.654, 0.09], [0.008, 0.014, 0.03])];
     let bones = long.into_iter().flat_map(chain).chain(flat).chain(pelvis());
-    let fine = ribs().chain(hand([0.005, 0.005, 0.0035])).chain(foot([0.008, 0.005]));
+    let fine = ribs().chain(hand([0.0055, 0.006, 0.0045])).chain(foot([0.008, 0.005]));
     Field::empty(GRID)
         .add(0.008, middle).add(0.004, paired(bones)).add(0.001, vertebrae().chain(paired(fine))).carve(paired(hollows))
 }
@@ -174,7 +174,7 @@ pub(super) fn statue() -> Mesh {
 pub(super) fn scan() -> Volume {
     let mut voxels = vec![0; GRID.size.element_product() as usize];
     // The skin's edge is the softest, since it is seen through and would show its steps.
-    for (field, value, edge) in [(body as fn() -> Field, FLESH, 2.0), (skeleton, BONE, 1.1), (blood, BLOOD, 0.9)] {
+    for (field, value, edge) in [(body as fn() -> Field, FLESH, 2.0), (skeleton, BONE, 1.1), (blood, BLOOD, 0.7)] {
         let edge = edge * GRID.spacing;
         voxels.par_iter_mut().zip(field().distances).filter(|pair| pair.1 < edge).for_each(|(voxel, distance)| {
             *voxel += ((value - f32::from(*voxel)) * ease(edge, -edge, distance)).round() as u8;
@@ -189,13 +189,21 @@ pub(super) fn scan() -> Volume {
 pub(super) fn transfer() -> TransferFunction {
     TransferFunction {
         colors: vec![
-            (10.0, Vec3::new(0.2, 0.75, 1.0)),
-            (FLESH, Vec3::new(0.25, 0.55, 1.0)),
+            (10.0, Vec3::new(0.3, 0.9, 1.0)),
+            (FLESH, Vec3::new(0.3, 0.6, 1.0)),
             (95.0, Vec3::new(1.0, 0.9, 0.75)),
             (BONE, Vec3::new(1.0, 0.97, 0.88)),
-            (175.0, Vec3::new(1.0, 0.12, 0.14)),
+            (170.0, Vec3::new(1.0, 0.1, 0.12)),
             (BLOOD, Vec3::new(1.0, 0.2, 0.16)),
         ],
-        opacities: vec![(6.0, 0.0), (28.0, 0.09), (52.0, 0.003), (90.0, 0.003), (125.0, 0.7), (BLOOD, 0.9)],
+        opacities: vec![
+            (6.0, 0.0),
+            (28.0, 0.13),
+            (52.0, 0.003),
+            (95.0, 0.003),
+            (130.0, 0.5),
+            (BONE, 0.5),
+            (175.0, 0.95),
+        ],
     }
 }

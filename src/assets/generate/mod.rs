@@ -25,6 +25,7 @@ const MESHES: Catalogue<Mesh> = &[
     ("dais", terrace::dais),
     ("figure", figure::statue),
     ("knot", shapes::knot),
+    ("pedestal", terrace::pedestal),
     ("plinth", shapes::plinth),
     ("pod", shapes::pod),
     ("ring", shapes::ring),

@@ -41,16 +41,30 @@ pub(super) fn terrace() -> Mesh {
     patches.add(Closed(96), Open(6), kerb).paint(|_| Vec3::splat(0.8)).mesh()
 }
 
-/// Two round steps, shaded under a bowl at the centre and under five plinths on a circle of radius 2.2.
+/// Shaded under a bowl at the centre, and under five plinths on a circle of radius 2.2.
 pub(super) fn dais() -> Mesh {
+    round_steps(
+        &[0.0, 0.2, 0.4, 0.6, 0.8]
+            .map(|turn| about_y(2.2, 0.0, turn))
+            .into_iter()
+            .chain([Vec3::ZERO])
+            .collect::<Vec<_>>(),
+    )
+}
+
+/// The dais, shaded under the two feet of a figure that faces +Z.
+pub(super) fn pedestal() -> Mesh {
+    round_steps(&[-0.72, 0.72].map(|x| Vec3::new(x, 0.0, 0.3)))
+}
+
+fn round_steps(feet: &[Vec3]) -> Mesh {
     #[rustfmt::skip]
     const STEPS: [[f32; 2]; 10] = [
         [-0.4, 0.0], [-0.3, 0.0], [-0.28, -0.02], [-0.28, -0.17], [-0.27, -0.18], [0.02, -0.18], [0.08, -0.18],
         [0.1, -0.2], [0.1, -0.3], [0.1, -DAIS_HEIGHT],
     ];
     let shade = |position: Vec3| {
-        let feet = (0..5).map(|foot| about_y(2.2, 0.0, foot as f32 / 5.0)).chain([Vec3::ZERO]);
-        Vec3::splat(feet.map(|foot| 0.3 + 0.7 * ease(0.25, 1.0, foot.distance(position))).product())
+        Vec3::splat(feet.iter().map(|foot| 0.3 + 0.7 * ease(0.25, 1.0, foot.distance(position))).product())
     };
     let steps = |turn, t| {
         let section = spline(&STEPS, t);

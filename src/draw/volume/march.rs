@@ -119,6 +119,15 @@ impl Sight<'_> {
         self.view().rect_of(self.bounds(), self.volume.world_from_box, self.views.size)
     }
 
+    /// Whether some ray from the eye may cross both, in the picture or past its edges.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|sight| {
+            let outline = sight.view().outline(sight.bounds(), sight.volume.world_from_box);
+            Bounds::around(outline.into_iter().map(|clip| clip.truncate().with_z(0.0) / clip.w))
+        });
+        !Bounds { min: own.min.max(other.min), max: own.max.min(other.max) }.is_empty()
+    }
+
     /// The least and greatest depth of those bounds in the view.
     pub fn depths(&self) -> [f64; 2] {
         let point = self.view().point;

@@ -93,17 +93,20 @@ pub(super) fn layers(
     let outlined: Vec<_> =
         volumes.iter().flatten().filter(|seen| seen.0.volume.settings.outline).map(|seen| seen.1).collect();
 
-    volumes.retain(|seen| seen.iter().any(|seen| !seen.0.rect().is_empty()));
     let distance = |seen: &Vec<(Sight, Slices)>| seen[0].0.depths().iter().sum::<f64>();
     volumes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
     // A maximum has no depth to be blended at, so it is traced alone and laid over the rest.
-    let (maxima, blended): (Vec<_>, Vec<_>) =
+    let (mut maxima, mut blended): (Vec<_>, Vec<_>) =
         volumes.into_iter().partition(|seen| seen[0].0.volume.settings.mode == Mode::Mip);
 
     let mut layers = Vec::new();
     let sights = |seen: &[_]| seen.iter().map(|&(sight, _): &(Sight, Slices)| sight).collect::<Vec<_>>();
+    // Decided before culling, so that all the tiles of a picture use the same engine.
     let interleaves = must_interleave(&blended);
-    layers.extend(interleaves.then(|| polygons::layer(graph, views, &blended.concat())));
+    for volumes in [&mut blended, &mut maxima] {
+        volumes.retain(|seen| seen.iter().any(|seen| !seen.0.rect().is_empty()));
+    }
+    layers.extend((interleaves && !blended.is_empty()).then(|| polygons::layer(graph, views, &blended.concat())));
     for seen in blended.iter().filter(|_| !interleaves).chain(&maxima) {
         let VolumeInstance { engine, settings, .. } = seen[0].0.volume;
         let blank = blank.take().filter(|_| layers.is_empty());
@@ -127,10 +130,10 @@ pub(super) fn layers(
     layers
 }
 
-/// Whether some volume is not wholly behind all that come after it, where they cover the same pixels.
+/// Whether some volume is not wholly behind all that come after it, where they overlap.
 fn must_interleave(back_to_front: &[Vec<(Sight, Slices)>]) -> bool {
     let conflict = |(behind, ahead): (&(Sight, Slices), &(Sight, Slices))| {
-        !behind.0.rect().intersection(ahead.0.rect()).is_empty() && behind.0.depths()[0] < ahead.0.depths()[1]
+        behind.0.overlaps(&ahead.0) && behind.0.depths()[0] < ahead.0.depths()[1]
     };
     let mut pairs = back_to_front
         .iter()
