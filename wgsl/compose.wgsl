@@ -44,7 +44,13 @@ fn merge(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> Solid {
     return Solid(sample_layer(source, nearest_sampler, place, layer), sample_layer(depths, nearest_sampler, place, layer).r);
 }
 
+// The coverage is as `strokes.wgsl` stamps it: a bit for each eighth.
+override STAMPED = false;
+
 @fragment
 fn tint(builtins: FragmentBuiltins, @builtin(position) at: vec4f) -> @location(0) vec4f {
-    return ink.color * sample_layer(source, nearest_sampler, at.xy / views.size, layer_of(builtins)).r;
+    let stored = sample_layer(source, nearest_sampler, at.xy / views.size, layer_of(builtins)).r;
+    // One more than k bits is 2 to the k, whose exponent is cheaper to read than its logarithm is to take.
+    let eighths = (bitcast<i32>(255.0 * stored + 1.5) >> 23u) - 127;
+    return ink.color * select(stored, f32(eighths) / 8.0, STAMPED);
 }

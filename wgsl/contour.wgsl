@@ -1,32 +1,28 @@
-// Finds where N·V changes sign on each triangle. Clusters whose normals rule that out are skipped. A thread marks a run
-// of 32 triangles, one bit each, and then writes their segments. Their order in the buffer varies, but the picture
-// does not, since lines keep the greatest coverage.
+// Finds a mesh's lines: where N·V changes sign on a triangle, and its creases and borders. Clusters that are out of
+// view, or whose normals rule a contour out, are skipped. The triangles that hold one are listed before they are
+// traced, so that no thread waits idle beside one that traces.
 
 struct Search {
     world_from_mesh: mat4x4f,
     normal_from_mesh: mat4x4f,
+    // The planes around what is wanted of the view, facing in, in the mesh's own space.
+    sides: mat4x4f,
     // V at a position p is p·w − xyz, in the mesh's own space: an eye, or with w = 0 the reverse of a direction.
     source: vec4f,
     cluster_count: u32,
-    capacity: u32,
+    edge_count: u32,
+    // So many of the edges come first, and are drawn only where the surface turns away along them.
+    fold_count: u32,
     view: u32,
     // Across the whole mesh, in the world's units.
     diagonal: f32,
 }
 
-// The arguments of the indirect draw, and then what the CPU checks for overflow.
-struct Tally {
-    vertices: u32,
-    instances: u32,
-    first_vertex: u32,
-    first_instance: u32,
-    found: atomic<u32>,
-}
-
 @group(0) @binding(10) var<uniform> search: Search;
 @group(0) @binding(11) var depth: texture_2d<f32>;
-@group(0) @binding(14) var<storage, read_write> tally: Tally;
-@group(0) @binding(15) var<storage, read_write> segments: array<Segment>;
+// Four positions for each edge: its ends, and then the far corners of the triangles beside it.
+@group(0) @binding(14) var edges: texture_2d<f32>;
+@group(0) @binding(15) var<storage, read_write> marked: WorkList;
 @group(0) @binding(16) var<storage, read_write> clusters: WorkList;
 @group(0) @binding(17) var<storage, read_write> groups: WorkGroups;
 // Each vertex's normal, with its product with the position in w.
@@ -40,6 +36,7 @@ override HIDING = false;
 
 const RUN = 32u;
 const RUNS_PER_CLUSTER = CLUSTER_SIZE / RUN;
+const TRACED_PER_THREAD = 8u;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn list_clusters(@builtin(global_invocation_id) id: vec3u) {
@@ -50,7 +47,10 @@ fn list_clusters(@builtin(global_invocation_id) id: vec3u) {
     let box = box_of(cluster);
     let cone = textureLoad(cones, table_place(cluster), 0);
     let view = box.center * search.source.w - search.source.xyz;
-    if !CULLING || abs(dot(cone.xyz, view)) <= cone.w * length(view) + length(box.half) * search.source.w {
+    let may_turn = abs(dot(cone.xyz, view)) <= cone.w * length(view) + length(box.half) * search.source.w;
+    let sides = transpose(search.sides);
+    let reach = abs(sides[0]) * box.half.x + abs(sides[1]) * box.half.y + abs(sides[2]) * box.half.z;
+    if !CULLING || (may_turn && all(sides * vec4f(box.center, 1.0) + reach >= vec4f(0.0))) {
         clusters.items[atomicAdd(&clusters.count, 1u)] = cluster;
     }
 }
@@ -58,6 +58,8 @@ fn list_clusters(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(1)
 fn count_runs() {
     groups = groups_for(atomicLoad(&clusters.count) * RUNS_PER_CLUSTER);
+    // The meshes of a pass take turns with this list.
+    atomicStore(&marked.count, 0u);
 }
 
 // N·V at a triangle's corners.
@@ -66,9 +68,18 @@ fn facing(source: vec4f, corner_planes: mat3x4f) -> vec3f {
     return vec3f(dot(corner_planes[0], terms), dot(corner_planes[1], terms), dot(corner_planes[2], terms));
 }
 
-fn mark(source: vec4f, scale: vec2f, run: u32) -> u32 {
+// A thread marks a run of triangles, a bit each, and then lists those that it marked.
+@compute @workgroup_size(GROUP_SIZE)
+fn mark(@builtin(global_invocation_id) id: vec3u) {
+    let thread = thread_index(id);
+    if thread / RUNS_PER_CLUSTER >= atomicLoad(&clusters.count) {
+        return;
+    }
+    let first = clusters.items[thread / RUNS_PER_CLUSTER] * CLUSTER_SIZE + thread % RUNS_PER_CLUSTER * RUN;
+    let source = search.source;
+    let scale = vertex_scale();
     var bits = 0u;
-    var triangle = run * RUN;
+    var triangle = first;
     loop {
         let positive = facing(source, corner_entries(planes, scale, corners_of(triangle))) >= vec3f(0.0);
         bits |= u32(any(positive) && !all(positive)) << (triangle % RUN);
@@ -77,18 +88,90 @@ fn mark(source: vec4f, scale: vec2f, run: u32) -> u32 {
             break;
         }
     }
-    return bits;
+    if bits == 0u {
+        return;
+    }
+    var slot = atomicAdd(&marked.count, countOneBits(bits));
+    loop {
+        marked.items[slot] = first + firstTrailingBit(bits);
+        slot++;
+        bits &= bits - 1u;
+        if bits == 0u {
+            break;
+        }
+    }
+}
+
+@compute @workgroup_size(1)
+fn count_marked() {
+    groups = groups_for((atomicLoad(&marked.count) + TRACED_PER_THREAD - 1u) / TRACED_PER_THREAD);
+}
+
+// Copies of the uniforms, which Mesa would read afresh at each turn of a loop.
+struct Tracer {
+    own: Search,
+    view: View,
+    size: vec2f,
+    depth_size: vec2f,
+    scale: vec2f,
+    capacity: u32,
+}
+
+fn load_tracer() -> Tracer {
+    return Tracer(search, views.each[0], views.size, vec2f(textureDimensions(depth)), vertex_scale(), arrayLength(&segments));
+}
+
+// Whether every depth that `lib/stroke.wgsl` could test the segment against is nearer than all of it.
+fn is_hidden(tracer: Tracer, segment: Segment) -> bool {
+    const WIDEST = 12.0;
+    let clip_from_world = tracer.view.clip_from_world;
+    let clips = clip_from_world * mat2x4f(vec4f(segment.start, 1.0), vec4f(segment.end, 1.0));
+    let pull = clip_from_world * vec4f(tracer.view.forward * segment.tolerance, 0.0);
+    let pulled = mat2x4f(clips[0] - pull, clips[1] - pull);
+    let nearest = max(pulled[0].z / pulled[0].w, pulled[1].z / pulled[1].w) * 1.00001;
+    let a = (clips[0].xy / clips[0].w * vec2f(0.5, -0.5) + 0.5) * tracer.depth_size;
+    let b = (clips[1].xy / clips[1].w * vec2f(0.5, -0.5) + 0.5) * tracer.depth_size;
+    let reach = (PROBE + 0.01) * tracer.depth_size / tracer.size;
+    let low = floor(min(a, b) - reach);
+    let squares = floor((floor(max(a, b) + reach) - low) * 0.5) + 1.0;
+    var hidden = min(inside_near(pulled[0]), inside_near(pulled[1])) > 0.0 && all(squares <= vec2f(WIDEST));
+    var square = vec2f(0.0);
+    loop {
+        let depths = textureGather(0, depth, nearest_sampler, (low + 2.0 * square + 1.0) / tracer.depth_size);
+        hidden = hidden && min(min(depths.x, depths.y), min(depths.z, depths.w)) > nearest;
+        square = select(vec2f(0.0, square.y + 1.0), vec2f(square.x + 1.0, square.y), square.x + 1.0 < squares.x);
+        if !hidden || square.y >= squares.y {
+            break;
+        }
+    }
+    return hidden;
+}
+
+// Appends what the clip planes leave of a line.
+fn emit(tracer: Tracer, start: vec3f, end: vec3f, tolerance: f32) {
+    let kept = kept_part(start, end);
+    let segment = Segment(start + (end - start) * kept.x, tracer.own.view, end + (start - end) * (1.0 - kept.y), tolerance);
+    var is_wanted = kept.x <= kept.y;
+    if HIDING {
+        is_wanted &= !is_hidden(tracer, segment);
+    }
+    if is_wanted {
+        append(segment, tracer.capacity);
+    }
+}
+
+fn placed(own: Search, position: vec4f) -> vec3f {
+    return (own.world_from_mesh * vec4f(position.xyz, 1.0)).xyz;
 }
 
 // A vertex in world space, with N·V for its unit normal there in w.
 fn measure(own: Search, position: vec4f, plane: vec4f, n_dot_v: f32) -> vec4f {
-    let stretch = length((own.normal_from_mesh * vec4f(plane.xyz, 0.0)).xyz);
-    return vec4f((own.world_from_mesh * vec4f(position.xyz, 1.0)).xyz, n_dot_v / stretch);
+    return vec4f(placed(own, position), n_dot_v / length((own.normal_from_mesh * vec4f(plane.xyz, 0.0)).xyz));
 }
 
 // A smooth contour strays behind the flat triangles around it by about their size. Slivers count for less, or a long
 // beam would show through the wall before it.
-fn tolerance(diagonal: f32, a: vec3f, b: vec3f, c: vec3f) -> f32 {
+fn contour_tolerance(diagonal: f32, a: vec3f, b: vec3f, c: vec3f) -> f32 {
     let longest = max(distance(a, b), max(distance(b, c), distance(c, a)));
     let width = length(cross((b - a) / max(longest, 1e-30), c - a));
     return max(min(2.0 * longest, 0.02 * diagonal), min(3.0 * width, 0.25 * diagonal));
@@ -101,76 +184,75 @@ fn crossing(p: vec4f, q: vec4f) -> vec3f {
     return a.xyz + saturate(a.w / max(a.w - b.w, 1e-36)) * (b.xyz - a.xyz);
 }
 
-// Whether every depth that `lines.wgsl` could test the segment against is nearer than all of it.
-fn is_hidden(view: View, size: vec2f, depth_size: vec2f, segment: Segment) -> bool {
-    const WIDEST = 12.0;
-    let clips = view.clip_from_world * mat2x4f(vec4f(segment.start, 1.0), vec4f(segment.end, 1.0));
-    let pull = view.clip_from_world * vec4f(view.forward * segment.tolerance, 0.0);
-    let pulled = mat2x4f(clips[0] - pull, clips[1] - pull);
-    let nearest = max(pulled[0].z / pulled[0].w, pulled[1].z / pulled[1].w) * 1.00001;
-    let a = (clips[0].xy / clips[0].w * vec2f(0.5, -0.5) + 0.5) * depth_size;
-    let b = (clips[1].xy / clips[1].w * vec2f(0.5, -0.5) + 0.5) * depth_size;
-    let reach = 0.76 * depth_size / size;
-    let low = floor(min(a, b) - reach);
-    let squares = floor((floor(max(a, b) + reach) - low) * 0.5) + 1.0;
-    var hidden = min(inside_near(pulled[0]), inside_near(pulled[1])) > 0.0 && all(squares <= vec2f(WIDEST));
-    var square = vec2f(0.0);
-    loop {
-        let depths = textureGather(0, depth, nearest_sampler, (low + 2.0 * square + 1.0) / depth_size);
-        hidden = hidden && min(min(depths.x, depths.y), min(depths.z, depths.w)) > nearest;
-        square = select(vec2f(0.0, square.y + 1.0), vec2f(square.x + 1.0, square.y), square.x + 1.0 < squares.x);
-        if !hidden || square.y >= squares.y {
-            break;
-        }
-    }
-    return hidden;
-}
-
-fn segment_of(own: Search, scale: vec2f, triangle: u32) -> Segment {
-    let corners = corners_of(triangle);
-    let points = corner_entries(positions, scale, corners);
-    let corner_planes = corner_entries(planes, scale, corners);
-    let n_dot_v = facing(own.source, corner_planes);
-    let a = measure(own, points[0], corner_planes[0], n_dot_v.x);
-    let b = measure(own, points[1], corner_planes[1], n_dot_v.y);
-    let c = measure(own, points[2], corner_planes[2], n_dot_v.z);
-    let start = select(crossing(c, a), crossing(a, b), (a.w >= 0.0) != (b.w >= 0.0));
-    let end = select(crossing(c, a), crossing(b, c), (b.w >= 0.0) != (c.w >= 0.0));
-    let kept = kept_part(start, end);
-    let view = select(NO_VIEW, own.view, kept.x <= kept.y);
-    return Segment(start + (end - start) * kept.x, view, end + (start - end) * (1.0 - kept.y), tolerance(own.diagonal, a.xyz, b.xyz, c.xyz));
-}
-
-// Uniforms are copied before the loop, where Mesa would read them afresh.
 @compute @workgroup_size(GROUP_SIZE)
-fn find(@builtin(global_invocation_id) id: vec3u) {
-    let thread = thread_index(id);
-    if thread / RUNS_PER_CLUSTER >= atomicLoad(&clusters.count) {
+fn trace(@builtin(global_invocation_id) id: vec3u) {
+    var entry = thread_index(id) * TRACED_PER_THREAD;
+    let end = min(entry + TRACED_PER_THREAD, atomicLoad(&marked.count));
+    if entry >= end {
         return;
     }
-    let run = clusters.items[thread / RUNS_PER_CLUSTER] * RUNS_PER_CLUSTER + thread % RUNS_PER_CLUSTER;
-    let own = search;
-    let view = views.each[0];
-    let sizes = vec4f(views.size, vec2f(textureDimensions(depth)));
-    let scale = vertex_scale();
-    var bits = mark(own.source, scale, run);
-    if bits == 0u {
-        return;
-    }
+    let tracer = load_tracer();
+    let own = tracer.own;
     loop {
-        let segment = segment_of(own, scale, run * RUN + firstTrailingBit(bits));
-        if segment.view != NO_VIEW && !(HIDING && is_hidden(view, sizes.xy, sizes.zw, segment)) {
-            segments[min(atomicAdd(&tally.found, 1u), own.capacity - 1u)] = segment;
-        }
-        bits &= bits - 1u;
-        if bits == 0u {
+        let corners = corners_of(marked.items[entry]);
+        let points = corner_entries(positions, tracer.scale, corners);
+        let corner_planes = corner_entries(planes, tracer.scale, corners);
+        let n_dot_v = facing(own.source, corner_planes);
+        let a = measure(own, points[0], corner_planes[0], n_dot_v.x);
+        let b = measure(own, points[1], corner_planes[1], n_dot_v.y);
+        let c = measure(own, points[2], corner_planes[2], n_dot_v.z);
+        let on_ab = (a.w >= 0.0) != (b.w >= 0.0);
+        let on_bc = (b.w >= 0.0) != (c.w >= 0.0);
+        let first = crossing(a, select(c, b, on_ab));
+        emit(tracer, first, crossing(c, select(a, b, on_bc)), contour_tolerance(own.diagonal, a.xyz, b.xyz, c.xyz));
+        entry++;
+        if entry >= end {
             break;
         }
     }
 }
 
-@compute @workgroup_size(1)
-fn count_segments() {
-    tally.vertices = 4u;
-    tally.instances = min(atomicLoad(&tally.found), search.capacity);
+// An edge lies on its surface, so only the slopes there can put a probed depth before it: that along it and, in a
+// valley, those of the triangles beside it. In pixels. `along` and `to_eye` have unit length.
+fn edge_tolerance(along: vec3f, to_eye: vec3f, left: vec3f, right: vec3f) -> f32 {
+    const MOST = 10.0;
+    let sideways = cross(along, to_eye);
+    let sine = max(length(sideways), 1e-6);
+    let outward = cross(sideways, along) / sine;
+    let across = vec2f(dot(left, sideways), dot(right, sideways));
+    let slopes = vec2f(dot(left, outward), dot(right, outward)) / max(abs(across), vec2f(1e-30));
+    let valley = select(0.0, max(min(slopes.x, slopes.y), 0.0), (across.x < 0.0) != (across.y < 0.0));
+    return min(0.5 + 0.6 * abs(dot(along, to_eye)) / sine + 1.3 * valley, MOST);
+}
+
+// Whether an edge has both its triangles on one side, as seen from a point just beside the eye. From the eye itself,
+// triangles are often exactly edge-on, and rounding would have their edges disagree.
+fn turns_away(start: vec3f, along: vec3f, left: vec3f, right: vec3f) -> bool {
+    let nudge = vec3f(0.00031, 0.00057, 0.00043) * mix(1.0, search.diagonal, views.viewer.w);
+    let sideways = cross(along, normalize(towards_eye(start) + nudge));
+    return (dot(left, sideways) < 0.0) == (dot(right, sideways) < 0.0);
+}
+
+fn edge_corner(entry: u32) -> vec3f {
+    return placed(search, textureLoad(edges, table_place(entry), 0));
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn trace_edges(@builtin(global_invocation_id) id: vec3u) {
+    let edge = thread_index(id);
+    if edge >= search.edge_count {
+        return;
+    }
+    let a = edge_corner(4u * edge);
+    let b = edge_corner(4u * edge + 1u);
+    let left = edge_corner(4u * edge + 2u) - a;
+    let right = edge_corner(4u * edge + 3u) - a;
+    let along = normalize(b - a);
+    if edge < search.fold_count && !turns_away(a, along, left, right) {
+        return;
+    }
+    let tracer = load_tracer();
+    let farthest = max((tracer.view.clip_from_world * vec4f(a, 1.0)).w, (tracer.view.clip_from_world * vec4f(b, 1.0)).w);
+    let pixel = 2.0 * length(tracer.view.up) * farthest / tracer.size.y;
+    emit(tracer, a, b, pixel * edge_tolerance(along, normalize(towards_eye(0.5 * (a + b))), left, right));
 }

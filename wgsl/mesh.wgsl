@@ -16,7 +16,8 @@ struct Varyings {
 
 fn transform(view: u32, position: vec3f, normal: vec3f) -> Plain {
     let world = place(instance, position);
-    return Plain(views.each[view].clip_from_world * vec4f(world, 1.0), world, orient(instance, normal));
+    let clip = select(NOWHERE, views.each[view].clip_from_world * vec4f(world, 1.0), ((instance.seen_in >> view) & 1u) == 1u);
+    return Plain(clip, world, orient(instance, normal));
 }
 
 @vertex

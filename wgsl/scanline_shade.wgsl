@@ -9,6 +9,11 @@
 // A thread goes down a column of this many pixels.
 const COLUMN = 32.0;
 
+override TEXTURED = false;
+override KEEPS_DEPTH = false;
+// `picture` has a texel for each square of four samples.
+override RESOLVES = false;
+
 // Copies of the uniforms, which Mesa would read afresh for every pixel, and the thread's place.
 struct Walk {
     own: Conversion,
@@ -16,99 +21,171 @@ struct Walk {
     scale: vec2f,
     pixel: vec2f,
     end: f32,
-    // At `pixel`.
-    triangle: u32,
-    depth: f32,
 }
 
 var<private> walk: Walk;
+
+// Puts the thread a step above its column, whose pixels have `side` samples each way.
+fn begin(group: vec3u, thread: u32, side: f32) -> bool {
+    // Groups run down the picture first. A software driver gives each core a block of them, and a figure is more often
+    // alike to left and right than above and below.
+    let top = conversion.low + side * vec2f(f32(group.y * GROUP_SIZE + thread), f32(group.x) * COLUMN);
+    walk = Walk(conversion, load_surface(), vertex_scale(), top - vec2f(0.0, side), min(top.y + side * COLUMN, conversion.high.y));
+    return top.x < conversion.high.x;
+}
+
+// Perspective-correct, and right for triangles that reach behind the eye: the weights that put the point on the ray.
+// `clips` has a column for each of x, y, z and w.
+fn barycentric(clips: mat4x3f, pixel: vec2f) -> vec3f {
+    let ndc = pixel * (vec2f(1.0, -1.0) / walk.own.half_size) + vec2f(-1.0, 1.0);
+    let areas = cross(clips[0] - ndc.x * clips[3], clips[1] - ndc.y * clips[3]);
+    let sum = areas.x + areas.y + areas.z;
+    return select(vec3f(1.0 / 3.0), areas * (1.0 / sum), sum != 0.0);
+}
+
+// The neighbouring pixels may be another triangle's, so the mipmap is chosen from this one's own plane.
+fn texel_at(corners: vec3u, clips: mat4x3f, pixel: vec2f, step: f32) -> vec3f {
+    let corner_uvs = corner_entries(uvs, walk.scale, corners);
+    let weights = barycentric(clips, pixel);
+    let across = corner_uvs * (barycentric(clips, pixel + vec2f(step, 0.0)) - weights);
+    let down = corner_uvs * (barycentric(clips, pixel + vec2f(0.0, step)) - weights);
+    return textureSampleGrad(paint, paint_sampler, (corner_uvs * weights).xy, across.xy, down.xy).rgb;
+}
+
+// Of a triangle, at a point that stands for `step` pixels each way.
+fn color_at(corners: vec3u, pixel: vec2f, step: f32) -> vec4f {
+    let points = corner_entries(positions, walk.scale, corners);
+    let shading = corner_entries(normals, walk.scale, corners);
+    let matrix = walk.own.clip_from_mesh;
+    let clips = transpose(mat3x4f(matrix * vec4f(points[0].xyz, 1.0), matrix * vec4f(points[1].xyz, 1.0), matrix * vec4f(points[2].xyz, 1.0)));
+    // The point can lie just outside: by snapping, or between samples of several triangles.
+    let inside = max(barycentric(clips, pixel), vec3f(1e-20));
+    let weights = inside * (1.0 / (inside.x + inside.y + inside.z));
+    let colors = mat3x4f(unpack4x8unorm(u32(shading[0].w)), unpack4x8unorm(u32(shading[1].w)), unpack4x8unorm(u32(shading[2].w)));
+    var tint = vertex_color((colors * weights).rgb);
+    if TEXTURED {
+        tint *= texel_at(corners, clips, pixel, step);
+    }
+    let instance = walk.surface.instance;
+    return shade_surface(walk.surface, place(instance, (points * weights).xyz), orient(instance, (shading * weights).xyz), tint);
+}
+
+// The triangle and the depth at `walk.pixel`.
+var<private> winner: vec2u;
 
 // Moves down to the next pixel that is this mesh's, or past the end.
 fn advance() -> bool {
     loop {
         walk.pixel.y += 1.0;
         let pixel = vec2f(walk.pixel.x, min(walk.pixel.y, walk.end - 1.0));
-        let winner = textureLoad(z_copy, vec2i(pixel - walk.own.origin), 0);
-        walk.triangle = walk.own.first_key - winner.x;
-        walk.depth = bitcast<f32>(winner.y);
-        if walk.triangle < walk.own.cluster_count * CLUSTER_SIZE || walk.pixel.y >= walk.end {
+        let entry = textureLoad(z_copy, vec2i(pixel - walk.own.origin), 0);
+        winner = vec2u(walk.own.first_key - entry.x, entry.y);
+        if winner.x < walk.own.cluster_count * CLUSTER_SIZE || walk.pixel.y >= walk.end {
             break;
         }
     }
     return walk.pixel.y < walk.end;
 }
 
-fn begin(group: vec3u, thread: u32) -> bool {
-    // Groups run down the picture first. A software driver gives each core a block of them, and a figure is more often
-    // alike to left and right than above and below.
-    let top = conversion.low + vec2f(f32(group.y * GROUP_SIZE + thread), f32(group.x) * COLUMN);
-    walk = Walk(conversion, load_surface(), vertex_scale(), top - vec2f(0.0, 1.0), min(top.y + COLUMN, conversion.high.y), 0u, 0.0);
-    if top.x >= conversion.high.x {
-        return false;
-    }
-    return advance();
-}
-
-// Perspective-correct, and right for triangles that reach behind the eye: the weights that put the point on the ray.
-// `clips` has a column for each of x, y, z and w.
-fn barycentric(clips: mat4x3f, pixel: vec2f) -> vec3f {
-    let ndc = (pixel + 0.5) * (vec2f(1.0, -1.0) / walk.own.half_size) + vec2f(-1.0, 1.0);
-    let areas = cross(clips[0] - ndc.x * clips[3], clips[1] - ndc.y * clips[3]);
-    let sum = areas.x + areas.y + areas.z;
-    return select(vec3f(1.0 / 3.0), areas * (1.0 / sum), sum != 0.0);
-}
-
-struct Hit {
-    corners: vec3u,
-    clips: mat4x3f,
-    weights: vec3f,
-    position: vec3f,
-    normal: vec3f,
-    tint: vec3f,
-}
-
-fn find_hit() -> Hit {
-    let corners = corners_of(walk.triangle);
-    let points = corner_entries(positions, walk.scale, corners);
-    let shading = corner_entries(normals, walk.scale, corners);
-    let matrix = walk.own.clip_from_mesh;
-    let clips = transpose(mat3x4f(matrix * vec4f(points[0].xyz, 1.0), matrix * vec4f(points[1].xyz, 1.0), matrix * vec4f(points[2].xyz, 1.0)));
-    // Snapping can give a sliver a pixel that lies just outside it.
-    let inside = max(barycentric(clips, walk.pixel), vec3f(1e-20));
-    let weights = inside * (1.0 / (inside.x + inside.y + inside.z));
-    let colors = mat3x4f(unpack4x8unorm(u32(shading[0].w)), unpack4x8unorm(u32(shading[1].w)), unpack4x8unorm(u32(shading[2].w)));
-    let instance = walk.surface.instance;
-    return Hit(corners, clips, weights, place(instance, (points * weights).xyz), orient(instance, (shading * weights).xyz), vertex_color((colors * weights).rgb));
-}
-
-// The neighbouring pixels may be another triangle's, so the mipmap is chosen from this one's own plane.
-fn texel_at(hit: Hit) -> vec3f {
-    let corner_uvs = corner_entries(uvs, walk.scale, hit.corners);
-    let weights = barycentric(hit.clips, walk.pixel);
-    let across = corner_uvs * (barycentric(hit.clips, walk.pixel + vec2f(1.0, 0.0)) - weights);
-    let down = corner_uvs * (barycentric(hit.clips, walk.pixel + vec2f(0.0, 1.0)) - weights);
-    return textureSampleGrad(paint, paint_sampler, (corner_uvs * weights).xy, across.xy, down.xy).rgb;
-}
-
-override TEXTURED = false;
-override KEEPS_DEPTH = false;
-
 @compute @workgroup_size(GROUP_SIZE)
 fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    if !begin(group, thread) {
+    if !begin(group, thread, 1.0) || !advance() {
         return;
     }
     loop {
-        let hit = find_hit();
-        var tint = hit.tint;
-        if TEXTURED {
-            tint *= texel_at(hit);
-        }
-        textureStore(picture, vec2i(walk.pixel), shade_surface(walk.surface, hit.position, hit.normal, tint));
+        textureStore(picture, vec2i(walk.pixel), color_at(corners_of(winner.x), walk.pixel + 0.5, 1.0));
         if KEEPS_DEPTH {
-            textureStore(depths, vec2i(walk.pixel), vec4f(walk.depth));
+            textureStore(depths, vec2i(walk.pixel), vec4f(bitcast<f32>(winner.y)));
         }
         if !advance() {
+            break;
+        }
+    }
+}
+
+// The four samples from `walk.pixel`, in the order of `textureGather`.
+struct Square {
+    triangles: vec4u,
+    // 1 for each that is this mesh's and has yet to be shaded.
+    pending: vec4f,
+    sum: vec4f,
+}
+
+const SAMPLE_X = vec4f(0.0, 1.0, 1.0, 0.0);
+const SAMPLE_Y = vec4f(1.0, 1.0, 0.0, 0.0);
+
+var<private> square: Square;
+
+// Of the square's keys, and of its depths.
+fn gather_place(z_scale: vec2f) -> vec2f {
+    return (walk.pixel - walk.own.origin + 1.0) * z_scale;
+}
+
+// Stays while the square has samples pending, and otherwise moves down to the next that has, or past the end.
+fn advance_by_squares(z_scale: vec2f) -> bool {
+    loop {
+        let moves = all(square.pending == vec4f(0.0));
+        walk.pixel.y += select(0.0, 2.0, moves);
+        square.triangles = walk.own.first_key - textureGather(0, z_copy, nearest_sampler, gather_place(z_scale));
+        let own = vec4f(square.triangles < vec4u(walk.own.cluster_count * CLUSTER_SIZE));
+        square.pending = select(square.pending, own, moves);
+        square.sum = select(square.sum, walk.own.background, moves);
+        if any(square.pending != vec4f(0.0)) || walk.pixel.y >= walk.end {
+            break;
+        }
+    }
+    return walk.pixel.y < walk.end;
+}
+
+fn touches(corners: vec3u, other: vec3u) -> bool {
+    return any(corners == other) || any(corners == other.yzx) || any(corners == other.zxy);
+}
+
+fn store_sample(offset: vec2f, is_shaded: bool, color: vec4f, depth: u32) {
+    if is_shaded {
+        if !RESOLVES {
+            textureStore(picture, vec2i(walk.pixel + offset), color);
+        }
+        if KEEPS_DEPTH {
+            textureStore(depths, vec2i(walk.pixel + offset), vec4f(bitcast<f32>(depth)));
+        }
+    }
+}
+
+// Each turn shades a sample, for itself and for those whose triangles share a vertex with its own. The two sides of a
+// crease share none.
+@compute @workgroup_size(GROUP_SIZE)
+fn shade_squares(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let z_scale = 1.0 / vec2f(textureDimensions(z_copy));
+    if !begin(group, thread, 2.0) || !advance_by_squares(z_scale) {
+        return;
+    }
+    loop {
+        let is_pending = square.pending != vec4f(0.0);
+        let triangles = select(vec4u(0u), square.triangles, is_pending);
+        let a = corners_of(triangles.x);
+        let b = corners_of(triangles.y);
+        let c = corners_of(triangles.z);
+        let d = corners_of(triangles.w);
+        let corners = select(select(select(d, c, is_pending.z), b, is_pending.y), a, is_pending.x);
+        let shaded = square.pending * vec4f(vec4(touches(corners, a), touches(corners, b), touches(corners, c), touches(corners, d)));
+        let count = shaded.x + shaded.y + shaded.z + shaded.w;
+        let middle = vec2f(dot(shaded, SAMPLE_X), dot(shaded, SAMPLE_Y)) / count;
+        let color = color_at(corners, walk.pixel + 0.5 + middle, sqrt(count));
+        square.pending -= shaded;
+        square.sum += 0.25 * count * (color - walk.own.background);
+        if RESOLVES {
+            textureStore(picture, vec2i(walk.pixel * 0.5), square.sum);
+        }
+        var sample_depths = vec4u(0u);
+        if KEEPS_DEPTH {
+            sample_depths = textureGather(1, z_copy, nearest_sampler, gather_place(z_scale));
+        }
+        store_sample(vec2f(SAMPLE_X.x, SAMPLE_Y.x), shaded.x > 0.0, color, sample_depths.x);
+        store_sample(vec2f(SAMPLE_X.y, SAMPLE_Y.y), shaded.y > 0.0, color, sample_depths.y);
+        store_sample(vec2f(SAMPLE_X.z, SAMPLE_Y.z), shaded.z > 0.0, color, sample_depths.z);
+        store_sample(vec2f(SAMPLE_X.w, SAMPLE_Y.w), shaded.w > 0.0, color, sample_depths.w);
+        if !advance_by_squares(z_scale) {
             break;
         }
     }

@@ -9,7 +9,7 @@ use glam::{DVec3, DVec4};
 use super::values::{assignment, choice, dimensions, number, plane, positive, range, switch, vector};
 use crate::assets::Demo;
 use crate::data::{ScalarType, TransferFunction};
-use crate::scene::{Color, ContourRule, CubemapPath, Engine, Mode, Raster, Reflection, Shows, Style};
+use crate::scene::{Color, ContourRule, CubemapPath, Engine, HiddenLines, Mode, Raster, Reflection, Shows, Style};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -80,7 +80,7 @@ pub(super) struct Info {
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Output {
-    /// Write a .png, .gif, .apng or .mp4, or the scene as .toml, with no window; {frame} in the name numbers the frames
+    /// Write a .png, .svg, .gif, .apng or .mp4, or the scene as .toml, with no window; {frame} in the name numbers the frames
     #[arg(short = 'o', long = "output", value_name = "PATH")]
     pub path: Option<PathBuf>,
     /// The picture's size in pixels, up to 32768 each way [default: 1280x720]
@@ -154,6 +154,9 @@ pub(super) struct Meshes {
     /// Contours for the camera's direction, or the true silhouette [default: eye; forward with --shows contours]
     #[arg(long, value_name = "RULE", value_parser = choice::<ContourRule>())]
     pub contour_rule: Option<ContourRule>,
+    /// What becomes of the lines that surfaces hide [default: removed]
+    #[arg(long, value_name = "HOW", value_parser = choice::<HiddenLines>())]
+    pub hidden_lines: Option<HiddenLines>,
     /// How triangles are rasterised
     #[arg(long, value_parser = choice::<Raster>())]
     pub raster: Option<Raster>,

@@ -30,7 +30,7 @@ impl<'a> Output<'a> {
                     .map_err(|error| Failure::Usage(error.to_string()))
             }
             (_, Some("toml")) => Ok(Self::Scene(path)),
-            _ => refuse("the name must end in .png, .gif, .apng or .mp4, or in .toml for the scene"),
+            _ => refuse("the name must end in .png, .svg, .gif, .apng or .mp4, or in .toml for the scene"),
         }
     }
 }

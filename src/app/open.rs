@@ -4,8 +4,9 @@ use super::args::{Args, Raw};
 use super::{Failure, Outcome, loading, warn};
 use crate::Error;
 use crate::assets::{self, Assets, Demo};
+use crate::export::Format;
 use crate::formats::{Notes, Progress};
-use crate::scene::{Engine, Mode, Scene, VolumeObject};
+use crate::scene::{Color, Engine, Mode, Picture, Scene, Style, VolumeObject};
 
 pub(super) fn open(args: &Args) -> Outcome<(Scene, Assets)> {
     let mut assets = Assets::default();
@@ -48,7 +49,10 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
     let Args { output, view, meshes, volumes, mirror, .. } = args;
     replace(&mut scene.time, output.time);
     replace(&mut scene.picture.size, output.size);
-    replace(&mut scene.picture.background, output.background);
+    let is_svg = output.path.as_deref().and_then(Format::of) == Some(Format::Svg);
+    let is_drawing = is_svg || (meshes.style == Some(Style::Lines) && scene.volumes.is_empty());
+    let paper = (is_drawing && scene.picture.background == Picture::default().background).then_some(Color::WHITE);
+    replace(&mut scene.picture.background, output.background.or(paper));
     replace(&mut scene.picture.antialias, output.antialias);
     scene.picture.scale_bar |= output.scale_bar;
     scene.picture.color_bar |= output.color_bar;
@@ -64,6 +68,7 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
     camera.orthographic |= view.orthographic;
 
     replace(&mut scene.lines.rule, meshes.contour_rule);
+    replace(&mut scene.lines.hidden, meshes.hidden_lines);
     replace(&mut scene.render.raster, meshes.raster);
     replace(&mut scene.render.cubemap, mirror.cubemap);
     replace(&mut scene.render.engine, volumes.engine.or(volumes.slices.map(|_| Engine::Slices)));

@@ -8,6 +8,9 @@ use super::Mesh;
 pub(crate) struct Clusters {
     /// In Morton order of their centres, each with a spare fourth number. Triangles of no area fill the last cluster.
     pub triangles: Vec<[u32; 4]>,
+    /// The mesh's index for each vertex that `triangles` name. They are numbered in order of use, so that a cluster's
+    /// lie together in memory.
+    pub vertices: Vec<u32>,
     /// Each cluster's centre, and half its size.
     pub boxes: Vec<[Vec4; 2]>,
 }
@@ -41,15 +44,28 @@ impl Clusters {
             [low.midpoint(high), (high - low) / 2.0].map(|vector| vector.extend(0.0))
         };
         let boxes = triangles.par_chunks_mut(Self::SIZE).zip(keys.par_chunks(Self::SIZE)).map(fill).collect();
-        Self { triangles, boxes }
+        drop(keys);
+
+        let (mut numbers, mut vertices) = (vec![u32::MAX; mesh.positions().len()], vec![0; mesh.positions().len() + 1]);
+        let mut count = 0;
+        for corner in triangles.iter_mut().flat_map(|corners| &mut corners[..3]) {
+            // With no branch, which would be mispredicted at every new vertex.
+            let number = &mut numbers[*corner as usize];
+            vertices[count as usize] = *corner;
+            *number = count.min(*number);
+            *corner = *number;
+            count += u32::from(*number == count);
+        }
+        vertices.truncate(count as usize);
+        Self { triangles, vertices, boxes }
     }
 }
 
-/// For each cluster of `triangles`, a cone that holds its vertices' `normals`: the axis, and in `w` the sine of the
+/// For each cluster of `triangles`, a cone that holds its vertices' normals: the axis, and in `w` the sine of the
 /// widest angle from it. Where that angle is a right one or more, `w` is 2.
-pub(crate) fn normal_cones(triangles: &[[u32; 4]], normals: &[Vec3]) -> Vec<Vec4> {
+pub(crate) fn normal_cones(triangles: &[[u32; 4]], normal: impl Fn(usize) -> Vec3 + Sync) -> Vec<Vec4> {
     let cone = |cluster: &[[u32; 4]]| {
-        let all = || cluster.iter().flat_map(|corners| &corners[..3]).map(|&vertex| normals[vertex as usize]);
+        let all = || cluster.iter().flat_map(|corners| &corners[..3]).map(|&vertex| normal(vertex as usize));
         let axis = all().sum::<Vec3>().normalize_or_zero();
         let cosine = all().map(|normal| normal.dot(axis)).fold(1.0, f32::min) - 1e-5;
         axis.extend(if cosine > 0.0 { (1.0 - cosine * cosine).sqrt() } else { 2.0 })
@@ -86,7 +102,13 @@ mod tests {
             (0..ROW * ROW).map(|index| Vec3::new((index % ROW) as f32, (index / ROW) as f32, 0.0)).collect();
         let cells = (0..ROW * (ROW - 1)).filter(|index| index % ROW < ROW - 1);
         let mesh = Mesh::new(positions, cells.map(|a| [a, a + 1, a + ROW]).collect()).unwrap();
-        let clusters = Clusters::of(&mesh);
+        let mut clusters = Clusters::of(&mesh);
+        assert_eq!(clusters.triangles[0][..3], [0, 1, 2]);
+        clusters
+            .triangles
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|corner| *corner = clusters.vertices[*corner as usize]);
 
         let mut found: Vec<_> =
             clusters.triangles.iter().filter(|t| t[0] != t[1]).map(|t| [t[0], t[1], t[2]]).collect();
@@ -100,7 +122,9 @@ mod tests {
         let compact = clusters.boxes.iter().filter(|[_, half]| half.max_element() < 17.0).count();
         assert!(compact * 10 > clusters.boxes.len() * 8, "{compact} of {}", clusters.boxes.len());
         assert!(
-            normal_cones(&clusters.triangles, mesh.normals()).iter().all(|cone| cone.z.abs() == 1.0 && cone.w < 0.01)
+            normal_cones(&clusters.triangles, |vertex| mesh.normals()[vertex])
+                .iter()
+                .all(|cone| cone.z.abs() == 1.0 && cone.w < 0.01)
         );
     }
 }

@@ -154,12 +154,6 @@ impl Mesh {
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
-
-    /// For each vertex, the normal that it would have were the mesh welded, smooth and wound one way throughout.
-    /// Contours use these, so that seams and creases leave no gaps.
-    pub fn welded_normals(&self) -> Vec<Vec3> {
-        normals::welded(&self.positions, &self.triangles, self.bounds)
-    }
 }
 
 fn bounds_of(positions: &[Vec3]) -> Bounds {

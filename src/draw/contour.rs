@@ -1,56 +1,69 @@
-//! Contours, found by a compute pass and left on the GPU for an indirect draw.
+//! Contours, creases and borders, found by a compute pass and left on the GPU for an indirect draw.
+
+use std::sync::Arc;
 
 use glam::{DMat4, DVec4, Mat4, UVec2, Vec4};
 
 use super::compose::Depth;
 use super::mesh::MeshInstance;
+use super::outline_tables::OutlineTables;
+use super::segment_list::SegmentList;
 use super::views::matrix;
 use super::work_list::WorkList;
-use super::{Segment, View, ViewSet, World};
+use super::{View, ViewSet, World};
 use crate::Result;
+use crate::data::Creases;
 use crate::gpu::{Shader, shader_struct, wgsl};
-use crate::graph::{Buffer, Geometry, Graph, Groups, Rect};
+use crate::graph::{Call, Dispatch, Graph, Groups, Rect};
 use crate::scene::ContourRule;
 
-pub(super) static SHADER: Shader = wgsl!("contour", "view", "threads", "mesh_tables", "work_list", "clip", "segment");
+pub(super) static SHADER: Shader =
+    wgsl!("contour", "view", "threads", "mesh_tables", "work_list", "clip", "segment", "segment_list");
 
 shader_struct! {
     pub(super) struct Search {
         world_from_mesh: Mat4,
         normal_from_mesh: Mat4,
+        sides: Mat4,
         source: Vec4,
         cluster_count: u32,
-        capacity: u32,
+        edge_count: u32,
+        fold_count: u32,
         view: u32,
         diagonal: f32,
+        _a: [f32; 3],
     }
 }
 
-shader_struct! {
-    pub(crate) struct Tally {
-        vertices: u32,
-        pub instances: u32,
-        first_vertex: u32,
-        first_instance: u32,
-        pub found: u32,
-    }
+/// What a pass looks for.
+#[derive(Clone, Copy)]
+pub(super) struct Quarry {
+    pub rule: ContourRule,
+    /// Segments that these surfaces hide may be left out.
+    pub culled_by: Option<Depth>,
+    /// How many segments there is room for.
+    pub capacity: u32,
 }
 
 /// One pass's segments.
 #[derive(Clone, Copy)]
 pub(crate) struct Contours {
-    pub segments: Buffer,
-    pub tally: Buffer,
+    pub list: SegmentList,
     /// Whether there could be more segments than fit, so that the tally has to be checked.
     pub may_overflow: bool,
     /// The pixels that their lines may touch.
     pub rect: Rect,
 }
 
-impl Contours {
-    pub(super) fn geometry(self) -> Geometry {
-        Geometry::Indirect { buffers: vec![self.segments], arguments: self.tally }
-    }
+/// One mesh in one view.
+struct Sighting<'a> {
+    number: u32,
+    view: ViewSet,
+    instance: &'a MeshInstance,
+    tables: Arc<OutlineTables>,
+    edge_count: u32,
+    /// The planes around the pixels that its lines may touch.
+    sides: DMat4,
 }
 
 /// V at a world position p is p·w − xyz.
@@ -61,17 +74,30 @@ fn source(view: &View, rule: ContourRule) -> DVec4 {
     }
 }
 
-/// Declares the search, with room for `capacity` segments. `None` if no mesh is in view.
+/// A column for each of the four planes, facing in, that bound `rect` in one view.
+fn sides_of(view: &ViewSet, rect: Rect) -> DMat4 {
+    let [low, high] = [rect.min, rect.max].map(|corner| corner.as_dvec2() / view.size.as_dvec2() * 2.0 - 1.0);
+    let [x, y, w] = [0, 1, 3].map(|row| view.views[0].clip_from_world().row(row));
+    DMat4::from_cols(x - w * low.x, w * high.x - x, -y - w * low.y, w * high.y + y)
+}
+
+/// Declares the search. `None` if no mesh is in view.
 pub(super) fn find(
     graph: &mut Graph,
     world: &World,
     views: &ViewSet,
     instances: &[&MeshInstance],
-    (rule, hidden_by): (ContourRule, Option<Depth>),
-    capacity: u32,
+    quarry: Quarry,
 ) -> Result<Option<Contours>> {
+    let lines = &world.scene.lines;
+    let is_drawing = quarry.rule == ContourRule::Eye;
+    let creases = if is_drawing && lines.creases {
+        lines.crease_angle.map_or(Creases::Usual, Creases::Above)
+    } else {
+        Creases::None
+    };
     // A line reaches past its mesh by half its width.
-    let reach = (world.scene.lines.width * views.pixel_scale).ceil() as u32 + 1;
+    let reach = (lines.width * views.pixel_scale).ceil() as u32 + 1;
     let (mut sightings, mut rect) = (Vec::new(), Rect::EMPTY);
     for (number, view) in views.each() {
         let grown = view.with_margin(reach);
@@ -79,48 +105,65 @@ pub(super) fn find(
             let touched = instance.rect(world, &grown);
             if !touched.is_empty() {
                 rect = rect.union(Rect { min: touched.min.saturating_sub(UVec2::splat(2 * reach)), max: touched.max });
-                sightings.push((number, view.clone(), instance));
+                let tables = instance.mesh.outline_tables(graph.gpu, creases)?;
+                let (edge_count, sides) = (tables.edge_count(is_drawing && lines.borders), sides_of(&grown, touched));
+                sightings.push(Sighting { number, view: view.clone(), instance, tables, edge_count, sides });
             }
         }
     }
-    if sightings.is_empty() {
-        return Ok(None);
-    }
+    let triangle_counts = sightings.iter().map(|sighting| sighting.instance.mesh.triangle_count());
+    let Some(most_triangles) = triangle_counts.clone().max() else { return Ok(None) };
 
-    let worst_case = sightings.iter().fold(0u32, |sum, sighting| sum.saturating_add(sighting.2.mesh.triangle_count()));
+    let worst_case = triangle_counts.chain(sightings.iter().map(|each| each.edge_count)).fold(0, u32::saturating_add);
     // Rounded up, so that the buffer can be reused as meshes come into view and leave it.
-    let capacity = capacity.min(worst_case.checked_next_power_of_two().unwrap_or(u32::MAX));
-    let segments = graph.buffer("contour segments", u64::from(capacity) * size_of::<Segment>() as u64);
-    let tally = graph.buffer("contour tally", size_of::<Tally>() as u64);
-    graph.zero(views.pass("clear"), tally, None);
+    let capacity = quarry.capacity.min(worst_case.checked_next_power_of_two().unwrap_or(u32::MAX));
+    let list = SegmentList::new(graph, views, "contour segments", capacity);
+    let marked = WorkList::new(graph, views, most_triangles);
+    let mut dispatches = Vec::new();
+    for sighting in &sightings {
+        let call = list.bind(sighting.view.call(graph, &SHADER)).bind("marked", marked.items);
+        dispatches.extend(sighting.search(graph, world, quarry, call)?);
+    }
+    dispatches.push(SegmentList::close(&list.bind(sightings[0].view.call(graph, &SHADER))));
+    graph.compute(views.pass("contour search"), dispatches);
+    Ok(Some(Contours { list, may_overflow: worst_case > capacity, rect: rect.intersection(views.wanted()) }))
+}
 
-    let takes_shortcuts = !world.scene.render.exhaustive;
-    let (mut dispatches, mut count) = (Vec::new(), None);
-    for (number, view, instance) in sightings {
-        let tables = instance.mesh.tables(graph.gpu)?;
+impl Sighting<'_> {
+    fn search(&self, graph: &mut Graph, world: &World, quarry: Quarry, call: Call) -> Result<Vec<Dispatch>> {
+        let instance = self.instance;
+        let (call, cluster_count) = self.tables.bind(graph, &instance.mesh, call)?;
+        let world_from_mesh = DMat4::from(instance.world_from_mesh);
         let search = Search {
             world_from_mesh: matrix(instance.world_from_mesh),
             normal_from_mesh: instance.normal_from_mesh(),
-            source: (DMat4::from(instance.world_from_mesh.inverse()) * source(&view.views[0], rule)).as_vec4(),
-            cluster_count: tables.cluster_count,
-            capacity,
-            view: number,
+            sides: (world_from_mesh.transpose() * self.sides).as_mat4(),
+            source: (world_from_mesh.inverse() * source(&self.view.views[0], quarry.rule)).as_vec4(),
+            cluster_count,
+            edge_count: self.edge_count,
+            fold_count: self.tables.fold_count.unwrap_or(0),
+            view: self.number,
             diagonal: (instance.world_from_mesh.matrix3 * instance.bounds().size()).length() as f32,
+            _a: [0.0; 3],
         };
-        let depth = hidden_by
-            .map_or_else(|| graph.unused_texture(wgpu::TextureFormat::R8Unorm), |depth| depth.0.layers(number, 1));
-        let list = WorkList::new(graph, views, tables.cluster_count);
-        let call = world.clips.bind(view.call(graph, &SHADER), instance.clipped).bind("search", graph.uniform(&search));
-        let call = call.constant("CULLING", takes_shortcuts).constant("HIDING", takes_shortcuts && hidden_by.is_some());
-        let call =
-            tables.bind(graph, call).bind("clusters", list.items).bind("groups", list.groups).bind("depth", depth);
-        let call =
-            tables.bind_outlining(graph, &instance.mesh.data, call).bind("segments", segments).bind("tally", tally);
-        dispatches.push(call.dispatch("list_clusters", Groups::threads(tables.cluster_count)));
-        dispatches
-            .extend([call.dispatch("count_runs", Groups::ONE), call.dispatch("find", Groups::Indirect(list.groups))]);
-        count = Some(call.dispatch("count_segments", Groups::ONE));
+        let takes_shortcuts = !world.scene.render.exhaustive;
+        let clusters = WorkList::new(graph, &self.view, cluster_count);
+        let call = (world.clips.bind(call, instance.clipped))
+            .bind("search", graph.uniform(&search))
+            .bind("depth", Depth::layers(graph, quarry.culled_by, self.number, 1))
+            .bind("clusters", clusters.items)
+            .bind("groups", clusters.groups)
+            .constant("CULLING", takes_shortcuts)
+            .constant("HIDING", takes_shortcuts && quarry.culled_by.is_some());
+        let contours = [
+            ("list_clusters", Groups::threads(cluster_count)),
+            ("count_runs", Groups::ONE),
+            ("mark", Groups::Indirect(clusters.groups)),
+            ("count_marked", Groups::ONE),
+            ("trace", Groups::Indirect(clusters.groups)),
+        ];
+        let edges = (self.edge_count > 0).then_some(("trace_edges", Groups::threads(self.edge_count)));
+        let steps = contours.into_iter().filter(|_| self.tables.fold_count.is_none()).chain(edges);
+        Ok(steps.map(|(entry, groups)| call.dispatch(entry, groups)).collect())
     }
-    graph.compute(views.pass("contour search"), dispatches.into_iter().chain(count));
-    Ok(Some(Contours { segments, tally, may_overflow: worst_case > capacity, rect: rect.intersection(views.wanted()) }))
 }

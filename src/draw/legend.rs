@@ -9,6 +9,9 @@ use crate::graph::{Geometry, Graph, Rect, Texture};
 
 pub(super) static SHADER: Shader = wgsl!("legend", "view");
 
+/// Of the font's height.
+pub(crate) const HALF_A_DIGIT: f32 = 0.31;
+
 shader_struct! {
     pub(super) struct Placard {
         corner: Vec2,
@@ -17,7 +20,7 @@ shader_struct! {
 }
 
 /// Places are in the whole picture's pixels, and colours are premultiplied.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Mark {
     Box(Rect, Vec4),
     /// `start` is halfway up the first digit's left side.
@@ -35,8 +38,6 @@ fn font() -> FontRef<'static> {
 
 /// The glyphs of `text`, and where the last one ends.
 fn typeset(text: &str, start: Vec2, height: f32) -> (Vec<Glyph>, f32) {
-    /// Of the font's height.
-    const HALF_A_DIGIT: f32 = 0.31;
     let (font, mut x) = (font().into_scaled(height), start.x);
     let baseline = (start.y + HALF_A_DIGIT * height).round();
     let place = |letter| {

@@ -1,6 +1,6 @@
 //! Meshes on the GPU, their materials, and the hardware rasteriser.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bytemuck::cast_slice;
 use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3, Vec4};
@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use super::mesh_tables::MeshTables;
+use super::outline_tables::OutlineTables;
 use super::texture::GpuTexture;
 use super::views::matrix;
 use super::{ViewSet, World, points, vertex_buffer};
 use crate::Result;
-use crate::data::{Bounds, Mesh};
+use crate::data::{Bounds, Clusters, Creases, Mesh};
 use crate::gpu::{Gpu, RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Buffer, Call, Draw, Geometry, Graph, Rect};
 use crate::scene::{Color, MeshObject, Style};
@@ -24,6 +25,8 @@ pub(crate) struct GpuMesh {
     pub data: Arc<Mesh>,
     buffers: OnceLock<Buffers>,
     tables: OnceLock<MeshTables>,
+    /// Without creases, and with the latest that were asked for.
+    outlines: [Mutex<Option<Arc<OutlineTables>>>; 2],
     area: OnceLock<f64>,
     /// The extents along the directions that ramps have asked for.
     extents: Mutex<Vec<(DVec3, [f64; 2])>>,
@@ -41,8 +44,8 @@ fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result
 
 impl GpuMesh {
     pub fn new(data: Arc<Mesh>) -> Self {
-        let (buffers, tables, area, extents) = Default::default();
-        Self { data, buffers, tables, area, extents }
+        let (buffers, tables, outlines, area, extents) = Default::default();
+        Self { data, buffers, tables, outlines, area, extents }
     }
 
     pub fn triangle_count(&self) -> u32 {
@@ -79,7 +82,18 @@ impl GpuMesh {
     }
 
     pub(super) fn tables(&self, gpu: &Gpu) -> Result<&MeshTables> {
-        get_or_try(&self.tables, || MeshTables::upload(gpu, &self.data))
+        MeshTables::check(gpu, MeshTables::entries_for(&self.data))?;
+        Ok(self.tables.get_or_init(|| MeshTables::upload(gpu, &self.data, Clusters::of(&self.data))))
+    }
+
+    pub(super) fn outline_tables(&self, gpu: &Gpu, creases: Creases) -> Result<Arc<OutlineTables>> {
+        let mut kept =
+            self.outlines[usize::from(creases != Creases::None)].lock().unwrap_or_else(PoisonError::into_inner);
+        let tables = match kept.take().filter(|kept| kept.creases == creases) {
+            Some(tables) => tables,
+            None => Arc::new(OutlineTables::upload(gpu, self, creases)?),
+        };
+        Ok(kept.insert(tables).clone())
     }
 
     /// Of all its triangles, in its own units.
@@ -94,7 +108,7 @@ impl GpuMesh {
     /// The least and greatest of `direction` · position.
     pub fn extent_along(&self, direction: DVec3) -> [f64; 2] {
         const REMEMBERED: usize = 64;
-        let mut extents = self.extents.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut extents = self.extents.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = extents.iter().find(|known| known.0 == direction) {
             return known.1;
         }
@@ -127,6 +141,8 @@ shader_struct! {
         ramp_color: Vec3,
         gloss: f32,
         finish: Finish,
+        seen_in: u32,
+        _a: [u32; 3],
     }
 }
 
@@ -231,7 +247,9 @@ impl MeshInstance {
     pub(super) fn bind_surface(&self, graph: &mut Graph, world: &World, views: &ViewSet, call: Call) -> Call {
         let Material { color, vertex_colors, ramp: (ramp, ramp_color), gloss, finish, .. } = self.material;
         let (world_from_mesh, normal_from_mesh) = (matrix(self.world_from_mesh), self.normal_from_mesh());
-        let instance = Instance { world_from_mesh, normal_from_mesh, color, ramp, ramp_color, gloss, finish };
+        let seen_in = views.each().map(|(number, view)| u32::from(!self.rect(world, &view).is_empty()) << number).sum();
+        let instance =
+            Instance { world_from_mesh, normal_from_mesh, color, ramp, ramp_color, gloss, finish, seen_in, _a: [0; 3] };
         let call = self.texture().into_iter().fold(call, |call, texture| texture.bind(graph, call));
         world
             .clips

@@ -10,23 +10,26 @@ pub(crate) mod contour;
 pub(crate) mod fireflies;
 pub(crate) mod inspect;
 pub(crate) mod legend;
-mod lines;
+pub(crate) mod lines;
 pub(crate) mod mesh;
 mod mesh_tables;
 pub(crate) mod mirror;
+mod outline_tables;
 mod points;
 pub(crate) mod probe;
 mod scanline;
+pub(crate) mod segment_list;
 #[cfg(test)]
 mod shader_tests;
 pub(crate) mod sky;
+mod surfaces;
 pub(crate) mod texture;
 mod views;
 pub(crate) mod volume;
 mod work_list;
 mod world;
 
-pub(crate) use lines::Segment;
+pub(crate) use segment_list::Segment;
 pub(crate) use views::{View, ViewSet};
 pub(crate) use world::World;
 

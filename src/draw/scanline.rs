@@ -39,6 +39,7 @@ shader_struct! {
         cluster_count: u32,
         low: Vec2,
         high: Vec2,
+        background: Vec4,
     }
 }
 
@@ -82,7 +83,7 @@ pub(super) fn takes(gpu: &Gpu, world: &World, views: &ViewSet, instance: &MeshIn
             Raster::Auto => {
                 gpu.is_software()
                     && count >= FEWEST_TRIANGLES
-                    && MeshTables::can_hold(gpu, &instance.mesh.data)
+                    && MeshTables::check(gpu, MeshTables::entries_for(&instance.mesh.data)).is_ok()
                     && is_dense()
             }
         }
@@ -93,6 +94,19 @@ pub(super) fn takes(gpu: &Gpu, world: &World, views: &ViewSet, instance: &MeshIn
 pub(super) struct Canvas {
     pub colors: Texture,
     pub depths: Option<Texture>,
+    pub sampling: Sampling,
+}
+
+/// How the views' pixels, which are samples, make those of a [`Canvas`].
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sampling {
+    /// Each is shaded.
+    Single,
+    /// Those of a square of four that lie on one smooth surface are shaded as one.
+    Shared,
+    /// Likewise, but `colors` has a texel for each square: its mean, with this colour for the samples that the mesh
+    /// leaves. Only for one mesh.
+    Resolved(Vec4),
 }
 
 /// The z-buffer for one band of one view.
@@ -107,8 +121,9 @@ struct ZBuffer {
 impl ZBuffer {
     const ALIGNMENT: UVec2 = UVec2::new(32, TILE);
 
+    /// An odd number of alignments wide, since rows a power of two apart compete for a cache's lines.
     fn aligned(size: UVec2) -> UVec2 {
-        (size + Self::ALIGNMENT - 1) / Self::ALIGNMENT * Self::ALIGNMENT
+        (((size + Self::ALIGNMENT - 1) / Self::ALIGNMENT) | UVec2::X) * Self::ALIGNMENT
     }
 
     /// The size of the largest band.
@@ -161,16 +176,17 @@ pub(super) fn draw(
         let canvas = Canvas {
             colors: canvas.colors.layers(number, 1),
             depths: canvas.depths.map(|depths| depths.layers(number, 1)),
+            ..canvas
         };
         if let Some(depths) = canvas.depths {
             let groups = Groups::Direct([view.size.x.div_ceil(64), view.size.y.div_ceil(COLUMN), 1]);
             let clear = view.call(graph, &SHADE).bind("depths", depths).dispatch("clear_depths", groups);
             graph.compute(view.pass("clear"), [clear]);
         }
-        let whole = Rect::around(instances.iter().map(|instance| instance.rect(world, &view)));
+        let whole = Rect::around(instances.iter().map(|instance| squares_of(instance, world, &view)));
         for band in whole.bands(ZBuffer::capacity(&view).y) {
             let z = ZBuffer::cleared(graph, &view, band);
-            let jobs = jobs(graph, world, &view, instances, z)?;
+            let jobs = jobs(graph, world, &view, instances, z, canvas.sampling)?;
             convert(graph, world, &view, &jobs, z);
             z.update_copy(graph, &view);
             let shading: Vec<_> = jobs.iter().map(|job| shade(graph, world, &view, job, canvas)).collect();
@@ -180,16 +196,23 @@ pub(super) fn draw(
     Ok(())
 }
 
+/// The pixels that it may touch, in whole squares of four.
+fn squares_of(instance: &MeshInstance, world: &World, view: &ViewSet) -> Rect {
+    let rect = instance.rect(world, view);
+    Rect { min: rect.min & !1, max: (rect.max + 1) & !1 }.intersection(Rect::of(view.size))
+}
+
 fn jobs<'a>(
     graph: &mut Graph,
     world: &World,
     view: &ViewSet,
     instances: &'a [MeshInstance],
     z: ZBuffer,
+    sampling: Sampling,
 ) -> Result<Vec<Job<'a>>> {
     let (mut jobs, mut first_key) = (Vec::new(), u32::MAX);
     for instance in instances {
-        let rect = instance.rect(world, view).intersection(z.band);
+        let rect = squares_of(instance, world, view).intersection(z.band);
         if rect.is_empty() {
             continue;
         }
@@ -203,6 +226,7 @@ fn jobs<'a>(
             cluster_count: tables.cluster_count,
             low: rect.min.as_vec2(),
             high: rect.max.as_vec2(),
+            background: if let Sampling::Resolved(color) = sampling { color } else { Vec4::ZERO },
         };
         jobs.push(Job { instance, tables, rect, conversion: graph.uniform(&conversion), z });
         first_key = first_key.checked_sub(tables.cluster_count * Clusters::SIZE as u32).ok_or_else(|| {
@@ -305,5 +329,8 @@ fn shade(graph: &mut Graph, world: &World, view: &ViewSet, job: &Job, canvas: Ca
     let call = job.bind(graph, call).bind("picture", canvas.colors).bind("depths", depths);
     let call =
         call.constant("TEXTURED", job.instance.texture().is_some()).constant("KEEPS_DEPTH", canvas.depths.is_some());
-    call.dispatch("shade", Groups::Direct([job.rect.size().y.div_ceil(COLUMN), job.rect.size().x.div_ceil(64), 1]))
+    let call = call.constant("RESOLVES", matches!(canvas.sampling, Sampling::Resolved(_)));
+    let (entry, side) = if canvas.sampling == Sampling::Single { ("shade", 1) } else { ("shade_squares", 2) };
+    let size = job.rect.size() / side;
+    call.dispatch(entry, Groups::Direct([size.y.div_ceil(COLUMN), size.x.div_ceil(64), 1]))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::feed::{Feed, overlap};
 use super::palette::Palette;
-use super::{Sequence, file, gif, mp4, png};
+use super::{Sequence, file, gif, mp4, png, write_svg};
 use crate::assets::Assets;
 use crate::render::Renderer;
 use crate::scene::Scene;
@@ -18,6 +18,8 @@ const FRAME_NUMBER: &str = "{frame}";
 pub enum Format {
     /// A file for each frame.
     Png,
+    /// A file for each frame, with the meshes' lines as paths.
+    Svg,
     /// An animated PNG, which loses nothing.
     Apng,
     /// 255 colours, dithered.
@@ -30,8 +32,13 @@ impl Format {
     /// By the name's extension.
     pub fn of(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
-        let known = [("png", Self::Png), ("apng", Self::Apng), ("gif", Self::Gif), ("mp4", Self::Mp4)];
+        let known =
+            [("png", Self::Png), ("svg", Self::Svg), ("apng", Self::Apng), ("gif", Self::Gif), ("mp4", Self::Mp4)];
         known.into_iter().find(|entry| extension.eq_ignore_ascii_case(entry.0)).map(|entry| entry.1)
+    }
+
+    fn is_animation(self) -> bool {
+        !matches!(self, Self::Png | Self::Svg)
     }
 }
 
@@ -55,11 +62,12 @@ impl Film {
                 sequence.frames
             )));
         }
-        if format == Format::Png && frames.len() > 1 && !path.to_str().is_some_and(|name| name.contains(FRAME_NUMBER)) {
+        if !format.is_animation() && frames.len() > 1 && !path.to_str().is_some_and(|name| name.contains(FRAME_NUMBER))
+        {
             let advice = "several frames need {frame} in the name, such as turn-{frame}.png, or a .gif, .apng or .mp4";
             return Err(Error::file(path, advice));
         }
-        if format != Format::Png && !(0.01..=most_fps).contains(&sequence.fps) {
+        if format.is_animation() && !(0.01..=most_fps).contains(&sequence.fps) {
             return Err(Error::file(
                 path,
                 format!("it can have 0.01 to {most_fps} frames a second, not {}", sequence.fps),
@@ -87,7 +95,7 @@ impl Film {
         let alpha = match self.format {
             Format::Gif => Some("a GIF's pixels are clear or solid, so those between are dithered; .apng keeps them."),
             Format::Mp4 => Some("an MP4 has no transparency, so the picture is laid on white; .apng keeps it."),
-            Format::Png | Format::Apng => None,
+            Format::Png | Format::Svg | Format::Apng => None,
         };
         jump.into_iter().chain(alpha.filter(|_| !is_opaque(scene)).map(String::from)).collect()
     }
@@ -100,6 +108,14 @@ impl Film {
         assets: &Assets,
         mut progress: impl FnMut(f64),
     ) -> Result<()> {
+        if self.format == Format::Svg {
+            return self.frames.clone().zip(1..).try_for_each(|(index, done)| {
+                let drawing =
+                    renderer.drawing(&self.sequence.frame(scene, assets, index)?, assets, scene.picture_size())?;
+                write_svg(&drawing, &self.path_of(index))
+                    .inspect(|()| progress(f64::from(done) / self.frames.len() as f64))
+            });
+        }
         let mut scene = scene.clone();
         if self.format == Format::Mp4 {
             scene.picture.background = scene.picture.background.on_paper();

@@ -12,6 +12,7 @@ mod png;
 mod scanlines;
 mod scene;
 mod sequence;
+mod svg;
 mod unfinished;
 
 pub use bench::{Bench, bench};
@@ -20,4 +21,5 @@ pub use film::{Film, Format};
 pub use png::{write_new_png, write_png};
 pub use scene::write_scene;
 pub use sequence::Sequence;
+pub use svg::write_svg;
 pub use unfinished::abandon;

@@ -71,11 +71,37 @@ impl Faces {
                     earcut.earcut(flat.iter().copied(), &[], &mut ears);
                 }
             }
+            // A quad cut the long way round has a sliver, which can stand at any angle to the surface.
+            if let (&[a, b, c, d], true) = (corners, ears.is_empty())
+                && 1.5 * offset(b).distance(offset(d)) < offset(c).length()
+                && [(a, b, d), (b, c, d)]
+                    .iter()
+                    .all(|&(p, q, r)| (offset(q) - offset(p)).cross(offset(r) - offset(p)).dot(normal) > 0.0)
+            {
+                ears.extend([0, 1, 3, 1, 2, 3]);
+            }
             if ears.is_empty() {
                 triangles.extend(fan());
             }
             triangles.extend(ears.as_chunks::<3>().0.iter().map(|ear| ear.map(|index| corners[index as usize])));
         }
         triangles
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quad_is_cut_along_a_much_shorter_diagonal_if_that_lies_inside_it() {
+        let cut = |corners: [[f32; 2]; 4]| {
+            let mut faces = Faces::default();
+            faces.push(&[0, 1, 2, 3]);
+            faces.triangulate(&corners.map(|[x, y]| Vec3::new(x, y, 0.0)))
+        };
+        assert_eq!(cut([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]), [[0, 1, 2], [0, 2, 3]]);
+        assert_eq!(cut([[0.0, 0.0], [2.0, -1.0], [4.0, 0.0], [2.0, 1.0]]), [[0, 1, 3], [1, 2, 3]]);
+        assert_eq!(cut([[0.0, 0.0], [5.0, -1.0], [4.0, 0.0], [5.0, 1.0]]), [[0, 1, 2], [0, 2, 3]]);
     }
 }

@@ -8,7 +8,7 @@ use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 
 use super::{Parsed, Remarks};
-use crate::data::Model;
+use crate::data::{Creases, Model, Outline};
 
 /// A file that lasts as long as this value.
 pub struct Saved {
@@ -65,7 +65,8 @@ pub fn assert_survives_damage(good: &[u8], parse: fn(&[u8], &mut Remarks) -> Par
         let Ok(model) = parse(&bytes, &mut Remarks::new()) else { continue };
         let mesh = &model.parts[0].mesh;
         assert_eq!(mesh.normals().len(), mesh.positions().len());
-        assert!(mesh.normals().iter().chain(&mesh.welded_normals()).all(|normal| normal.is_normalized()), "{bytes:?}");
+        let outline = Outline::of(mesh, Creases::Usual);
+        assert!(mesh.normals().iter().chain(&outline.normals).all(|normal| normal.is_normalized()), "{bytes:?}");
         assert!(corners(&model).as_flattened().iter().all(|corner| corner.is_finite()), "{bytes:?}");
     }
 }

@@ -199,7 +199,7 @@ impl<'a> Graph<'a> {
         self.passes.push(Pass { label, access, work: Work::Zero(buffer, bytes) });
     }
 
-    /// Copies tightly packed rows, of a multiple of 256 bytes each, into the texture's top left corner.
+    /// Copies rows, each padded to a multiple of 256 bytes, into the top left corner of the texture's first layer.
     pub fn copy(&mut self, label: String, source: Buffer, target: Texture, size: glam::UVec2) {
         self.resources[source.0].use_buffer(BufferUsages::COPY_SRC);
         self.resources[target.id].use_texture(TextureUsages::COPY_DST);

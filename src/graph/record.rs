@@ -125,11 +125,19 @@ impl Recorder<'_> {
             Work::Zero(buffer, bytes) => encoder.clear_buffer(self.buffer(*buffer), 0, *bytes),
             Work::Copy { source, target, size } => {
                 let Some(Raw::Texture(texture)) = &self.raws[target.id] else { unreachable!("it is claimed") };
-                let bytes_per_row = texture.format().block_copy_size(None).map(|bytes| bytes * size.x);
+                let bytes_per_row = texture
+                    .format()
+                    .block_copy_size(None)
+                    .map(|bytes| (bytes * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT));
                 let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
                 let extent = wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
                 let source = wgpu::TexelCopyBufferInfo { buffer: self.buffer(*source), layout };
-                encoder.copy_buffer_to_texture(source, texture.as_image_copy(), extent);
+                let origin = wgpu::Origin3d { x: 0, y: 0, z: target.first_layer };
+                encoder.copy_buffer_to_texture(
+                    source,
+                    wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
+                    extent,
+                );
             }
             Work::Download { source, staging } => self.copy_to_staging(encoder, *source, self.buffer(*staging)),
         }

@@ -5,10 +5,10 @@ use image::RgbaImage;
 
 use super::frame::Frame;
 use super::image_of;
-use crate::draw::contour::{Contours, Tally};
 use crate::draw::fireflies::{CORNERS, Particle};
+use crate::draw::mirror;
+use crate::draw::segment_list::SegmentsTicket;
 use crate::draw::volume::polygons::{Polygon, Slices};
-use crate::draw::{Segment, mirror};
 use crate::graph::{Finished, Graph, Ticket};
 
 /// What a frame's passes made, in world space. Whatever the frame has none of is empty.
@@ -16,7 +16,7 @@ use crate::graph::{Finished, Graph, Ticket};
 pub struct Dump {
     /// The mirror's cubemap, in the order of [`CUBE_FACES`](crate::data::CUBE_FACES).
     pub cube_faces: Vec<RgbaImage>,
-    /// Contour segments: those of the mirror, each cube face in turn, then those of the main view.
+    /// Segments of the welded meshes' smooth contours: those of the mirror, each cube face in turn, then those of the main view.
     pub contours: Option<Vec<[DVec3; 2]>>,
     /// The main view's slice polygons, each volume's in drawing order.
     pub slices: Option<Vec<Vec<DVec3>>>,
@@ -41,7 +41,7 @@ pub(super) struct Tickets {
     anchor: DVec3,
     graph: String,
     cube_faces: Vec<(Ticket, UVec2)>,
-    contours: Vec<[Ticket; 2]>,
+    contours: Vec<SegmentsTicket>,
     slices: Vec<(Ticket, Slices)>,
     fireflies: Option<Vec<Ticket>>,
 }
@@ -52,10 +52,8 @@ impl Tickets {
         let dot = graph.dot();
         let cube = frame.mirror.as_ref().filter(|image| image.views.views.len() > 1);
         let faces = cube.map_or(vec![], |cube| mirror::unfold(graph, &cube.views, cube.texture));
-        let both_buffers =
-            |contours: &Contours| [contours.tally, contours.segments].map(|buffer| graph.download_buffer(buffer));
         Self {
-            contours: frame.contours().map(both_buffers).collect(),
+            contours: frame.contours().map(|contours| contours.list.download(graph)).collect(),
             cube_faces: faces.into_iter().map(|face| (graph.download_texture(face), face.shape.size)).collect(),
             slices: frame.main.slices.iter().map(|slices| (graph.download_buffer(slices.polygons), *slices)).collect(),
             fireflies: (frame.fireflies.as_ref())
@@ -70,12 +68,9 @@ impl Tickets {
         let mut dump = Dump { graph: self.graph, ..Dump::default() };
         dump.cube_faces =
             self.cube_faces.into_iter().map(|(ticket, size)| image_of(size, finished.take(ticket))).collect();
-        for [tally, segments] in self.contours {
-            let count = finished.take_as::<Tally>(tally)[0].instances as usize;
-            let mut segments = finished.take_as::<Segment>(segments);
-            // The GPU writes them in no fixed order.
-            segments[..count].sort_by_key(|segment| (segment.view, bytemuck::cast::<_, [u32; 8]>(*segment)));
-            dump.contours.get_or_insert_default().extend(segments[..count].iter().map(|s| [s.start, s.end].map(world)));
+        for ticket in self.contours {
+            let segments = ticket.redeem(&mut finished).0;
+            dump.contours.get_or_insert_default().extend(segments.iter().map(|s| [s.start, s.end].map(world)));
         }
         for (ticket, slices) in self.slices {
             let place = |corner: &glam::Vec4| {

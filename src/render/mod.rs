@@ -1,5 +1,6 @@
 //! The renderer: from a scene and its assets to pixels.
 
+mod drawing;
 mod dump;
 mod frame;
 mod inspect;
@@ -11,6 +12,7 @@ mod world;
 
 use std::sync::OnceLock;
 
+pub use drawing::Drawing;
 pub use dump::{Dump, Firefly};
 use glam::UVec2;
 use image::RgbaImage;
@@ -18,8 +20,8 @@ pub use inspect::{Inspector, Subject, Timing, UNFOLDED_FACES};
 use rayon::prelude::*;
 
 use crate::assets::Assets;
-use crate::draw::contour::Tally;
 use crate::draw::probe;
+use crate::draw::segment_list::Tally;
 use crate::gpu::Gpu;
 pub use crate::graph::Flow;
 use crate::graph::{Cache, Finished, Graph, Texture, TextureShape};
@@ -184,6 +186,7 @@ impl Renderer {
     pub fn dump(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<Dump> {
         let mut scene = scene.clone();
         scene.render.exhaustive = true;
+        (scene.lines.creases, scene.lines.borders) = (false, false);
         // With nothing culled, any tile has it all.
         let tile = self.tiles(&scene, size)?[0][0];
         let (tickets, finished, _) =
@@ -233,7 +236,7 @@ impl Renderer {
                 let frame = recipe.declare(&mut graph, &mut self.uploads, &mut self.reflection, target)?;
                 let wanted = then(&mut graph, &frame);
                 let at_risk = frame.contours().filter(|contours| contours.may_overflow);
-                let tallies: Vec<_> = at_risk.map(|contours| graph.download_buffer(contours.tally)).collect();
+                let tallies: Vec<_> = at_risk.map(|contours| graph.download_buffer(contours.list.tally)).collect();
                 let mut finished = graph.execute(self.timed)?;
 
                 let found = tallies.into_iter().map(|ticket| finished.take_as::<Tally>(ticket)[0].found).max();

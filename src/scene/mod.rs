@@ -7,6 +7,7 @@ mod camera;
 mod choice;
 mod color;
 mod fireflies;
+mod lines;
 mod mirror;
 mod objects;
 mod points;
@@ -21,6 +22,7 @@ pub(crate) use choice::choice;
 pub use color::Color;
 pub use fireflies::Fireflies;
 use glam::{DVec3, DVec4};
+pub use lines::{ContourRule, HiddenLines, Lines};
 pub use mirror::{Mirror, Reflection, ShownIn, Shows};
 pub use objects::{MeshObject, Mode, Ramp, Scale, Style, VolumeObject};
 pub use points::TransferPoints;
@@ -121,18 +123,6 @@ pub struct SkyObject {
 }
 
 table! {
-    /// Contour lines.
-    Lines {
-        /// Without it, `forward` in a mirror that shows contours, and `eye` elsewhere.
-        rule: Option<ContourRule> = None,
-        /// In pixels. It grows with pictures larger than 1280 × 720.
-        width: f32 = 2.0,
-        /// Without it, black or white, whichever stands out from the background.
-        color: Option<Color> = None,
-    }
-}
-
-table! {
     /// Choices that change how a picture is made, not what it shows.
     Methods {
         /// How triangles are rasterised.
@@ -143,16 +133,6 @@ table! {
         engine: Engine = Engine::Auto,
         /// No skipping, culling or reuse: the picture that every shortcut must match.
         exhaustive: bool = false,
-    }
-}
-
-choice! {
-    /// Which V a contour's N·V = 0 is taken with.
-    ContourRule {
-        /// The forward direction of the camera, or of the cube face being drawn. Hidden lines are drawn.
-        Forward = "forward",
-        /// From the eye to the vertex: the true silhouette. Hidden lines are removed.
-        Eye = "eye",
     }
 }
 

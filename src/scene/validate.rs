@@ -60,6 +60,7 @@ impl Scene {
             "needs normals of some length",
         )?;
         within("lines.width", self.lines.width, 0.1..=100.0)?;
+        self.lines.crease_angle.map_or(Ok(()), |angle| within("lines.crease_angle", angle, 0.1..=180.0))?;
         in_table("camera", check_camera(&self.camera))?;
         in_table("mirror", self.mirror.iter().try_for_each(check_mirror))?;
         in_table("fireflies", self.fireflies.iter().try_for_each(check_fireflies))?;

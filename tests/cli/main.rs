@@ -4,6 +4,7 @@ mod animation;
 #[cfg(target_os = "linux")]
 mod backends;
 mod checking;
+mod drawings;
 mod failures;
 mod options;
 mod output;

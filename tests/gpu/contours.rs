@@ -138,7 +138,7 @@ fn hidden_lines_are_removed_by_the_eye_rule_and_drawn_by_the_forward_rule() {
 #[test]
 fn a_coarse_mesh_does_not_hide_its_own_outline() {
     let mut random = seeded(5);
-    let stage = outlined_ball().with_model("ball", ball(9)).with("picture.size=400,400");
+    let stage = outlined_ball().with_model("ball", ball(9)).with("picture.size=400,400 lines.creases=false");
     for _ in 0..8 {
         let stage = stage.seen_from(random_vector(&mut random, -1.0..1.0).normalize() * 4.5);
         let picture = stage.picture();

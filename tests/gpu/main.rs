@@ -7,6 +7,7 @@ mod backends;
 mod clipping;
 mod contours;
 mod culling;
+mod drawings;
 mod fireflies;
 mod frames;
 mod legends;

@@ -10,3 +10,6 @@ struct Segment {
 
 // A segment that belongs to this is not drawn.
 const NO_VIEW = 6u;
+
+// Whether a surface hides a line is judged this many pixels to each side of its centre.
+const PROBE = 0.75;

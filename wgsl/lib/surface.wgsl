@@ -10,6 +10,8 @@ struct Instance {
     ramp_color: vec3f,
     gloss: f32,
     finish: Finish,
+    // A bit for each of the pass's views that it may touch.
+    seen_in: u32,
 }
 
 @group(0) @binding(3) var<uniform> instance: Instance;

@@ -15,6 +15,8 @@ struct Conversion {
     // The pixels that this mesh may touch.
     low: vec2f,
     high: vec2f,
+    // For the samples that it leaves, where they are averaged as they are shaded.
+    background: vec4f,
 }
 
 @group(0) @binding(10) var<uniform> conversion: Conversion;

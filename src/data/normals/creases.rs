@@ -28,53 +28,71 @@ struct CreaseCorner {
 /// Normals with creases. Rewinds `triangles` to agree with their neighbours, and points them at the vertex copies.
 pub(in crate::data) fn creased(positions: &[Vec3], triangles: &mut [[u32; 3]], bounds: Bounds) -> Shading {
     let surface = Surface::new(positions, triangles, bounds);
-    let min_cosine = crease_angle(&surface).to_radians().cos();
-    let mut normals = vec![UNUSED_NORMAL; positions.len()];
-    let shade_batch = |(batch, normals): (usize, &mut [Vec3])| {
-        let (mut facets, mut corners) = (Vec::new(), Vec::new());
-        for (vertex, normal) in ((batch * BATCH) as u32..).zip(normals) {
-            if let Some(smooth) = smooth_normal(surface.facets(vertex), min_cosine) {
-                *normal = smooth;
-                continue;
-            }
-            surface.gather(vertex, &mut facets);
-            let (mut rest, mut side) = (&mut facets[..], 0);
-            while !rest.is_empty() {
-                let members = take_side(&mut rest, min_cosine);
-                *normal = mean_normal(members);
-                if side > 0 || !rest.is_empty() {
-                    corners.extend(members.iter().map(|&Facet { triangle, .. }| {
-                        let own = |&own: &u32| surface.welded_vertex[own as usize] == vertex;
-                        let vertex = triangles[triangle as usize].into_iter().find(own).unwrap_or(vertex);
-                        CreaseCorner { vertex, side, triangle, normal: *normal }
-                    }));
-                }
-                side += 1;
-            }
-        }
-        corners.sort_unstable_by_key(|corner| (corner.vertex, corner.side));
-        corners
-    };
-    let crease_corners: Vec<_> = normals.par_chunks_mut(BATCH).enumerate().map(shade_batch).collect();
-    surface.share_with_duplicates(&mut normals);
+    Sides::of(&surface, triangles, crease_angle(&surface)).split(triangles)
+}
 
-    let Surface { reversed, .. } = surface;
-    reversed.iter().for_each(|&triangle| triangles[triangle as usize].swap(1, 2));
-    let mut shading = Shading { normals, copies: Vec::new() };
-    for of_vertex in crease_corners.iter().flat_map(|batch| batch.chunk_by(|a, b| a.vertex == b.vertex)) {
-        split_vertex(of_vertex, triangles, &mut shading);
+/// The normal of each side of each vertex.
+pub(super) struct Sides {
+    normals: Vec<Vec3>,
+    /// In batches, each sorted by vertex and side.
+    crease_corners: Vec<Vec<CreaseCorner>>,
+    reversed: Vec<u32>,
+}
+
+impl Sides {
+    /// `surface` is that of `triangles`, and `angle` is in degrees.
+    pub fn of(surface: &Surface, triangles: &[[u32; 3]], angle: f32) -> Self {
+        let min_cosine = angle.to_radians().cos();
+        let mut normals = vec![UNUSED_NORMAL; surface.vertex_count()];
+        let shade_batch = |(batch, normals): (usize, &mut [Vec3])| {
+            let (mut facets, mut corners) = (Vec::new(), Vec::new());
+            for (vertex, normal) in ((batch * BATCH) as u32..).zip(normals) {
+                if let Some(smooth) = smooth_normal(surface.facets(vertex), min_cosine) {
+                    *normal = smooth;
+                    continue;
+                }
+                surface.gather(vertex, &mut facets);
+                let (mut rest, mut side) = (&mut facets[..], 0);
+                while !rest.is_empty() {
+                    let members = take_side(&mut rest, min_cosine);
+                    *normal = mean_normal(members);
+                    if side > 0 || !rest.is_empty() {
+                        corners.extend(members.iter().map(|&Facet { triangle, .. }| {
+                            let own = |&own: &u32| surface.welded_vertex[own as usize] == vertex;
+                            let vertex = triangles[triangle as usize].into_iter().find(own).unwrap_or(vertex);
+                            CreaseCorner { vertex, side, triangle, normal: *normal }
+                        }));
+                    }
+                    side += 1;
+                }
+            }
+            corners.sort_unstable_by_key(|corner| (corner.vertex, corner.side));
+            corners
+        };
+        let crease_corners = normals.par_chunks_mut(BATCH).enumerate().map(shade_batch).collect();
+        surface.share_with_duplicates(&mut normals);
+        Self { normals, crease_corners, reversed: surface.reversed.clone() }
     }
-    shading
+
+    /// Gives a copy to each vertex that has several sides.
+    pub fn split(self, triangles: &mut [[u32; 3]]) -> Shading {
+        self.reversed.iter().for_each(|&triangle| triangles[triangle as usize].swap(1, 2));
+        let mut shading = Shading { normals: self.normals, copies: Vec::new() };
+        for of_vertex in self.crease_corners.iter().flat_map(|batch| batch.chunk_by(|a, b| a.vertex == b.vertex)) {
+            split_vertex(of_vertex, triangles, &mut shading);
+        }
+        shading
+    }
 }
 
 /// One normal for each position, whatever the creases, seams and winding.
-pub(in crate::data) fn welded(positions: &[Vec3], triangles: &[[u32; 3]], bounds: Bounds) -> Vec<Vec3> {
-    let surface = Surface::new(positions, triangles, bounds);
+pub(super) fn welded(surface: &Surface) -> Vec<Vec3> {
     let normal_at = |facets: &mut Vec<Facet>, vertex| {
         surface.gather(vertex, facets);
         mean_normal(facets)
     };
-    let mut normals: Vec<_> = (0..positions.len() as u32).into_par_iter().map_init(Vec::new, normal_at).collect();
+    let mut normals: Vec<_> =
+        (0..surface.vertex_count() as u32).into_par_iter().map_init(Vec::new, normal_at).collect();
     surface.share_with_duplicates(&mut normals);
     normals
 }
@@ -93,7 +111,7 @@ fn split_vertex(corners: &[CreaseCorner], triangles: &mut [[u32; 3]], shading: &
 }
 
 /// In a designed shape a good share of the folds are square edges; in a scan the sharper a fold, the rarer it is.
-fn crease_angle(surface: &Surface) -> f32 {
+pub(super) fn crease_angle(surface: &Surface) -> f32 {
     /// Below this many triangles the facets are the shape.
     const FEWEST_ORGANIC_TRIANGLES: usize = 500;
     const SAMPLES: usize = 4096;

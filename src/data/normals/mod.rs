@@ -3,6 +3,7 @@
 //! Vertices are never merged or renumbered: one that needs several normals gains copies at the end of the list.
 
 mod creases;
+mod outline;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -12,7 +13,8 @@ mod winding;
 use glam::Vec3;
 use rayon::prelude::*;
 
-pub(super) use creases::{creased, welded};
+pub(super) use creases::creased;
+pub(crate) use outline::{Creases, Outline};
 
 use super::Bounds;
 

@@ -4,7 +4,7 @@ use glam::Vec3;
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::data::{Bounds, Mesh, Normals};
+use crate::data::{Bounds, Creases, Mesh, Normals, Outline};
 
 type Shape = (Vec<Vec3>, Vec<[u32; 3]>);
 
@@ -60,6 +60,10 @@ fn assert_normals(mesh: &Mesh, normals: &[Vec3], tolerance: f32, expected: impl 
     }
 }
 
+fn welded_normals(mesh: &Mesh) -> Vec<Vec3> {
+    Outline::of(mesh, Creases::None).normals
+}
+
 #[test]
 fn a_cube_is_sharp_in_any_unit_and_welds_to_its_diagonals() {
     for edge in [1e-25, 1.0, 1e25] {
@@ -67,7 +71,7 @@ fn a_cube_is_sharp_in_any_unit_and_welds_to_its_diagonals() {
             let mesh = creased(shape);
             assert_eq!(mesh.positions().len(), vertices);
             assert_normals(&mesh, mesh.normals(), 1e-6, |_, face| face);
-            assert_normals(&mesh, &mesh.welded_normals(), 1e-6, |outward, _| outward);
+            assert_normals(&mesh, &welded_normals(&mesh), 1e-6, |outward, _| outward);
         }
     }
 }
@@ -76,7 +80,7 @@ fn a_cube_is_sharp_in_any_unit_and_welds_to_its_diagonals() {
 fn a_sphere_is_smooth_across_seams_repeats_and_mixed_winding() {
     for shape in [sphere(), unwelded(sphere()), with_mixed_winding(sphere()), with_mixed_winding(unwelded(sphere()))] {
         let averaged = Mesh::smooth(shape.0.clone(), shape.1.clone()).unwrap();
-        assert_normals(&averaged, &averaged.welded_normals(), 0.05, |outward, _| outward);
+        assert_normals(&averaged, &welded_normals(&averaged), 0.05, |outward, _| outward);
         let (vertices, mesh) = (shape.0.len(), creased(shape));
         assert_eq!(mesh.positions().len(), vertices);
         assert_normals(&mesh, mesh.normals(), 0.05, |outward, _| outward);
@@ -138,7 +142,7 @@ fn tangles_keep_their_corners_and_get_unit_normals() {
         let triangles: Vec<_> = (0..rng.random_range(1..40)).map(|_| [0; 3].map(|_| rng.random_range(0..12))).collect();
         for build in [Mesh::new, Mesh::smooth] {
             let mesh = build(positions.clone(), triangles.clone()).unwrap();
-            assert!(mesh.normals().iter().chain(&mesh.welded_normals()).all(|normal| normal.is_normalized()));
+            assert!(mesh.normals().iter().chain(&welded_normals(&mesh)).all(|normal| normal.is_normalized()));
             for (before, after) in triangles.iter().zip(mesh.triangles()) {
                 let [a, b, c] = before.map(|vertex| positions[vertex as usize]);
                 assert!([[a, b, c], [a, c, b]].contains(&after.map(|vertex| mesh.positions()[vertex as usize])));
@@ -154,5 +158,30 @@ fn unsound_geometry_is_refused() {
         (Vec3::NAN, vec![[0, 1, 2]], "index 2 is not finite"),
     ] {
         assert!(Mesh::new(vec![Vec3::X, Vec3::Y, last], triangles).unwrap_err().to_string().contains(cause));
+    }
+}
+
+#[test]
+fn a_cube_has_twelve_creases_however_it_is_stored_and_no_border() {
+    for shape in [cube(2.0), unwelded(cube(1e-6)), with_mixed_winding(cube(3.0))] {
+        for mesh in [creased(shape.clone()), Mesh::smooth(shape.0, shape.1).unwrap()] {
+            let outline = Outline::of(&mesh, Creases::Usual);
+            assert_eq!((outline.creases.len(), outline.borders.len()), (12, 0));
+            assert_normals(outline.split.as_ref().unwrap_or(&mesh), &outline.normals, 1e-6, |_, face| face);
+            assert!(Outline::of(&mesh, Creases::Above(91.0)).creases.is_empty());
+            assert!(Outline::of(&mesh, Creases::None).creases.is_empty());
+        }
+    }
+}
+
+#[test]
+fn a_tube_has_borders_at_its_ends_alone_even_with_both_its_sides() {
+    let (positions, outside) = lathe(&[(1.0, -1.0), (1.0, 0.0), (1.0, 1.0)], 24);
+    let both = outside.iter().flat_map(|&[a, b, c]| [[a, b, c], [a, c, b]]).collect();
+    for triangles in [outside, both] {
+        let mesh = creased((positions.clone(), triangles));
+        let outline = Outline::of(&mesh, Creases::Usual);
+        assert_eq!((outline.creases.len(), outline.borders.len()), (0, 48));
+        assert!(outline.borders.iter().flat_map(|edge| &edge[..2]).all(|&end| mesh.positions()[end as usize].y != 0.0));
     }
 }

@@ -129,7 +129,8 @@ pub(super) fn layer(graph: &mut Graph, views: &ViewSet, all: &[(Sight, Slices)])
 /// The box and the polygons themselves. Past a few dozen polygons, an even selection.
 pub(super) fn outline(graph: &mut Graph, views: &ViewSet, slices: &Slices) -> Layer {
     const MOST_POLYGONS: u32 = 32;
-    const STROKE: Stroke = Stroke { width: 1.2, color: Color::rgb(0.25, 0.7, 1.0), hidden_by: None };
+    const STROKE: Stroke =
+        Stroke { width: 1.2, color: Color::rgb(0.25, 0.7, 1.0), hidden_by: None, dashes_hidden: false };
     let stride = slices.planes.count.div_ceil(MOST_POLYGONS).max(1);
     let count = 12 + 6 * slices.planes.count.div_ceil(stride);
     let outline = Outline { world_from_box: matrix(slices.world_from_box), view: slices.view, stride, count, _a: 0 };

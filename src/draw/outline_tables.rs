@@ -1,0 +1,67 @@
+//! What `contour.wgsl` reads of a mesh, beyond its clusters.
+
+use wgpu::TextureFormat;
+
+use super::mesh::GpuMesh;
+use super::mesh_tables::{MeshTables, float_table, table};
+use crate::Result;
+use crate::data::{Clusters, Creases, Outline, normal_cones};
+use crate::gpu::Gpu;
+use crate::graph::{Call, Graph};
+
+pub(super) struct OutlineTables {
+    pub creases: Creases,
+    /// In place of the mesh's own, where creases needed more vertices than it has.
+    split: Option<MeshTables>,
+    /// Each vertex's normal, with its product with the position in `w`.
+    planes: wgpu::Texture,
+    cones: wgpu::Texture,
+    /// The gentle folds of a coarse mesh, the creases, and then the borders: four positions each.
+    edges: wgpu::Texture,
+    /// `None` if the mesh has smooth contours.
+    pub fold_count: Option<u32>,
+    crease_count: u32,
+    border_count: u32,
+}
+
+impl OutlineTables {
+    pub fn upload(gpu: &Gpu, mesh: &GpuMesh, rule: Creases) -> Result<Self> {
+        MeshTables::check(gpu, MeshTables::entries_for(&mesh.data))?;
+        let Outline { normals, split, folds, creases, borders } = Outline::of(&mesh.data, rule);
+        let edges = [folds.as_deref().unwrap_or_default(), &creases, &borders].concat();
+        MeshTables::check(gpu, 4 * edges.len())?;
+        let data = split.as_ref().unwrap_or(&mesh.data);
+        // Sorting again, once, costs less than keeping the triangles' order for meshes that never need it.
+        let clusters = Clusters::of(data);
+        let normal = |entry: usize| normals[clusters.vertices[entry] as usize];
+        let position = |entry: usize| data.positions()[clusters.vertices[entry] as usize];
+        let cones = normal_cones(&clusters.triangles, normal);
+        let plane = |entry| normal(entry).extend(normal(entry).dot(position(entry)));
+        let corners = edges.as_flattened();
+        let corner = |entry: usize| data.positions()[corners[entry] as usize].extend(1.0);
+        Ok(Self {
+            creases: rule,
+            planes: float_table(gpu, "mesh's tangent planes", clusters.vertices.len(), plane),
+            split: split.as_ref().map(|split| MeshTables::upload(gpu, split, clusters)),
+            cones: table(gpu, "clusters' cones", TextureFormat::Rgba32Float, cones),
+            fold_count: folds.as_ref().map(|folds| folds.len() as u32),
+            crease_count: creases.len() as u32,
+            border_count: borders.len() as u32,
+            edges: float_table(gpu, "mesh's edges", corners.len(), corner),
+        })
+    }
+
+    pub fn edge_count(&self, with_borders: bool) -> u32 {
+        self.fold_count.unwrap_or(0) + self.crease_count + if with_borders { self.border_count } else { 0 }
+    }
+
+    /// Binds these and the clusters, of which it returns the count too.
+    pub fn bind(&self, graph: &mut Graph, mesh: &GpuMesh, call: Call) -> Result<(Call, u32)> {
+        let tables = self.split.as_ref().map_or_else(|| mesh.tables(graph.gpu), Ok)?;
+        let call = (tables.bind(graph, call))
+            .bind("planes", graph.import_texture("mesh's tangent planes", &self.planes))
+            .bind("cones", graph.import_texture("clusters' cones", &self.cones))
+            .bind("edges", graph.import_texture("mesh's edges", &self.edges));
+        Ok((call, tables.cluster_count))
+    }
+}

@@ -1,0 +1,84 @@
+//! Line drawings as SVG. No name or path goes into the file.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use glam::{Vec2, Vec4};
+
+use super::file;
+use crate::Result;
+use crate::draw::legend::{HALF_A_DIGIT, Mark};
+use crate::render::Drawing;
+use crate::scene::{Color, Lines};
+
+/// Writes `drawing` as paths, the visible ones in one group and the hidden ones in another.
+pub fn write_svg(drawing: &Drawing, path: &Path) -> Result<()> {
+    file::write(path, |svg| {
+        let Drawing { size: [width, height], width: pen, color, background, .. } = *drawing;
+        writeln!(
+            svg,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
+        )?;
+        if background.0.w > 0.0 {
+            writeln!(
+                svg,
+                r#"<rect id="background" width="{width}" height="{height}" {}/>"#,
+                paint("fill", background)
+            )?;
+        }
+        let ink = format!(r#"fill="none" {} stroke-linejoin="round""#, paint("stroke", color));
+        let (thin, period) = (pen * Lines::HIDDEN_WIDTH, Lines::dash_period(pen));
+        let (dash, gap) = (period * Lines::DASH, period * (1.0 - Lines::DASH));
+        let dashes = format!(r#"id="hidden" {ink} stroke-width="{thin:.3}" stroke-dasharray="{dash:.2} {gap:.2}""#);
+        write_group(svg, &dashes, &drawing.hidden)?;
+        write_group(
+            svg,
+            &format!(r#"id="visible" {ink} stroke-width="{pen}" stroke-linecap="round""#),
+            &drawing.visible,
+        )?;
+        drawing.marks.iter().try_for_each(|mark| write_mark(svg, mark))?;
+        writeln!(svg, "</svg>")
+    })
+}
+
+/// The attributes that give `property` a colour. SVG 1.1, which print tools keep to, has no alpha in its colours.
+fn paint(property: &str, color: Color) -> String {
+    let [red, green, blue, _] = csscolorparser::Color::from(color.0.to_array()).to_rgba8();
+    let opaque = format!(r##"{property}="#{red:02x}{green:02x}{blue:02x}""##);
+    if color.0.w < 1.0 { format!(r#"{opaque} {property}-opacity="{:.3}""#, color.0.w) } else { opaque }
+}
+
+fn write_group(svg: &mut dyn Write, attributes: &str, paths: &[Vec<Vec2>]) -> io::Result<()> {
+    if paths.is_empty() {
+        return Ok(());
+    }
+    writeln!(svg, "<g {attributes}>")?;
+    for path in paths {
+        let is_closed = path.len() > 2 && path.first() == path.last();
+        write!(svg, r#"<path d=""#)?;
+        for (index, Vec2 { x, y }) in path[..path.len() - usize::from(is_closed)].iter().enumerate() {
+            write!(svg, "{}{x:.2} {y:.2}", if index == 0 { "M" } else { " L" })?;
+        }
+        writeln!(svg, r#"{}"/>"#, if is_closed { " Z" } else { "" })?;
+    }
+    writeln!(svg, "</g>")
+}
+
+fn write_mark(svg: &mut dyn Write, mark: &Mark) -> io::Result<()> {
+    /// Of the font's height.
+    const EM: f32 = 0.89;
+    let fill = |color: &Vec4| paint("fill", Color((color.truncate() / color.w.max(1e-6)).extend(color.w)));
+    match mark {
+        Mark::Box(rect, color) => {
+            let ([x, y], [width, height]) = (rect.min.to_array(), rect.size().to_array());
+            writeln!(svg, r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" {}/>"#, fill(color))
+        }
+        Mark::Text { start, height, text, color } => {
+            let (x, y, size) = (start.x, start.y + HALF_A_DIGIT * height, EM * height);
+            // XML has no way to write most control characters.
+            let text = quick_xml::escape::escape(text.replace(char::is_control, " "));
+            let font = format!(r#"font-family="Ubuntu, sans-serif" font-size="{size:.1}" {}"#, fill(color));
+            writeln!(svg, r#"<text x="{x:.1}" y="{y:.1}" {font}>{text}</text>"#)
+        }
+    }
+}

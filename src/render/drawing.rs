@@ -1,0 +1,108 @@
+//! A picture's lines as paths.
+
+use glam::{UVec2, Vec2};
+
+use super::tiles::Tile;
+use super::{Renderer, legends, picture_texture};
+use crate::assets::Assets;
+use crate::data::trace_paths;
+use crate::draw::legend::Mark;
+use crate::draw::{Segment, lines};
+use crate::graph::Graph;
+use crate::scene::{Color, HiddenLines, Pose, Scene, Style, pixel_scale};
+use crate::{Error, Result};
+
+/// What hides a line is found in a picture with about this many pixels along its longer edge, whatever the size.
+const WORKING_EDGE: u32 = 2560;
+
+/// A line drawing, in the pixels of the picture of the same view. A path is closed if its last point is its first.
+#[derive(Clone, Debug)]
+pub struct Drawing {
+    /// The picture's width and height.
+    pub size: [u32; 2],
+    /// The lines that can be seen.
+    pub visible: Vec<Vec<Vec2>>,
+    /// Those that surfaces hide, if the scene has them dashed.
+    pub hidden: Vec<Vec<Vec2>>,
+    /// Of the visible lines.
+    pub width: f32,
+    /// Of all the lines.
+    pub color: Color,
+    /// Of the paper.
+    pub background: Color,
+    /// The scale bar, if the scene has one.
+    pub(crate) marks: Vec<Mark>,
+}
+
+impl Renderer {
+    /// The lines of the scene's meshes, whatever their style. Nothing else of the scene is in it, or hides them.
+    pub fn drawing(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<Drawing> {
+        self.tiles(scene, size)?;
+        if !scene.meshes.iter().any(|mesh| mesh.visible && mesh.shown_in.world()) {
+            return Err(Error::Invalid("a line drawing needs a mesh, and the scene shows none".into()));
+        }
+        let pixels = UVec2::from(size).as_vec2();
+        let working = (pixels * WORKING_EDGE as f32 / pixels.max_element()).round().as_uvec2().max(UVec2::ONE);
+        let aspect = f64::from(size[0]) / f64::from(size[1]);
+        let pose = assets.pose(scene, aspect)?;
+        let alone = lines_alone(scene, pose);
+        let pieces = self.pieces(&alone, assets, Tile::whole(working))?;
+        let has_more =
+            !scene.volumes.is_empty() || scene.mirror.is_some() || scene.sky.is_some() || scene.shows_fireflies();
+        self.notices.extend(
+            has_more.then(|| "a line drawing has the meshes alone, so the rest of the scene is left out.".into()),
+        );
+
+        let scale = pixels / working.as_vec2();
+        let paths = |is_hidden: bool| {
+            let pieces = pieces.iter().filter(|piece| piece.view == u32::from(is_hidden));
+            // Traced at whichever size is the finer.
+            let traced_at = scale.max(Vec2::ONE);
+            let mut paths =
+                trace_paths(pieces.map(|piece| [piece.start, piece.end].map(|end| end.truncate() * traced_at)));
+            paths.iter_mut().flatten().for_each(|point| *point *= scale / traced_at);
+            paths
+        };
+        let background = scene.picture.background;
+        let mut keyed = scene.clone();
+        keyed.picture.color_bar = false;
+        let legends = legends::of(&keyed, assets, scene.camera.viewpoint(pose, aspect), size.into(), background)?;
+        Ok(Drawing {
+            size,
+            visible: paths(false),
+            hidden: if scene.lines.hidden == HiddenLines::Dashed { paths(true) } else { Vec::new() },
+            width: scene.lines.width * pixel_scale(size),
+            color: scene.lines.color_on(background),
+            background,
+            marks: legends.into_iter().flat_map(|legend| legend.marks).collect(),
+        })
+    }
+
+    fn pieces(&mut self, scene: &Scene, assets: &Assets, tile: Tile) -> Result<Vec<Segment>> {
+        let mut room = 0;
+        loop {
+            let target = |graph: &mut Graph| picture_texture(graph, tile);
+            let (ticket, mut finished, _) = self.draw(scene, assets, tile, target, |graph, frame| {
+                let (contours, (view, stroke)) = frame.main.contours.first().zip(frame.main.pen.as_ref())?;
+                let capacity = room.max(contours.list.capacity + (1 << 12));
+                Some(lines::cut(graph, view, contours.list, *stroke, capacity).download(graph))
+            })?;
+            let Some((pieces, found)) = ticket.map(|ticket| ticket.redeem(&mut finished)) else {
+                return Ok(Vec::new());
+            };
+            if pieces.len() == found as usize {
+                return Ok(pieces);
+            }
+            room = found;
+        }
+    }
+}
+
+/// The scene's meshes as lines, seen from `pose`.
+fn lines_alone(scene: &Scene, pose: Pose) -> Scene {
+    let mut alone = Scene { sky: None, mirror: None, fireflies: None, volumes: Vec::new(), ..scene.clone() };
+    alone.camera.place(pose);
+    alone.meshes.iter_mut().for_each(|mesh| mesh.style = Style::Lines);
+    (alone.picture.antialias, alone.picture.color_bar) = (false, false);
+    alone
+}
