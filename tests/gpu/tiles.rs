@@ -21,7 +21,8 @@ fn volumes_that_overlap_in_one_tile_are_drawn_alike_in_all() {
     let stage = smooth_ball().with("render.engine=rays volume.0.shade=true volume.0.step=3");
     let mut pair = stage.clone();
     pair.scene.volumes.extend(stage.with("volume.0.scale=0.3 volume.0.position=8,8,-6").scene.volumes);
-    assert_alike(&pair.tiled(24), &pair.picture(), (0.01, 1), "two volumes");
+    // Where slices are summed in sixteen bits, their batches round differently.
+    assert_alike(&pair.tiled(24), &pair.picture(), (0.05, 1), "two volumes");
 }
 
 #[test]
