@@ -10,6 +10,7 @@ use super::scanline::{self, Canvas, Sampling};
 use super::{ViewSet, World};
 use crate::Result;
 use crate::graph::{Attachment, Draw, Geometry, Graph, Rect, Texture};
+use crate::scene::Raster;
 
 /// `keeps_depth` says whether anything that follows will read it.
 pub(super) fn add(
@@ -56,8 +57,13 @@ struct Surfaces<'a, 'b> {
 }
 
 impl Surfaces<'_, '_> {
+    fn is_antialiased(&self) -> bool {
+        self.samples.size != self.picture.views.size
+    }
+
     fn sampling(&self) -> Sampling {
-        if self.samples.size == self.picture.views.size { Sampling::Single } else { Sampling::Shared }
+        let may_share = self.is_antialiased() && self.world.scene.render.raster == Raster::Auto;
+        if may_share { Sampling::Shared } else { Sampling::Single }
     }
 
     /// The target itself if `is_direct`, which saves a pass over it; and otherwise a new layer.
@@ -82,17 +88,14 @@ impl Surfaces<'_, '_> {
             return Ok(None);
         }
         // Each mesh is shaded apart, so only one alone can average its samples as it goes.
-        let keeps_samples = self.sampling() == Sampling::Shared && self.converted.len() > 1;
+        let resolves = self.sampling() == Sampling::Shared && self.converted.len() == 1;
+        let keeps_samples = self.is_antialiased() && !resolves;
         let is_direct = !keeps_samples && self.picture.sky.is_none() && graph.can_store_in(self.picture.target);
         let (colors, background) = self.colors(graph, keeps_samples, is_direct);
         let views = if keeps_samples { &self.samples } else { self.picture.views };
         render_wanted(graph, views, "clear", (colors, background), None, []);
-        let sampling = match (self.sampling(), background) {
-            (Sampling::Shared, Some(wgpu::Color { r, g, b, a })) if !keeps_samples => {
-                Sampling::Resolved(DVec4::new(r, g, b, a).as_vec4())
-            }
-            (sampling, _) => sampling,
-        };
+        let resolved = |wgpu::Color { r, g, b, a }| Sampling::Resolved(DVec4::new(r, g, b, a).as_vec4());
+        let sampling = background.filter(|_| resolves).map_or(self.sampling(), resolved);
         let depths = keeps_depth.then(|| self.depths(graph));
         scanline::draw(graph, self.world, &self.samples, &self.converted, Canvas { colors, depths, sampling })?;
         Ok(depths.map(Depth))

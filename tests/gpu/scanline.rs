@@ -112,3 +112,42 @@ fn the_first_of_equal_depths_wins() {
         assert_same(&twins.with(raster).picture(), &alone.with(raster).picture(), raster);
     }
 }
+
+/// A cube whose faces are each a grid of small triangles.
+fn fine_cube(side: u32) -> Mesh {
+    let row = side + 1;
+    let point = |index: u32| {
+        let (face, [u, v]) =
+            (index / (row * row), [index % row, index / row % row].map(|step| step as f32 / side as f32 - 0.5));
+        let mut place = [u, v, face as f32 % 2.0 - 0.5];
+        place.rotate_left(face as usize / 2);
+        Vec3::from(place)
+    };
+    let cells = (0..6 * row * row).filter(|index| index % row < side && index / row % row < side);
+    let triangles = cells.flat_map(|a| [[a, a + 1, a + row], [a + 1, a + row + 1, a + row]]);
+    Mesh::new((0..6 * row * row).map(point).collect(), triangles.collect()).unwrap()
+}
+
+#[test]
+fn shading_a_pixel_s_samples_as_one_keeps_outlines_and_creases_smooth() {
+    let stage = Stage::new(
+        "mesh = [{ path = 'cube', scale = 1.5, rotation = [20, 35, 10] }, { path = 'ball', position = [0.9, 0, 0] }]",
+    );
+    let both = stage
+        .with_model("cube", fine_cube(42))
+        .with_model("ball", ball(80))
+        .with("picture.antialias=on picture.size=201,161");
+    let alone = "mesh.1.visible=false";
+    let cases = [
+        alone,
+        "",
+        "sky.path=compass mesh.1.visible=false",
+        "mesh.1.path=square",
+        "mesh.1.visible=false picture.background=#00f",
+    ];
+    for settings in cases {
+        let stage = both.with(settings);
+        assert_alike(&stage.picture(), &stage.with("render.raster=hardware").picture(), (0.5, 4), settings);
+        assert_same(&stage.picture(), &stage.with("render.exhaustive=true").picture(), settings);
+    }
+}
