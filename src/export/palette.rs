@@ -20,7 +20,7 @@ const CELLS: usize = 128;
 /// A pattern mixes no more than this many of the nearest colours. Distant ones would show as specks.
 const NEIGHBOURS: usize = 24;
 /// The share of the error so far that the next pick aims to undo. All of it makes a coarser grain.
-const FEEDBACK: f32 = 0.5;
+const FEEDBACK: f32 = 0.6;
 const LUMA: Vec3 = Vec3::new(0.3, 0.59, 0.11);
 
 /// Indices, from the darkest.
