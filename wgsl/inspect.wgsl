@@ -37,7 +37,9 @@ fn normal_fragment(in: Placed) -> @location(0) vec4f {
     if is_cut_away(in.position) {
         discard;
     }
-    return vec4f(in.normal / max(length(in.normal), 1e-20) * 0.5 + 0.5, 1.0);
+    // Lighting is two-sided, so this is the normal that it uses.
+    let facing = select(in.normal, -in.normal, dot(in.normal, towards_eye(in.position)) < 0.0);
+    return vec4f(facing / max(length(facing), 1e-20) * 0.5 + 0.5, 1.0);
 }
 
 // Linear in distance, since the buffer's own values crowd at the far end.

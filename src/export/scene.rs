@@ -3,12 +3,27 @@
 use std::path::Path;
 
 use super::file;
-use crate::Result;
 use crate::assets::is_built_in;
 use crate::scene::Scene;
+use crate::{Error, Result, formats};
+
+/// Whether a scene saved at `path` would destroy nothing but settings: not comments, nor a file that is no scene.
+pub fn can_replace_scene(path: &Path) -> bool {
+    let marks = |text: &str| text.matches('#').count();
+    let is_bare_scene = |text: String| {
+        let uncommented = text.parse::<toml::Table>().map(|table| table.to_string());
+        Scene::from_toml(&text).is_ok() && uncommented.is_ok_and(|uncommented| marks(&uncommented) == marks(&text))
+    };
+    path.metadata().map_or(true, |file| file.len() == 0) || formats::read_text(path).is_ok_and(is_bare_scene)
+}
 
 /// Saves `scene` with its paths made relative to the new file, so that it opens from any working directory.
+/// It refuses unless [`can_replace_scene`].
 pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
+    if !can_replace_scene(path) {
+        let cause = "this file has comments, or is no scene, and saving would lose that: choose another name";
+        return Err(Error::file(path, cause));
+    }
     let refusal = |error| file::refusal(path, &error);
     let absolute = std::path::absolute(path).map_err(refusal)?;
     let folder = absolute.parent().unwrap_or(&absolute).canonicalize().map_err(refusal)?;
@@ -19,7 +34,48 @@ pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
         let real = absolute.parent().and_then(|parent| parent.canonicalize().ok()).zip(absolute.file_name());
         let real = real.map_or(absolute.clone(), |(parent, name)| parent.join(name));
         *named = pathdiff::diff_paths(&real, &folder).unwrap_or(real);
+        // The folder itself would have no name at all, and a bare name could be taken for a preset's.
+        if named.components().count() < 2 && named.extension().is_none() {
+            *named = Path::new(".").join(&named);
+        }
     }
     let text = scene.to_toml()?;
     file::write(path, |writer| writer.write_all(text.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::assets::read_scene;
+    use crate::scene::VolumeObject;
+
+    #[test]
+    fn only_a_scene_without_comments_is_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("scene.toml");
+        for (text, is_replaced) in [
+            ("", true),
+            ("[picture]\nbackground = '#102030'", true),
+            ("time = 2 # when the shell faces us", false),
+            ("[package]\nname = 'other'", false),
+            ("version = 2", false),
+        ] {
+            fs::write(&path, text).unwrap();
+            assert_eq!(write_scene(&Scene::default(), &path).is_ok(), is_replaced, "{text}");
+            assert_eq!(fs::read_to_string(&path).unwrap() != text, is_replaced, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_scene_saved_inside_its_own_dicom_folder_reopens_with_its_version_and_its_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, transfer) = (folder.path().join("scene.toml"), Some(folder.path().join("grey")));
+        let volumes = vec![VolumeObject { transfer: transfer.clone(), ..VolumeObject::new(folder.path()) }];
+        write_scene(&Scene { volumes, ..Scene::default() }, &path).unwrap();
+        assert!(fs::read_to_string(&path).unwrap().starts_with("version = 1\n"));
+        let reopened = read_scene(&path).unwrap().volumes.remove(0);
+        assert_eq!((&*reopened.path, reopened.transfer), (folder.path(), transfer));
+    }
 }

@@ -45,6 +45,7 @@ use std::path::Path;
 pub use camera::{CameraFile, read_camera};
 pub use file::read_text;
 pub use light::{LightFile, read_light};
+pub use paraview::paraview_preset;
 pub use progress::Progress;
 use reading::Reading;
 pub use reading::VolumeOptions;
@@ -153,6 +154,12 @@ fn naming<T>(path: &Path, notes: &mut Notes, parse: impl FnOnce(&mut Remarks) ->
 /// Tells what an existing file holds: from its name or, for DICOM, its content. A folder is taken for DICOM.
 pub fn kind_of(path: &Path) -> Result<Kind> {
     Reader::of(path).map(Reader::kind)
+}
+
+/// Whether `path` is one DICOM file, and so stands for its whole series.
+pub fn is_dicom_slice(path: &Path) -> bool {
+    // No other reader has series.
+    path.is_file() && matches!(Reader::of(path), Ok(Reader::Volume(_, ["--series"])))
 }
 
 /// Reads a BYU, OBJ, PLY, STL or glTF file.

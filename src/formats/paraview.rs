@@ -1,7 +1,7 @@
 //! ParaView's `.json` presets. Curved stretches between their points are resampled into straight ones.
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Parsed;
 use super::color_space::ColorSpace;
@@ -37,6 +37,26 @@ pub(super) fn parse(text: &str) -> Parsed<TransferFunction> {
         Some(numbers) => resample_opacities(&points("Points", "value, opacity, midpoint, sharpness", numbers)?),
     };
     Ok(TransferFunction { colors: resample_colors(&colors, preset.color_space()?), opacities })
+}
+
+/// The text of a ParaView preset that reads back as exactly `function`.
+pub fn paraview_preset(function: &TransferFunction, name: &str) -> String {
+    #[derive(Serialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Written<'a> {
+        name: &'a str,
+        color_space: &'a str,
+        #[serde(rename = "RGBPoints")]
+        colors: Vec<f32>,
+        points: Vec<f32>,
+    }
+    let preset = Written {
+        name,
+        color_space: "RGB",
+        colors: function.colors.iter().flat_map(|&(value, color)| [value, color.x, color.y, color.z]).collect(),
+        points: function.opacities.iter().flat_map(|&(value, opacity)| [value, opacity, 0.5, 0.0]).collect(),
+    };
+    serde_json::to_string_pretty(&[preset]).expect("numbers and strings always serialise")
 }
 
 impl Preset {
@@ -166,6 +186,15 @@ mod tests {
             let function = preset(&format!(r#""Points": [0, 0, 0.25, {sharpness}, 100, 1, 0.5, 0]"#)).unwrap();
             let opacities = Vec3::new(20.0, 25.0, 40.0).map(|value| function.sample(value).w);
             assert!(opacities.abs_diff_eq(expected.into(), 0.003), "{sharpness}: {opacities}");
+        }
+    }
+
+    #[test]
+    fn a_written_preset_reads_back_the_same_with_its_jumps_and_curves() {
+        let shapes = r#""Points": [-7.1, 0, 0.3, 1, 1e-3, 0.9, 0.4, 0.5, 3e7, 0.1, 0.5, 0]"#;
+        for space in ["Step", "Lab"] {
+            let function = preset(&format!(r#""ColorSpace": "{space}", {shapes}"#)).unwrap();
+            assert_eq!(parse(&paraview_preset(&function, "a \"name\"")).unwrap(), function);
         }
     }
 

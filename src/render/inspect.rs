@@ -13,7 +13,7 @@ use crate::{Assets, Error, Result, Scene};
 /// What an [`Inspector`] draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
-    /// The meshes' interpolated normals in the world, with X, Y and Z from −1 to 1 as red, green and blue.
+    /// The meshes' normals in the world, facing the eye, with X, Y and Z from −1 to 1 as red, green and blue.
     Normals,
     /// The z-buffer of the meshes and the mirror, from white at the near plane to black at the far one.
     Depth,

@@ -4,6 +4,7 @@
 //! [`Assets`](crate::Assets) holds the data itself.
 
 mod camera;
+mod changes;
 mod choice;
 mod color;
 mod fireflies;

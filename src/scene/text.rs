@@ -32,11 +32,17 @@ impl Scene {
     }
 
     /// Changes one setting, such as `mesh.0.scale` to `2`. `value` is TOML; `1,2,3` and bare words serve too.
+    /// An empty `value` takes the setting out, as if the file had left it unsaid.
     /// The result is not validated, so that several settings can change together.
     pub fn set(&mut self, path: &str, value: &str) -> Result<()> {
         let fault = |cause: String| Error::Invalid(format!("{path}={value}: {cause}"));
+        let root = Value::try_from(&*self).map_err(|error| fault(error.to_string()))?;
+        if value.is_empty() {
+            *self = without(root, path).and_then(Self::from_table).map_err(fault)?;
+            return Ok(());
+        }
         let with = |value: Value| {
-            let mut root = Value::try_from(&*self).map_err(|error| error.to_string())?;
+            let mut root = root.clone();
             *path.split('.').try_fold(&mut root, child)? = value;
             Self::from_table(root)
         };
@@ -64,6 +70,13 @@ impl Scene {
         let sky = self.sky.iter_mut().map(|sky| &mut sky.path);
         self.meshes.iter_mut().map(|mesh| &mut mesh.path).chain(volumes.flatten()).chain(sky)
     }
+}
+
+fn without(mut root: Value, path: &str) -> Result<Value, String> {
+    let mut keys = path.split('.');
+    let last = keys.next_back().unwrap_or(path);
+    let removed = keys.try_fold(&mut root, child)?.as_table_mut().and_then(|table| table.remove(last));
+    removed.map(|_| root).ok_or_else(|| "the scene has no such setting to take out".into())
 }
 
 fn child<'a>(parent: &'a mut Value, key: &str) -> Result<&'a mut Value, String> {
@@ -170,6 +183,7 @@ mod tests {
             ("mesh.1.scale", "2", "from 0 to 0"),
             ("volume.0.step", "2", "the scene has none"),
             ("camera.fvo", "2", "nearest known key is `fov`"),
+            ("camera.fvo", "", "no such setting"),
             ("camera.fov", "wide", "expected f64"),
         ] {
             let message = scene.set(path, value).unwrap_err().to_string();

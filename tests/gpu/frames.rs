@@ -1,9 +1,8 @@
 //! What holds for a whole frame, whatever is in it.
 
+use lampyr::Demo;
 use lampyr::glam::{DVec3, Vec3};
-use lampyr::image::RgbaImage;
 use lampyr::scene::{Choice, Scale};
-use lampyr::{Demo, wgpu};
 
 use crate::support::*;
 
@@ -99,36 +98,14 @@ fn something_very_far_away_does_not_clip_what_is_near() {
 #[test]
 fn a_hosts_own_texture_gets_the_same_picture() {
     let stage = gallery().with("picture.size=64,48");
-    let format = wgpu::TextureFormat::Rgba8Unorm;
-    let texels = with_renderer(|renderer| {
-        let gpu = renderer.gpu().clone();
-        let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: 64, height: 48, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-        });
-        let view = texture.create_view(&Default::default());
-        assert!(renderer.render(&stage.scene, &stage.assets, &view, format.add_srgb_suffix()).is_err());
-        renderer.render(&stage.scene, &stage.assets, &view, format).unwrap();
-
-        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let descriptor = wgpu::BufferDescriptor { label: None, size: 256 * 48, usage, mapped_at_creation: false };
-        let (buffer, device) = (gpu.device().create_buffer(&descriptor), gpu.device());
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(256), ..Default::default() };
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-        gpu.queue().submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
-        gpu.wait().unwrap();
-        buffer.get_mapped_range(..).unwrap().to_vec()
+    let picture = with_renderer(|renderer| {
+        drawn_into_texture(renderer, |renderer, view| {
+            let format = view.texture().format();
+            assert!(renderer.render(&stage.scene, &stage.assets, view, format.add_srgb_suffix()).is_err());
+            renderer.render(&stage.scene, &stage.assets, view, format).unwrap();
+        })
     });
-    assert_same(&RgbaImage::from_raw(64, 48, texels).unwrap(), &stage.picture(), "the host's texture");
+    assert_same(&picture, &stage.picture(), "the host's texture");
 }
 
 #[test]

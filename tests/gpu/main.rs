@@ -10,6 +10,7 @@ mod culling;
 mod drawings;
 mod fireflies;
 mod frames;
+mod inspection;
 mod legends;
 mod mirror;
 mod multiview;

@@ -79,7 +79,7 @@ impl Desktop {
         image::open(self.path(name)).unwrap().into_rgb8()
     }
 
-    fn command(&self, program: &str, arguments: &str) -> Command {
+    pub fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).current_dir(self.folder.path()).env("DISPLAY", &self.display);
         command.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
@@ -88,7 +88,11 @@ impl Desktop {
 
     /// The command that shows scene.toml.
     pub fn lampyr(&self, options: &str) -> Command {
-        self.command(env!("CARGO_BIN_EXE_lampyr"), &format!("scene.toml {options}"))
+        let mut command = self.command(env!("CARGO_BIN_EXE_lampyr"), &format!("scene.toml {options}"));
+        // With neither a portal nor zenity, no dialog opens on the real desktop.
+        command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("no-bus").display()));
+        command.env("PATH", self.folder.path());
+        command
     }
 
     /// What the command line draws with these options.
@@ -107,7 +111,11 @@ impl Desktop {
 
     /// Opens the window and gives it the keyboard.
     pub fn open(&self, options: &str) -> Window<'_> {
-        let mut process = Process::start(&mut self.lampyr(options));
+        self.show(&mut self.lampyr(options))
+    }
+
+    pub fn show(&self, lampyr: &mut Command) -> Window<'_> {
+        let mut process = Process::start(lampyr);
         let id = eventually("the window opens", || {
             assert_eq!(process.0.try_wait().unwrap(), None, "lampyr ended");
             let found = self.command("xdotool", "search --onlyvisible --name lampyr").output().expect("no xdotool");

@@ -3,6 +3,7 @@
 #![cfg(all(target_os = "linux", feature = "app"))]
 
 mod desktop;
+mod work;
 
 use desktop::{Desktop, Window};
 use lampyr::image::{GenericImageView, Rgb, RgbImage};
@@ -51,6 +52,11 @@ fn knot_desktop() -> Desktop {
     Desktop::with_scene(&format!("{STAGE}{KNOT}"))
 }
 
+fn write_scan(desktop: &Desktop) {
+    let voxels: Vec<u8> = (0..512u32).map(|index| (index * 37 % 256) as u8).collect();
+    std::fs::write(desktop.path("ramp_8x8x8_uint8.raw"), voxels).unwrap();
+}
+
 /// Opens a window too small for the overlay, and returns what it first shows: the picture that `-o` writes.
 fn open_small(desktop: &Desktop) -> (Window<'_>, RgbImage) {
     let (window, first) = (desktop.open(SMALL), desktop.picture(SMALL));
@@ -77,19 +83,19 @@ fn is_close(one: &RgbImage, other: &RgbImage) -> bool {
 }
 
 #[test]
-fn it_opens_at_1280_by_720_with_the_written_picture_under_an_overlay_and_then_rests() {
+fn it_opens_at_1280_by_720_with_the_written_picture_beside_the_panel_and_then_rests() {
     let desktop = knot_desktop();
-    let (window, expected) = (desktop.open(""), desktop.picture(""));
+    let (window, expected, beside) = (desktop.open(""), desktop.picture(""), desktop.picture("--size 960x720"));
     assert_eq!((expected.dimensions(), expected[(0, 0)]), ((1280, 720), GREY));
     let matches = |shown: &RgbImage, top, height| {
-        shown.view(0, top, 1280, height).pixels().eq(expected.view(0, top, 1280, height).pixels())
+        shown.view(320, top, 960, height).pixels().eq(beside.view(0, top, 960, height).pixels())
     };
-    let has_overlay = |shown: &RgbImage| !matches(shown, 0, 80) && matches(shown, 80, 580) && !matches(shown, 660, 60);
+    let has_overlay = |shown: &RgbImage| !matches(shown, 0, 80) && matches(shown, 100, 560) && !matches(shown, 660, 60);
     window.wait_until("the status and the hints lie at the picture's edges", has_overlay);
     window.wait_until_idle();
 
     window.press("h");
-    window.wait_until("the help shows", |shown| !matches(shown, 80, 580));
+    window.wait_until("the help shows", |shown| !matches(shown, 100, 560));
     window.press("Escape");
     window.wait_until("the help is gone", has_overlay);
     window.press("Tab");
@@ -120,8 +126,7 @@ fn keys_move_and_turn_the_mirror_and_change_what_it_shows() {
 #[test]
 fn keys_change_the_slices_and_show_their_polygons() {
     let desktop = Desktop::with_scene(VOLUME);
-    let voxels: Vec<u8> = (0..512u32).map(|index| (index * 37 % 256) as u8).collect();
-    std::fs::write(desktop.path("ramp_8x8x8_uint8.raw"), voxels).unwrap();
+    write_scan(&desktop);
     // Seen along an axis, eight voxels start as eight slices.
     check_keys(
         &desktop,
@@ -151,7 +156,7 @@ fn keys_cycle_the_style_and_the_contour_rule() {
 #[test]
 fn r_cycles_the_rasteriser_that_the_status_names() {
     let desktop = knot_desktop();
-    let window = desktop.open("--size 400x300");
+    let window = desktop.open("--size 600x300");
     let settings_line = |shown: &RgbImage| shown.view(20, 37, 190, 16).to_image();
     let has_text = |shown: &RgbImage| settings_line(shown).pixels().any(|pixel| pixel[0] > 200);
     let mut seen = vec![settings_line(&window.wait_until("the status shows", has_text))];
@@ -236,7 +241,12 @@ fn it_survives_any_size_and_being_hidden() {
         let whole = desktop.picture(&format!("--size {} {options}", size.replace(' ', "x")));
         let left = whole.width().saturating_sub(1280) / 2;
         window.xdotool(&format!("windowmove -- WINDOW -{left} 0"));
-        window.wait_for(size, &whole.view(left, 0, whole.width().min(1280), whole.height()).to_image());
+        let expected = whole.view(left, 0, whole.width().min(1280), whole.height()).to_image();
+        // `-o` draws the widest in tiles, which round differently.
+        window.wait_until(size, |shown| match left {
+            0 => *shown == expected,
+            _ => shown.dimensions() == expected.dimensions() && is_close(shown, &expected),
+        });
     }
     // This is wider than a texture can be.
     window.xdotool("windowmove WINDOW 0 0 windowsize --sync WINDOW 32000 8");

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::cuts;
 use super::navigate::half_picture;
 use crate::render::Report;
 use crate::scene::{Choice, ContourRule, MAX_SLICES};
@@ -25,6 +26,9 @@ pub(super) enum Edit {
     NextStyle,
     NextContourRule,
     NextRaster,
+    ToggleOrthographic,
+    /// Cuts away the half that faces the camera or, if there are cuts, mends them all.
+    ToggleCut,
 }
 
 impl Edit {
@@ -63,6 +67,12 @@ impl Edit {
                 };
             }
             Self::NextRaster => scene.render.raster = scene.render.raster.next(),
+            Self::ToggleOrthographic => scene.camera.orthographic ^= true,
+            Self::ToggleCut if scene.clip.is_empty() => {
+                let pose = assets.pose(scene, aspect)?;
+                cuts::add(scene, assets, pose, pose.axes()[2])?;
+            }
+            Self::ToggleCut => scene.clip.clear(),
         }
         Ok(())
     }
@@ -73,7 +83,9 @@ fn scaled(count: u32, factor: f64) -> u32 {
 }
 
 fn change_slices(scene: &mut Scene, report: &Report, change: impl Fn(u32) -> u32) {
-    for (index, volume) in scene.volumes.iter_mut().enumerate() {
+    for (index, volume) in
+        scene.volumes.iter_mut().filter(|volume| volume.visible && volume.shown_in.world()).enumerate()
+    {
         let count = volume.slices.or(report.slices.get(index).copied());
         volume.slices = count.map(|count| change(count).clamp(1, MAX_SLICES));
     }

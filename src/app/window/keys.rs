@@ -4,15 +4,29 @@ use egui::{Key, Modifiers};
 use glam::DVec3;
 
 use super::edit::Edit;
-use super::viewer::Request;
-use crate::Scene;
+use super::files::Purpose;
+use super::history::Direction::{self, Redo, Undo};
+use super::navigate::Motion;
+use crate::{Demo, Scene};
 
+/// What a key or a button does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Action {
     Edit(Edit),
-    Request(Request),
+    Camera(Motion),
+    Go(Direction),
+    /// Asks for a file.
+    Choose(Purpose),
+    Demo(Demo),
+    Clear,
+    Reload,
+    SaveScene,
+    SavePicture,
+    CopyCommand,
+    RestartDevice,
+    Quit,
     ToggleHelp,
-    CloseHelp,
+    Dismiss,
     ToggleOverlay,
     TogglePause,
     ResetCamera,
@@ -21,7 +35,16 @@ pub(super) enum Action {
 impl Action {
     /// Whether holding the key down does it again.
     pub fn repeats(self) -> bool {
-        matches!(self, Self::Edit(Edit::MoveMirror(_) | Edit::TurnMirror(_) | Edit::MoreSlices | Edit::FewerSlices))
+        use Edit::{FewerSlices, MoreSlices, MoveMirror, TurnMirror};
+        matches!(self, Self::Edit(MoveMirror(_) | TurnMirror(_) | MoreSlices | FewerSlices) | Self::Go(_))
+    }
+
+    /// Its keys, as a menu writes them.
+    pub fn shortcut(self) -> String {
+        let keys = BINDINGS.iter().flat_map(|binding| binding.keys.iter().map(move |entry| (binding.held, entry)));
+        let caps =
+            keys.filter(|(_, entry)| entry.1 == self).map(|(held, entry)| [held.caps(), &[cap(entry.0)]].concat());
+        caps.take(1).flatten().collect::<Vec<_>>().join("+")
     }
 }
 
@@ -29,6 +52,7 @@ impl Action {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Topic {
     Window,
+    Files,
     Camera,
     Time,
     Mirror,
@@ -40,7 +64,7 @@ impl Topic {
     /// Why this topic's keys do nothing in `scene`.
     pub fn lack(self, scene: &Scene) -> Option<&'static str> {
         match self {
-            Self::Window | Self::Camera => None,
+            Self::Window | Self::Files | Self::Camera => None,
             Self::Time => (!scene.is_animated()).then_some("Nothing moves in this scene"),
             Self::Mirror => scene.mirror.is_none().then_some("This scene has no mirror"),
             Self::Volumes => scene.volumes.is_empty().then_some("This scene has no volume"),
@@ -54,6 +78,18 @@ enum Held {
     Nothing,
     Shift,
     Ctrl,
+    CtrlShift,
+}
+
+impl Held {
+    fn caps(self) -> &'static [&'static str] {
+        match self {
+            Self::Nothing => &[],
+            Self::Shift => &["Shift"],
+            Self::Ctrl => &["Ctrl"],
+            Self::CtrlShift => &["Ctrl", "Shift"],
+        }
+    }
 }
 
 /// One line of the help: a key, or a pair with opposite effects.
@@ -87,16 +123,37 @@ const fn turn(axis: DVec3) -> Action {
     Action::Edit(Edit::TurnMirror(axis))
 }
 
-const MOVE: Option<&str> = Some("move mirror (Shift: turn)");
+const fn side(x: f64, y: f64, z: f64) -> Action {
+    Action::Camera(Motion::Side(DVec3::new(x, y, z)))
+}
+
+const MOVE: Option<&str> = Some("move mirror");
 
 pub(super) const BINDINGS: &[Binding] = bindings! {
     Window, Nothing [H => Action::ToggleHelp], "List the keys", Some("all keys");
-    Window, Nothing [Escape => Action::CloseHelp], "Close the list", None;
-    Window, Nothing [Tab => Action::ToggleOverlay], "Hide or show the overlay", None;
-    Window, Nothing [F12 => Action::Request(Request::SavePicture)], "Save a picture", None;
-    Window, Ctrl [Q => Action::Request(Request::Quit)], "Quit", None;
+    Window, Nothing [Escape => Action::Dismiss], "Close the list or a message", None;
+    Window, Nothing [Tab => Action::ToggleOverlay], "Hide or show the panel", Some("panel");
+    Window, Ctrl [Z => Action::Go(Undo), Y => Action::Go(Redo)], "Undo or redo", None;
+    Window, CtrlShift [Z => Action::Go(Redo)], "Redo", None;
+    Window, Shift [F5 => Action::RestartDevice], "Restart the graphics device", None;
+    Window, Ctrl [Q => Action::Quit], "Quit", None;
+    Files, Ctrl [O => Action::Choose(Purpose::Open)], "Open", None;
+    Files, CtrlShift [O => Action::Choose(Purpose::Add)], "Add to the scene", None;
+    Files, Nothing [F5 => Action::Reload], "Read every file again", None;
+    Files, Ctrl [S => Action::SaveScene], "Save the scene", None;
+    Files, CtrlShift [S => Action::Choose(Purpose::SaveScene)], "Save the scene as", None;
+    Files, Ctrl [E => Action::Choose(Purpose::SaveFigure)], "Save a figure", None;
+    Files, Nothing [F12 => Action::SavePicture], "Save a picture at once", None;
+    Files, Ctrl [C => Action::CopyCommand], "Copy as a command", None;
     Camera, Nothing [Enter => Action::ResetCamera], "Reset the camera", Some("reset view");
-    Time, Nothing [Space => Action::TogglePause], "Pause or play", Some("pause or play");
+    Camera, Nothing [F => Action::Camera(Motion::Fit)], "Fit everything in view", None;
+    Camera, Nothing [Num1 => side(0.0, 0.0, 1.0), Num3 => side(1.0, 0.0, 0.0), Num7 => side(0.0, 1.0, 0.0)],
+        "From the front, side or top", None;
+    Camera, Ctrl [Num1 => side(0.0, 0.0, -1.0), Num3 => side(-1.0, 0.0, 0.0), Num7 => side(0.0, -1.0, 0.0)],
+        "From the back, other side or below", None;
+    Camera, Nothing [Num5 => Action::Edit(Edit::ToggleOrthographic)], "Orthographic or perspective", None;
+    Camera, Nothing [X => Action::Edit(Edit::ToggleCut)], "Cut away the near half, or mend", Some("cut");
+    Time, Nothing [Space => Action::TogglePause], "Pause or play", Some("pause");
     Mirror, Nothing [M => Action::Edit(Edit::NextShows)], "Show plain, contours or fireflies", Some("mirror mode");
     Mirror, Nothing [ArrowLeft => slide(DVec3::NEG_X), ArrowRight => slide(DVec3::X)], "Move along X", MOVE;
     Mirror, Nothing [ArrowDown => slide(DVec3::NEG_Y), ArrowUp => slide(DVec3::Y)], "Move along Y", MOVE;
@@ -106,21 +163,16 @@ pub(super) const BINDINGS: &[Binding] = bindings! {
     Mirror, Shift [PageDown => turn(DVec3::NEG_Z), PageUp => turn(DVec3::Z)], "Turn about Z", None;
     Volumes, Nothing [Plus => Action::Edit(Edit::MoreSlices), Minus => Action::Edit(Edit::FewerSlices)],
         "More or fewer slices", Some("slices");
-    Volumes, Nothing [B => Action::Edit(Edit::ToggleOutline)], "Show the box and slice polygons", Some("box and polygons");
+    Volumes, Nothing [B => Action::Edit(Edit::ToggleOutline)], "Show the box and slice polygons", None;
     Meshes, Nothing [S => Action::Edit(Edit::NextStyle)], "Shaded, lines or both", Some("style");
     Meshes, Nothing [C => Action::Edit(Edit::NextContourRule)], "Contour rule: auto, forward or eye", None;
-    Meshes, Nothing [R => Action::Edit(Edit::NextRaster)], "Rasteriser: auto, hardware or scanline", Some("rasteriser");
+    Meshes, Nothing [R => Action::Edit(Edit::NextRaster)], "Rasteriser: auto, hardware or scanline", None;
 };
 
 impl Binding {
     /// What is written on its keys, the held one first.
     pub fn caps(&self) -> Vec<&'static str> {
-        let held = match self.held {
-            Held::Nothing => None,
-            Held::Shift => Some("Shift"),
-            Held::Ctrl => Some("Ctrl"),
-        };
-        held.into_iter().chain(self.keys.iter().map(|entry| cap(entry.0))).collect()
+        self.held.caps().iter().copied().chain(self.keys.iter().map(|entry| cap(entry.0))).collect()
     }
 }
 
@@ -145,7 +197,8 @@ pub(super) fn find(key: Key, modifiers: Modifiers) -> Option<(&'static Binding, 
     let key = if key == Key::Equals { Key::Plus } else { key };
     let candidates: &[Held] = match modifiers {
         Modifiers { alt: true, .. } => &[],
-        Modifiers { ctrl: true, .. } | Modifiers { command: true, .. } => &[Held::Ctrl],
+        _ if (modifiers.ctrl || modifiers.command) && modifiers.shift => &[Held::CtrlShift, Held::Ctrl],
+        _ if modifiers.ctrl || modifiers.command => &[Held::Ctrl],
         Modifiers { shift: true, .. } => &[Held::Shift, Held::Nothing],
         _ => &[Held::Nothing],
     };
@@ -163,7 +216,6 @@ pub(super) fn hints(scene: &Scene) -> Vec<(Vec<&'static str>, &'static str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Demo;
 
     fn action(key: Key, modifiers: Modifiers) -> Option<Action> {
         find(key, modifiers).map(|found| found.1)
@@ -172,7 +224,7 @@ mod tests {
     #[test]
     fn no_row_hides_another() {
         for binding in BINDINGS {
-            let (shift, ctrl) = (binding.held == Held::Shift, binding.held == Held::Ctrl);
+            let (shift, ctrl) = (binding.caps().contains(&"Shift"), binding.caps().contains(&"Ctrl"));
             for &(key, expected) in binding.keys {
                 assert_eq!(action(key, Modifiers { shift, ctrl, ..Modifiers::NONE }), Some(expected), "{key:?}");
             }
@@ -185,15 +237,15 @@ mod tests {
         assert_eq!(action(Key::Plus, Modifiers::SHIFT), more);
         assert_eq!(action(Key::Equals, Modifiers::NONE), more);
         assert_eq!(action(Key::Q, Modifiers::NONE), None);
-        assert_eq!(action(Key::S, Modifiers::CTRL), None);
+        assert_eq!(action(Key::M, Modifiers::CTRL), None);
         assert_eq!(action(Key::Tab, Modifiers::ALT), None);
     }
 
     #[test]
     fn the_hints_name_only_keys_that_apply() {
         let caps = |demo: Demo| hints(&demo.scene()).into_iter().flat_map(|hint| hint.0).collect::<Vec<_>>().join(" ");
-        assert_eq!(caps(Demo::Volume), "H Enter + - B");
-        assert_eq!(caps(Demo::Mirror), "H Enter Space M ← → ↓ ↑ PgUp PgDn S R");
+        assert_eq!(caps(Demo::Volume), "H Tab Enter X + -");
+        assert_eq!(caps(Demo::Mirror), "H Tab Enter X Space M ← → ↓ ↑ PgUp PgDn S");
     }
 
     #[test]

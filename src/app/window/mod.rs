@@ -1,24 +1,43 @@
 //! The window.
 //!
-//! [`viewer`] is all that the user can change, and needs neither a window nor a GPU: [`keys`] and [`mouse`] turn
-//! input into changes to its one scene, and [`overlay`] shows its state. [`canvas`] draws that scene into a texture,
-//! [`screen`] presents egui's shapes with that texture behind them, and [`shell`] takes them through a frame.
+//! [`viewer`] is all that the user can change, and needs neither a window nor a GPU: [`keys`], [`mouse`], [`panel`]
+//! and [`files`] all change its one scene, and [`overlay`] shows its state. [`canvas`] draws that scene into a texture,
+//! [`screen`] presents egui's shapes with that texture among them, [`graphics`] takes them through a frame, and
+//! [`shell`] replaces them all if the device is lost.
 
+mod anatomy;
 mod canvas;
+mod curve;
+mod cuts;
 mod edit;
+mod files;
+mod graphics;
+mod history;
+mod icons;
 mod keys;
+mod message;
 mod mouse;
 mod navigate;
 mod overlay;
+mod pace;
+mod panel;
+mod pick;
 mod screen;
 mod shell;
+mod sight;
+#[cfg(test)]
+mod tests;
+mod theme;
 mod viewer;
 mod widgets;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use files::{Task, Waker};
+use screen::Screen;
 use shell::Shell;
+use viewer::Viewer;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
@@ -26,31 +45,39 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use super::args::Args;
-use super::open::open;
 use super::{Outcome, headless};
 use crate::scene::MAX_PICTURE_EDGE;
 use crate::{Error, Result, Scene};
-use screen::Screen;
+
+/// How long the window stays hidden for its files. After that it opens, and shows their progress.
+const PATIENCE: Duration = Duration::from_millis(400);
 
 pub(super) fn run(args: Args) -> Outcome {
-    let args = &args;
-    let Ok(event_loop) = EventLoop::new() else { return headless::without_display(args) };
-    let mut app = App { args, shell: None, outcome: Ok(()) };
+    let Ok(event_loop) = EventLoop::new() else { return headless::without_display(&args) };
+    let proxy = event_loop.create_proxy();
+    // It fails only once the window has closed.
+    let waker = Arc::new(move || proxy.send_event(()).unwrap_or(()));
+    let mut app = App { args: Arc::new(args), waker, shell: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).map_err(window_error)?;
     app.outcome
 }
 
-struct App<'a> {
-    args: &'a Args,
+struct App {
+    args: Arc<Args>,
+    waker: Waker,
     shell: Option<Shell>,
     outcome: Outcome,
 }
 
-impl ApplicationHandler for App<'_> {
+impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.shell.is_none() {
-            self.outcome = start(self.args, event_loop).map(|shell| self.shell = Some(shell));
+            self.outcome = self.start(event_loop).map(|shell| self.shell = Some(shell));
         }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        self.shell.iter_mut().for_each(Shell::ask_for_frame);
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
@@ -61,7 +88,7 @@ impl ApplicationHandler for App<'_> {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         match &mut self.shell {
-            Some(shell) if !shell.is_closed() => {
+            Some(shell) if shell.outcome.is_none() => {
                 event_loop
                     .set_control_flow(shell.wake(Instant::now()).map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
             }
@@ -72,19 +99,21 @@ impl ApplicationHandler for App<'_> {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go before the connection to the display does.
-        self.shell = None;
+        if let Some(Err(error)) = self.shell.take().and_then(|shell| shell.outcome) {
+            self.outcome = Err(error.into());
+        }
     }
 }
 
-/// Loads the files while the window and the device start. The window stays hidden until it has a picture.
-fn start(args: &Args, event_loop: &ActiveEventLoop) -> Outcome<Shell> {
-    let (opened, screen) = std::thread::scope(|scope| {
-        let loading = scope.spawn(|| open(args));
-        let screen = hidden_window(args, event_loop).and_then(|window| Screen::new(window, event_loop));
-        (loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), screen)
-    });
-    let (scene, assets) = opened?;
-    Ok(Shell::new(screen?, scene, assets)?)
+impl App {
+    /// Loads the files while the window and the device start. An error before the window shows is the command's.
+    fn start(&self, event_loop: &ActiveEventLoop) -> Outcome<Shell> {
+        let (mut viewer, display) = (Viewer::new(self.waker.clone()), event_loop.owned_display_handle());
+        viewer.load(Task::Arguments(self.args.clone()));
+        let screen = hidden_window(&self.args, event_loop).and_then(|window| Screen::new(window, &display));
+        viewer.finish_loading(PATIENCE)?;
+        Ok(Shell::new(screen?, display, viewer)?)
+    }
 }
 
 fn hidden_window(args: &Args, event_loop: &ActiveEventLoop) -> Result<Arc<Window>> {
@@ -95,13 +124,8 @@ fn hidden_window(args: &Args, event_loop: &ActiveEventLoop) -> Result<Arc<Window
         None if cfg!(target_os = "linux") => PhysicalSize::<u32>::from(default).into(),
         None => LogicalSize::<u32>::from(default).into(),
     };
-    let attributes = Window::default_attributes().with_title(title(args)).with_inner_size(size).with_visible(false);
+    let attributes = Window::default_attributes().with_title("lampyr").with_inner_size(size).with_visible(false);
     event_loop.create_window(attributes).map(Arc::new).map_err(window_error)
-}
-
-fn title(args: &Args) -> String {
-    let names: Vec<_> = args.files.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy())).collect();
-    if names.is_empty() { "lampyr".into() } else { format!("{} - lampyr", names.join(", ")) }
 }
 
 fn window_error(error: impl std::fmt::Display) -> Error {

@@ -1,9 +1,10 @@
-//! From pointer events to motions of the camera.
+//! From pointer events to gestures on the picture.
 
-use egui::{Event, MouseWheelUnit, PointerButton, Pos2};
+use egui::{Context, Event, MouseWheelUnit, Order, PointerButton, Pos2, Rect};
 use glam::DVec2;
 
 use super::navigate::Motion;
+use super::sight::in_heights;
 
 /// The magnification for a drag of the picture's height.
 const ZOOM_PER_HEIGHT: f64 = 8.0;
@@ -11,61 +12,79 @@ const ZOOM_PER_HEIGHT: f64 = 8.0;
 const NOTCH: f64 = 0.06;
 
 /// The mouse's lines in the help.
-pub(super) const HELP: [(&[&str], &str); 3] = [
+pub(super) const CAMERA_HELP: &[(&[&str], &str)] = &[
     (&["Left drag"], "Orbit"),
     (&["Middle drag"], "Pan; also Shift + left drag"),
     (&["Wheel"], "Zoom; also right drag"),
+    (&["Double click"], "Centre on that point"),
 ];
+pub(super) const VOLUME_HELP: &[(&[&str], &str)] = &[(&["Ctrl", "Left drag"], "Level across, window up and down")];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Gesture {
+    Camera(Motion),
+    /// A drag, in heights of the picture, that shifts and widens a transfer function.
+    Window(DVec2),
+}
 
 struct Drag {
     button: PointerButton,
-    motion: fn(DVec2) -> Motion,
-    last: Pos2,
+    gesture: fn(DVec2) -> Gesture,
 }
 
 #[derive(Default)]
 pub(super) struct Mouse {
     drag: Option<Drag>,
+    position: Pos2,
+}
+
+/// Whether it is the picture that lies under `position`, and no widget.
+pub(super) fn is_on_picture(context: &Context, area: Rect, position: Pos2) -> bool {
+    area.contains(position) && context.layer_id_at(position).is_none_or(|layer| layer.order == Order::Background)
 }
 
 impl Mouse {
-    /// Takes events one by one, so that a whole drag that falls within one slow frame still counts. `height` is the
-    /// picture's, in points. Over a widget nothing starts, but a drag goes on.
-    pub fn motion(&mut self, event: &Event, height: f64, is_over_widget: bool) -> Option<Motion> {
+    /// Takes events one by one, so that a whole drag that falls within one slow frame still counts. `area` is the
+    /// picture's. Over a widget nothing starts, but a drag goes on.
+    pub fn gesture(&mut self, context: &Context, event: &Event, area: Rect) -> Option<Gesture> {
+        let is_free = |position| is_on_picture(context, area, position);
+        let towards = in_heights(self.position - area.center(), area);
         match *event {
-            Event::PointerButton { pos, button, pressed: true, modifiers, .. } if !is_over_widget => {
-                let motion: fn(DVec2) -> Motion = match button {
-                    PointerButton::Primary if !modifiers.shift => Motion::Orbit,
-                    PointerButton::Primary | PointerButton::Middle => Motion::Pan,
-                    PointerButton::Secondary => |drag| zoom(drag.y),
+            Event::PointerButton { pos, button, pressed: true, modifiers, .. } if is_free(pos) => {
+                let gesture: fn(DVec2) -> Gesture = match button {
+                    PointerButton::Primary if modifiers.command => Gesture::Window,
+                    PointerButton::Primary if !modifiers.shift => |drag| Gesture::Camera(Motion::Orbit(drag)),
+                    PointerButton::Primary | PointerButton::Middle => |drag| Gesture::Camera(Motion::Pan(drag)),
+                    PointerButton::Secondary => |drag| zoom(drag.y, DVec2::ZERO),
                     PointerButton::Extra1 | PointerButton::Extra2 => return None,
                 };
-                self.drag = Some(Drag { button, motion, last: pos });
+                (self.drag, self.position) = (Some(Drag { button, gesture }), pos);
             }
             Event::PointerButton { button, pressed: false, .. } => {
                 self.drag.take_if(|drag| drag.button == button);
             }
             Event::WindowFocused(false) => self.drag = None,
-            Event::PointerMoved(pos) => {
-                let drag = self.drag.as_mut().filter(|drag| drag.last != pos)?;
-                let moved = pos - std::mem::replace(&mut drag.last, pos);
-                return Some((drag.motion)(DVec2::new(moved.x.into(), (-moved.y).into()) / height));
+            Event::PointerMoved(pos) if pos != self.position => {
+                let moved = in_heights(pos - std::mem::replace(&mut self.position, pos), area);
+                return self.drag.as_ref().map(|drag| (drag.gesture)(moved));
             }
-            Event::MouseWheel { unit, delta, .. } if !is_over_widget && delta.y != 0.0 => {
+            Event::MouseWheel { unit, delta, .. } if is_free(self.position) && delta.y != 0.0 => {
                 let heights = match unit {
-                    MouseWheelUnit::Point => height.recip(),
-                    MouseWheelUnit::Line => NOTCH,
-                    MouseWheelUnit::Page => 1.0,
+                    MouseWheelUnit::Point => -in_heights(delta, area).y,
+                    MouseWheelUnit::Line => f64::from(delta.y) * NOTCH,
+                    MouseWheelUnit::Page => delta.y.into(),
                 };
-                return Some(zoom(f64::from(delta.y) * heights));
+                return Some(zoom(heights, towards));
             }
-            Event::Zoom(pinch) if !is_over_widget && pinch.is_finite() => return Some(Motion::Zoom(pinch.into())),
+            Event::Zoom(pinch) if is_free(self.position) && pinch.is_finite() => {
+                return Some(Gesture::Camera(Motion::Zoom(pinch.into(), towards)));
+            }
             _ => {}
         }
         None
     }
 }
 
-fn zoom(heights: f64) -> Motion {
-    Motion::Zoom(ZOOM_PER_HEIGHT.powf(heights))
+fn zoom(heights: f64, towards: DVec2) -> Gesture {
+    Gesture::Camera(Motion::Zoom(ZOOM_PER_HEIGHT.powf(heights), towards))
 }

@@ -1,8 +1,8 @@
-//! Orbiting, panning and zooming.
+//! Moving the camera.
 
-use glam::{DQuat, DVec2};
+use glam::{DQuat, DVec2, DVec3};
 
-use crate::scene::{Camera, Pose};
+use crate::scene::{Camera, Extent, Pose};
 use crate::{Assets, Result, Scene};
 
 /// For a drag of the picture's height.
@@ -17,8 +17,16 @@ const POLE_GAP: f64 = 1e-4;
 pub(super) enum Motion {
     Orbit(DVec2),
     Pan(DVec2),
-    /// How many times larger things become.
-    Zoom(f64),
+    /// How many times larger things become, and the place, from the picture's centre, that stays where it is.
+    Zoom(f64, DVec2),
+    /// Has the camera look at this point, and turn about it from then on.
+    Centre(DVec3),
+    /// Looks from this direction, given along the content's own side, up and front.
+    Side(DVec3),
+    /// Looks from this direction in the world.
+    From(DVec3),
+    /// Frames all the content, from the same direction.
+    Fit,
 }
 
 /// Moves the scene's camera, which from then on is no longer fitted to the content.
@@ -26,12 +34,40 @@ pub(super) fn navigate(scene: &mut Scene, assets: &Assets, aspect: f64, motion: 
     let extent = assets.extent(scene)?;
     let pose = scene.camera.fit(&extent, aspect);
     let half = half_picture(&scene.camera, pose, aspect);
-    scene.camera.place(match motion {
+    let (forward, per_height) = (pose.axes()[2], 2.0 * half / DVec2::new(aspect, 1.0));
+    let pose = match motion {
         Motion::Orbit(drag) => orbited(pose, drag * half.signum() * ORBIT_DEGREES),
-        Motion::Pan(drag) => panned(pose, drag * 2.0 * half / DVec2::new(aspect, 1.0)),
-        Motion::Zoom(factor) => zoomed(pose, factor, extent.radius),
-    });
+        Motion::Pan(drag) => panned(pose, drag * per_height),
+        Motion::Zoom(factor, towards) => {
+            let nearer = zoomed(pose, factor, extent.radius);
+            panned(nearer, towards * per_height * (nearer.distance() / pose.distance() - 1.0))
+        }
+        Motion::Centre(target) => {
+            // What lies at the point keeps its size.
+            let distance = if scene.camera.orthographic { pose.distance() } else { (target - pose.eye).dot(forward) };
+            Pose { eye: target - forward * distance.max(extent.radius / ZOOM_RANGE), target, ..pose }
+        }
+        Motion::Side(side) => {
+            let direction = extent.up.cross(extent.front) * side.x + extent.up * side.y + extent.front * side.z;
+            seen_from(pose, direction, &extent)
+        }
+        Motion::From(direction) => seen_from(pose, direction, &extent),
+        Motion::Fit => {
+            let camera = Camera { eye: None, target: None, ..scene.camera.clone() };
+            let fitted = assets.pose(&Scene { camera, ..scene.clone() }, aspect)?;
+            Pose { eye: fitted.target - forward * fitted.distance(), target: fitted.target, ..pose }
+        }
+    };
+    scene.camera.place(pose);
     Ok(())
+}
+
+/// From above or below, the eye stands a hair in front of the pole, so that the turntable keeps its axis.
+fn seen_from(pose: Pose, direction: DVec3, extent: &Extent) -> Pose {
+    const HAIR: f64 = 1e-6;
+    let is_polar = direction.cross(extent.up).length() < HAIR;
+    let direction = if is_polar { direction + extent.front * HAIR } else { direction };
+    Pose { eye: pose.target + direction.normalize() * pose.distance(), up: extent.up, ..pose }
 }
 
 /// Half the picture's width and height at the target, in the world's units; negative where the lens mirrors.
@@ -67,8 +103,6 @@ fn zoomed(pose: Pose, factor: f64, radius: f64) -> Pose {
 
 #[cfg(test)]
 mod tests {
-    use glam::DVec3;
-
     use super::*;
 
     const ASPECT: f64 = 1.6;
@@ -138,12 +172,45 @@ mod tests {
     }
 
     #[test]
+    fn zooming_keeps_what_is_under_the_pointer_there() {
+        let point = DVec3::new(0.7, -0.4, 0.0);
+        for camera in cameras() {
+            let pointer = on_screen(&after(&camera, &[]), point);
+            let zoomed = after(&camera, &[Motion::Zoom(3.0, pointer), Motion::Zoom(0.8, pointer)]);
+            assert!(on_screen(&zoomed, point).abs_diff_eq(pointer, 1e-12), "{camera:?}");
+            assert!((pose(&zoomed).distance() - 5.0 / 2.4).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn centring_brings_a_point_to_the_middle_at_the_size_that_it_had() {
+        let point = DVec3::new(0.7, -0.4, 2.0);
+        for camera in cameras() {
+            let [before, centred] = [after(&camera, &[]), after(&camera, &[Motion::Centre(point)])];
+            let size = |scene| on_screen(scene, point + DVec3::X) - on_screen(scene, point);
+            assert_eq!(pose(&centred).target, point);
+            assert!(size(&centred).abs_diff_eq(size(&before), 1e-12), "{camera:?}");
+        }
+    }
+
+    #[test]
+    fn axis_views_stand_upright_and_the_top_view_has_the_front_at_its_foot() {
+        let (x, y, z) = (DVec3::X, DVec3::Y, DVec3::Z);
+        for (side, expected) in [(z, [x, y, -z]), (x, [-z, y, -x]), (y, [x, -z, -y]), (-y, [x, z, y])] {
+            let pose = pose(&after(&cameras()[4], &[Motion::Orbit(DVec2::new(0.2, 0.9)), Motion::Side(side)]));
+            let is_right = pose.axes().iter().zip(expected).all(|(axis, expected)| axis.abs_diff_eq(expected, 1e-5));
+            assert!(is_right && pose.up == y, "{pose:?} from {side}");
+        }
+    }
+
+    #[test]
     fn zooming_magnifies_and_never_reaches_the_target_or_infinity() {
         for camera in cameras() {
-            let [before, zoomed] = [1.0, 2.0].map(|by| on_screen(&after(&camera, &[Motion::Zoom(by)]), DVec3::X));
+            let [before, zoomed] =
+                [1.0, 2.0].map(|by| on_screen(&after(&camera, &[Motion::Zoom(by, DVec2::ZERO)]), DVec3::X));
             assert!(zoomed.abs_diff_eq(before * 2.0, 1e-12));
-            assert_eq!(pose(&after(&camera, &[Motion::Zoom(1e9); 50])).distance(), 1.0 / ZOOM_RANGE);
-            assert_eq!(pose(&after(&camera, &[Motion::Zoom(0.0)])).distance(), ZOOM_RANGE);
+            assert_eq!(pose(&after(&camera, &[Motion::Zoom(1e9, DVec2::ZERO); 50])).distance(), 1.0 / ZOOM_RANGE);
+            assert_eq!(pose(&after(&camera, &[Motion::Zoom(0.0, DVec2::ZERO)])).distance(), ZOOM_RANGE);
         }
     }
 }

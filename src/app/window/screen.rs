@@ -1,10 +1,12 @@
 //! The window's surface, and painting egui's shapes on it.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use egui::{ClippedPrimitive, TextureId, TexturesDelta};
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
-use winit::event_loop::ActiveEventLoop;
+use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::window_error;
@@ -19,8 +21,9 @@ pub(super) struct Screen {
     configured: Option<[u32; 2]>,
     format: TextureFormat,
     painter: egui_wgpu::Renderer,
-    /// The scene's picture, as egui knows it.
-    picture: Option<(wgpu::TextureView, TextureId)>,
+    /// The canvas's textures, as egui knows them.
+    pictures: [Option<(wgpu::TextureView, TextureId)>; 2],
+    is_lost: Arc<AtomicBool>,
     instance: wgpu::Instance,
     pub gpu: Gpu,
     pub window: Arc<Window>,
@@ -28,9 +31,9 @@ pub(super) struct Screen {
 
 impl Screen {
     /// Opens the best adapter that can draw in `window`.
-    pub fn new(window: Arc<Window>, event_loop: &ActiveEventLoop) -> Result<Self> {
+    pub fn new(window: Arc<Window>, display: &OwnedDisplayHandle) -> Result<Self> {
         let (instance, adapter) = AdapterChoice::from_env()?.pick(
-            || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(event_loop.owned_display_handle())),
+            || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display.clone())),
             |instance, adapter| instance.create_surface(&window).is_ok_and(|own| adapter.is_surface_supported(&own)),
         )?;
         let surface = instance.create_surface(window.clone()).map_err(window_error)?;
@@ -39,7 +42,10 @@ impl Screen {
         let gpu = Gpu::open(adapter)?;
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let painter = gpu.checked(|| Ok(egui_wgpu::Renderer::new(gpu.device(), format, options)))?;
-        Ok(Self { surface: Some(surface), configured: None, format, painter, picture: None, instance, gpu, window })
+        let (pictures, is_lost): (_, Arc<AtomicBool>) = Default::default();
+        let flag = is_lost.clone();
+        gpu.device().set_device_lost_callback(move |_, _| flag.store(true, Relaxed));
+        Ok(Self { surface: Some(surface), configured: None, format, painter, pictures, is_lost, instance, gpu, window })
     }
 
     /// The window's size in pixels, as far as a texture can match it.
@@ -48,16 +54,29 @@ impl Screen {
         <[u32; 2]>::from(self.window.inner_size()).map(|edge| edge.min(limit))
     }
 
-    /// The name by which shapes can show `view`. It replaces the picture named before.
-    pub fn name_picture(&mut self, view: &wgpu::TextureView) -> TextureId {
-        match &self.picture {
-            Some((known, id)) if known == view => return *id,
-            Some((_, id)) => self.painter.free_texture(id),
-            None => {}
+    pub fn is_lost(&self) -> bool {
+        self.is_lost.load(Relaxed)
+    }
+
+    /// Has the device lost, as a driver's reset would.
+    pub fn destroy_device(&self) {
+        self.gpu.device().destroy();
+        // wgpu reports the loss once the queue is empty. Whatever else this says is of a device that is gone.
+        self.gpu.wait().ok();
+    }
+
+    /// The names by which shapes can show these views, each with whether it is to be smoothed. Earlier names lapse.
+    pub fn name_pictures(&mut self, views: [Option<(&wgpu::TextureView, bool)>; 2]) -> [Option<TextureId>; 2] {
+        for (slot, wanted) in self.pictures.iter_mut().zip(views) {
+            if let Some((_, id)) = slot.take_if(|(known, _)| wanted.is_none_or(|wanted| wanted.0 != known)) {
+                self.painter.free_texture(&id);
+            }
+            if let (None, Some((view, is_smoothed))) = (&slot, wanted) {
+                let filter = if is_smoothed { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+                *slot = Some((view.clone(), self.painter.register_native_texture(self.gpu.device(), view, filter)));
+            }
         }
-        let id = self.painter.register_native_texture(self.gpu.device(), view, wgpu::FilterMode::Nearest);
-        self.picture = Some((view.clone(), id));
-        id
+        self.pictures.each_ref().map(|slot| slot.as_ref().map(|named| named.1))
     }
 
     /// The texture to paint next, or `None` if there is none for now.
@@ -112,6 +131,10 @@ impl Screen {
         mut textures: TexturesDelta,
         pixels_per_point: f32,
     ) -> Result<()> {
+        if self.is_lost() {
+            textures.clear();
+            return Ok(());
+        }
         let gpu = self.gpu.clone();
         gpu.checked(|| {
             for (id, deltas) in textures.set.drain() {

@@ -1,160 +1,266 @@
 //! All that the user can change, and what input does to it.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::Event;
-use glam::DVec2;
+use egui::{Context, Event, FocusDirection, Key, Modifiers, PointerButton, Rect, Ui};
 
+use super::canvas::Drawn;
+use super::curve::{self, Window};
+use super::files::{Files, Task, Waker, name_of};
+use super::history::{History, Step};
 use super::keys::{self, Action};
-use super::mouse::Mouse;
-use super::navigate::navigate;
+use super::message::Message;
+use super::mouse::{Gesture, Mouse, is_on_picture};
+use super::navigate::{Motion, navigate};
+use super::panel::{self, Panel};
+use super::pick::pick;
+use super::sight::{Sight, aspect_of};
 use crate::render::Report;
-use crate::scene::Camera;
-use crate::{Assets, Error, Result, Scene};
+use crate::scene::{Camera, Pose};
+use crate::{Assets, Result, Scene};
+
+/// How long after its last change a scene counts as moving: with a button held, and with none.
+const HELD_PATIENCE: Duration = Duration::from_millis(450);
+const FREE_PATIENCE: Duration = Duration::from_millis(180);
 
 /// What input asks for that takes a window or a GPU.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Request {
     SavePicture,
+    SaveFigure(PathBuf),
+    RestartDevice,
     Quit,
-}
-
-pub(super) struct Message {
-    pub text: String,
-    pub is_error: bool,
-    pub until: Instant,
 }
 
 pub(super) struct Viewer {
     pub scene: Scene,
     pub assets: Assets,
+    /// Goes up whenever `assets` change.
+    pub data_version: u64,
+    pub files: Files,
+    pub history: History,
+    pub panel: Panel,
+    /// The part of the window that shows the picture, in points.
+    pub area: Rect,
     pub is_paused: bool,
     pub shows_help: bool,
     pub shows_overlay: bool,
     pub message: Option<Message>,
-    opening_camera: Camera,
+    pub requests: Vec<Request>,
+    pub opening_camera: Camera,
     mouse: Mouse,
     /// When the scene's time was last advanced, while it runs.
     last_tick: Option<Instant>,
+    /// While the user's hand is changing the scene.
+    pub moving_until: Option<Instant>,
 }
 
 impl Viewer {
-    pub fn new(scene: Scene, assets: Assets) -> Self {
+    /// With an empty scene.
+    pub fn new(waker: Waker) -> Self {
+        let (scene, files) = (Scene::default(), Files::new(waker));
         Self {
+            history: History::new(Step { scene: scene.clone(), source: files.source.clone() }),
             opening_camera: scene.camera.clone(),
             scene,
-            assets,
+            assets: Assets::default(),
+            data_version: 0,
+            files,
+            panel: Panel::default(),
+            area: Rect::ZERO,
             is_paused: false,
             shows_help: false,
             shows_overlay: true,
             message: None,
+            requests: Vec::new(),
             mouse: Mouse::default(),
             last_tick: None,
+            moving_until: None,
         }
     }
 
+    /// Behind a dialog time stands still, so that what is saved is what was seen.
     pub fn is_playing(&self) -> bool {
-        !self.is_paused && self.scene.is_animated()
+        !self.is_paused && self.scene.is_animated() && !self.files.chooser.is_open()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.moving_until.is_some()
+    }
+
+    pub fn title(&self) -> String {
+        let names: Vec<_> = self.files.source.borrow().namesakes(&self.scene).into_iter().map(name_of).collect();
+        if names.is_empty() { "lampyr".into() } else { format!("{} - lampyr", names.join(", ")) }
+    }
+
+    /// In pixels.
+    pub fn picture_size(&self, pixels_per_point: f32) -> [u32; 2] {
+        <[f32; 2]>::from(self.area.size() * pixels_per_point).map(|edge| edge.round().max(1.0) as u32)
+    }
+
+    pub fn figure_size(&self, pixels_per_point: f32) -> [u32; 2] {
+        self.scene.picture.size.unwrap_or(self.picture_size(pixels_per_point))
+    }
+
+    pub fn report(&mut self, result: Result<()>) {
+        if let Err(error) = result {
+            self.message = Some(Message::error(&error));
+        }
+    }
+
+    /// Acts on a frame's input, and shows the panel. `drawn` is of the picture on screen.
+    pub fn interact(&mut self, ui: &mut Ui, drawn: &Drawn, now: Instant) {
+        let before = self.scene.clone();
+        self.area = panel::picture_area(ui.content_rect(), self.shows_overlay, ui.pixels_per_point());
+        // egui may lay a frame out twice, and nothing must happen twice.
+        if ui.current_pass_index() == 0 {
+            for event in ui.input(|input| input.events.clone()) {
+                let handled = self.handle(ui, &event, &drawn.report);
+                self.report(handled);
+            }
+            let centred = self.centre_on_double_click(ui);
+            self.report(centred);
+            self.area = panel::picture_area(ui.content_rect(), self.shows_overlay, ui.pixels_per_point());
+        }
+        if self.area != ui.content_rect() {
+            let edited = self.edit_in_panel(ui, drawn);
+            self.report(edited);
+        }
+        self.follow_hand(ui, self.scene != before, now);
+        self.tend_files(ui);
+        if !self.is_moving() && !ui.input(|input| input.pointer.any_down()) && !ui.text_edit_focused() {
+            self.history.record(&self.scene, &self.files.source);
+        }
+        self.advance(now);
     }
 
     /// Runs the scene's time on to `now`, and drops a message that has been up long enough.
-    pub fn advance(&mut self, now: Instant) {
+    fn advance(&mut self, now: Instant) {
         let tick = self.is_playing().then_some(now);
         if let (Some(last), Some(now)) = (self.last_tick, tick) {
             self.scene.time += (now - last).as_secs_f64();
         }
         self.last_tick = tick;
-        self.message.take_if(|message| message.until <= now);
+        self.message.take_if(|message| message.until.is_some_and(|until| until <= now));
     }
 
-    pub fn announce(&mut self, news: Result<String>) {
-        let is_error = news.is_err();
-        let until = Instant::now() + Duration::from_secs(if is_error { 8 } else { 3 });
-        self.message = Some(Message { text: news.unwrap_or_else(|error| error.to_string()), is_error, until });
+    fn follow_hand(&mut self, context: &Context, has_changed: bool, now: Instant) {
+        let goes_on = |event: &Event| {
+            matches!(event, Event::MouseWheel { .. } | Event::Zoom(_) | Event::Key { repeat: true, .. })
+        };
+        let (is_held, is_released, goes_on) = context
+            .input(|input| (input.pointer.any_down(), input.pointer.any_released(), input.events.iter().any(goes_on)));
+        self.moving_until = match () {
+            _ if has_changed && is_held => Some(now + HELD_PATIENCE),
+            _ if has_changed && goes_on => Some(now + FREE_PATIENCE),
+            _ => self.moving_until.filter(|until| !is_released && now < *until),
+        };
+        if let Some(until) = self.moving_until {
+            context.request_repaint_after(until - now);
+        }
     }
 
-    /// Acts on `event`, unless a widget wants it. `report` is that of the picture on screen.
-    pub fn handle(&mut self, context: &egui::Context, event: &Event, report: &Report) -> Option<Request> {
-        let size = context.content_rect().size().max(egui::Vec2::splat(1.0));
-        let size = DVec2::new(size.x.into(), size.y.into());
-        let handled = match *event {
-            Event::Key { key, pressed: true, repeat, modifiers, .. } if !context.egui_wants_keyboard_input() => {
-                let (binding, action) = keys::find(key, modifiers).filter(|found| !repeat || found.1.repeats())?;
-                match binding.topic.lack(&self.scene) {
-                    Some(lack) => {
-                        self.announce(Ok(lack.into()));
-                        return None;
-                    }
-                    None => self.perform(action, size.x / size.y, report),
-                }
-            }
+    fn edit_in_panel(&mut self, ui: &mut Ui, drawn: &Drawn) -> Result<()> {
+        let (before, sight) = (self.scene.clone(), Sight::new(&self.scene, &self.assets, self.area)?);
+        let (actions, shown) = panel::show(ui, self, drawn, sight.pose);
+        if self.scene != before {
+            self.scene.validate().inspect_err(|_| self.scene = before.clone())?;
+            self.hold_camera(&before, sight.pose);
+            ui.request_repaint();
+        }
+        actions.into_iter().try_for_each(|action| self.perform(ui, action, &drawn.report)).and(shown)
+    }
+
+    /// Keeps a fitted camera at `pose`, where it stood in `before`, rather than have it follow a change of content.
+    pub fn hold_camera(&mut self, before: &Scene, pose: Pose) {
+        let has_moved = || self.assets.pose(&self.scene, aspect_of(self.area)).is_ok_and(|now| now != pose);
+        if self.scene.camera == before.camera && !before.is_empty() && has_moved() {
+            self.scene.camera.place(pose);
+        }
+    }
+
+    /// Acts on `event`, unless a widget wants it.
+    fn handle(&mut self, context: &Context, event: &Event, report: &Report) -> Result<()> {
+        let (key, modifiers, repeat) = match *event {
+            Event::Key { key, pressed: true, repeat, modifiers, .. } => (key, modifiers, repeat),
+            Event::Copy => (Key::C, Modifiers::CTRL, false),
             _ => {
-                let motion = self.mouse.motion(event, size.y, context.is_pointer_over_egui())?;
-                navigate(&mut self.scene, &self.assets, size.x / size.y, motion).map(|()| None)
+                return match self.mouse.gesture(context, event, self.area) {
+                    Some(Gesture::Camera(motion)) => self.perform(context, Action::Camera(motion), report),
+                    Some(Gesture::Window(drag)) => self.drag_window(drag),
+                    None => Ok(()),
+                };
             }
         };
-        handled.unwrap_or_else(|error: Error| {
-            self.announce(Err(error));
-            None
-        })
+        let Some((binding, action)) = keys::find(key, modifiers).filter(|found| !repeat || found.1.repeats()) else {
+            return Ok(());
+        };
+        let is_taken = match action {
+            Action::Quit => false,
+            _ if self.files.chooser.is_open() => true,
+            Action::SaveScene | Action::SavePicture | Action::Choose(_) => false,
+            _ => context.egui_wants_keyboard_input(),
+        };
+        if is_taken || key == Key::Tab && modifiers.shift {
+            return Ok(());
+        }
+        // Tab would also move the focus into the panel, which would then take every key. Shift + Tab is for that.
+        context.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+        match binding.topic.lack(&self.scene) {
+            Some(lack) => self.message = Some(Message::news(lack.into())),
+            None => self.perform(context, action, report)?,
+        }
+        Ok(())
     }
 
-    fn perform(&mut self, action: Action, aspect: f64, report: &Report) -> Result<Option<Request>> {
+    fn drag_window(&mut self, drag: glam::DVec2) -> Result<()> {
+        let (before, pose) = (self.scene.clone(), self.assets.pose(&self.scene, aspect_of(self.area))?);
+        let Some(object) = self.scene.volumes.get_mut(self.panel.volume()) else { return Ok(()) };
+        let mut function = curve::editable(object, &self.assets)?;
+        let window = Window::of(&function);
+        window.dragged(drag, window.width).fit(&mut function);
+        curve::adopt(object, function)?;
+        self.hold_camera(&before, pose);
+        Ok(())
+    }
+
+    fn centre_on_double_click(&mut self, context: &Context) -> Result<()> {
+        let pointer = context.input(|input| input.pointer.clone());
+        let clicked = pointer.interact_pos().filter(|_| pointer.button_double_clicked(PointerButton::Primary));
+        let Some(position) = clicked.filter(|&position| is_on_picture(context, self.area, position)) else {
+            return Ok(());
+        };
+        let ray = Sight::new(&self.scene, &self.assets, self.area)?.ray(position);
+        let Some(point) = pick(&self.scene, &self.assets, ray)? else { return Ok(()) };
+        navigate(&mut self.scene, &self.assets, aspect_of(self.area), Motion::Centre(point))
+    }
+
+    pub fn perform(&mut self, context: &Context, action: Action, report: &Report) -> Result<()> {
+        let aspect = aspect_of(self.area);
         match action {
-            Action::Request(request) => return Ok(Some(request)),
             Action::Edit(edit) => edit.apply(&mut self.scene, &self.assets, aspect, report)?,
+            Action::Camera(motion) => navigate(&mut self.scene, &self.assets, aspect, motion)?,
+            Action::ResetCamera => self.scene.camera = self.opening_camera.clone(),
+            Action::Go(_) if self.files.loader.is_busy() => self.message = Some(Message::news("Still loading".into())),
+            Action::Go(direction) => self.go(direction),
+            Action::Choose(purpose) => self.choose(purpose),
+            Action::Demo(demo) => self.load(Task::Demo(demo)),
+            Action::Clear => self.clear(),
+            Action::Reload => self.load(Task::Reload(self.all_files())),
+            Action::SaveScene => self.save_scene()?,
+            Action::CopyCommand => self.copy_command(context)?,
+            Action::SavePicture => self.requests.push(Request::SavePicture),
+            Action::RestartDevice => self.requests.push(Request::RestartDevice),
+            Action::Quit => self.requests.push(Request::Quit),
             Action::ToggleHelp => self.shows_help ^= true,
-            Action::CloseHelp => self.shows_help = false,
+            Action::Dismiss => (self.shows_help, self.message) = (false, None),
             Action::ToggleOverlay => self.shows_overlay ^= true,
             Action::TogglePause => self.is_paused ^= true,
-            Action::ResetCamera => self.scene.camera = self.opening_camera.clone(),
         }
-        Ok(None)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use egui::{Key, Modifiers};
-
-    use super::*;
-    use crate::Demo;
-
-    fn press(viewer: &mut Viewer, key: Key, repeat: bool) -> Option<Request> {
-        let event = Event::Key { key, physical_key: None, pressed: true, repeat, modifiers: Modifiers::NONE };
-        viewer.handle(&egui::Context::default(), &event, &Report::default())
-    }
-
-    #[test]
-    fn time_runs_on_from_the_scenes_own_and_stands_still_through_a_pause() {
-        let mut viewer = Viewer::new(Scene { time: 8.0, ..Demo::Phong.scene() }, Assets::default());
-        let start = Instant::now();
-        let times = [(0, false), (2, false), (3, true), (50, false), (60, true), (61, false)].map(|(second, space)| {
-            if space {
-                press(&mut viewer, Key::Space, false);
-            }
-            viewer.advance(start + Duration::from_secs(second));
-            viewer.scene.time
-        });
-        assert_eq!(times, [8.0, 10.0, 10.0, 10.0, 10.0, 11.0]);
-    }
-
-    #[test]
-    fn a_held_key_saves_one_picture() {
-        let mut viewer = Viewer::new(Scene::default(), Assets::default());
-        assert_eq!(
-            [false, true].map(|repeat| press(&mut viewer, Key::F12, repeat)),
-            [Some(Request::SavePicture), None]
-        );
-    }
-
-    #[test]
-    fn a_key_with_nothing_to_act_on_says_so_for_a_while() {
-        let mut viewer = Viewer::new(Scene::default(), Assets::default());
-        press(&mut viewer, Key::ArrowLeft, false);
-        assert_eq!(viewer.scene, Scene::default());
-        assert_eq!(viewer.message.as_ref().unwrap().text, "This scene has no mirror");
-        viewer.advance(Instant::now() + Duration::from_secs(4));
-        assert!(viewer.message.is_none());
+        if !matches!(action, Action::Camera(_)) {
+            context.request_repaint();
+        }
+        Ok(())
     }
 }

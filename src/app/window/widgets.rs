@@ -1,17 +1,13 @@
-//! The overlay's look: its colours, cards and key caps.
+//! Cards and key caps, to lay over the picture.
 
 use egui::{
     Align2, Area, Color32, Context, FontId, Frame, Id, Margin, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2,
 };
 
-pub(super) const TEXT: Color32 = Color32::from_rgb(238, 240, 246);
-pub(super) const FAINT: Color32 = Color32::from_rgb(176, 182, 198);
-pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 208, 110);
-pub(super) const ERROR: Color32 = Color32::from_rgb(255, 150, 140);
-pub(super) const FONT: FontId = FontId::proportional(13.0);
+use super::theme::{FAINT, FONT, TEXT};
 
-/// Between a card and the window's edge.
-const INSET: f32 = 10.0;
+/// Between a card and the edge of what it lies on.
+pub(super) const INSET: f32 = 10.0;
 const PADDING: Margin = Margin::symmetric(10, 7);
 const CAP_HEIGHT: f32 = 19.0;
 const CAP_GAP: f32 = 3.0;
@@ -19,30 +15,33 @@ const CAP_GAP: f32 = 3.0;
 /// A dark, rounded card that stays legible over any picture.
 pub(super) struct Card {
     pub name: &'static str,
+    pub within: Rect,
     pub anchor: Align2,
     /// Whether it hides what is behind it and takes the mouse. Otherwise drags go through it.
     pub is_solid: bool,
 }
 
 impl Card {
-    /// The most that a card can hold in this window.
-    pub fn room(context: &Context) -> Vec2 {
-        (context.content_rect().size() - Vec2::splat(2.0 * INSET + 2.0) - PADDING.sum()).max(Vec2::splat(1.0))
+    /// The most that a card can hold.
+    pub fn room(within: Rect) -> Vec2 {
+        (within.size() - Vec2::splat(2.0 * INSET + 2.0) - PADDING.sum()).max(Vec2::splat(1.0))
     }
 
-    pub fn show(self, context: &Context, contents: impl FnOnce(&mut Ui)) {
+    /// Returns where it lies.
+    pub fn show(self, context: &Context, contents: impl FnOnce(&mut Ui)) -> Rect {
         let frame = Frame::new()
             .fill(Color32::from_rgba_unmultiplied(16, 18, 26, if self.is_solid { 255 } else { 200 }))
-            .stroke(Stroke::new(1.0, Color32::from_white_alpha(18)))
+            .stroke(Stroke::new(1.0, Color32::from_white_alpha(if self.is_solid { 36 } else { 18 })))
             .corner_radius(8)
             .inner_margin(PADDING);
         let id = Id::unique(self.name);
-        let area = Area::new(id).anchor(self.anchor, -self.anchor.to_sign() * INSET).fade_in(false);
+        let area = Area::new(id).constrain_to(self.within).anchor(self.anchor, -self.anchor.to_sign() * INSET);
         let order = if self.is_solid { egui::Order::Foreground } else { egui::Order::Middle };
         let before = context.memory(|memory| memory.area_rect(id)).map(|rect| rect.size());
-        let shown = area.order(order).interactable(self.is_solid).show(context, |ui| {
+        let shown = area.fade_in(false).order(order).interactable(self.is_solid).show(context, |ui| {
             frame.show(ui, |ui| {
-                ui.set_max_width(Self::room(context).x);
+                ui.set_max_width(Self::room(self.within).x);
+                (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing) = (15.0, vec2(16.0, 4.0));
                 contents(ui);
             });
         });
@@ -51,6 +50,7 @@ impl Card {
         if has_changed && self.anchor != Align2::LEFT_TOP {
             context.request_discard("a card changed size");
         }
+        shown.response.rect
     }
 }
 

@@ -4,6 +4,7 @@ mod content;
 mod pictures;
 mod renderer;
 mod stage;
+mod target;
 
 pub use content::{
     ball, ball_value, compass_color, face_on, fog, gallery, red_to_green, smooth_ball, uniform_volume, voxels_of,
@@ -14,6 +15,7 @@ use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 pub use renderer::{with_new_renderer, with_renderer, with_renderer_on};
 pub use stage::{Ray, Stage};
+pub use target::drawn_into_texture;
 
 /// The same numbers on every run.
 pub fn seeded(seed: u64) -> Xoshiro256PlusPlus {

@@ -1,0 +1,169 @@
+//! What dropped, chosen and changed files do to the viewer.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use egui::Context;
+
+use super::loader::{Effect, Loaded};
+use super::source::{Source, data_files};
+use super::{Purpose, SharedSource, Task, name_of, watcher};
+use crate::app::window::history::{Direction, History, Step};
+use crate::app::window::message::Message;
+use crate::app::window::navigate::{Motion, navigate};
+use crate::app::window::sight::aspect_of;
+use crate::app::window::viewer::Viewer;
+use crate::app::{Failure, Outcome, warn};
+use crate::{Error, Result, Scene};
+
+impl Viewer {
+    pub fn load(&mut self, task: Task) {
+        self.files.loader.push(task);
+        self.files.loader.start(&self.scene, &self.assets, &self.files.source.borrow());
+    }
+
+    /// Takes the running task's result, if that comes within `patience`.
+    pub fn finish_loading(&mut self, patience: Duration) -> Outcome {
+        let finished = self.files.loader.finish(patience).map(|loaded| self.take(loaded?).map_err(Failure::from));
+        self.files.loader.start(&self.scene, &self.assets, &self.files.source.borrow());
+        finished.unwrap_or(Ok(()))
+    }
+
+    /// Once a frame: acts on drops, dialogs, loads and changes on disk.
+    pub fn tend_files(&mut self, context: &Context) {
+        let dropped =
+            context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        self.drop_files(dropped);
+        if let Some((purpose, paths)) = self.files.chooser.show(context) {
+            let done = self.use_files(purpose, paths);
+            self.report(done);
+        }
+        match self.finish_loading(Duration::ZERO) {
+            Ok(()) => {}
+            Err(Failure::Usage(cause)) => self.report(Err(Error::Invalid(cause))),
+            Err(Failure::Failed(error)) => self.report(Err(error)),
+        }
+
+        if let Err(error) = self.files.watcher.follow(self.all_files()) {
+            self.message = Some(Message::warning(format!("Changes on disk will go unnoticed ({error}); F5 reloads.")));
+        }
+        let changed = self.files.watcher.take_changed(Instant::now());
+        if !changed.is_empty() {
+            self.load(Task::Reload(changed));
+        }
+        if self.files.watcher.is_waiting() {
+            context.request_repaint_after(watcher::QUIET);
+        }
+    }
+
+    pub fn all_files(&self) -> Vec<PathBuf> {
+        [self.files.source.borrow().documents(), data_files(&self.scene)].concat()
+    }
+
+    fn drop_files(&mut self, paths: Vec<PathBuf>) {
+        let (presets, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| Purpose::OpenPreset.accepts(path));
+        if !others.is_empty() {
+            self.load(Task::Add(others));
+        }
+        presets.into_iter().for_each(|path| self.load(Task::Preset(self.panel.volume(), path)));
+    }
+
+    fn use_files(&mut self, purpose: Purpose, mut paths: Vec<PathBuf>) -> Result<()> {
+        self.load(match purpose {
+            Purpose::Open | Purpose::OpenFolder => Task::Open(paths),
+            Purpose::Add => Task::Add(paths),
+            Purpose::OpenSky => Task::Sky(paths.remove(0)),
+            Purpose::OpenPreset => Task::Preset(self.panel.volume(), paths.remove(0)),
+            Purpose::SavePreset | Purpose::SaveScene | Purpose::SaveFigure => {
+                return self.save(purpose, paths.remove(0));
+            }
+        });
+        Ok(())
+    }
+
+    fn take(&mut self, Loaded { wanted, effect, assets, notes }: Loaded) -> Result<()> {
+        // The scene has been saved in the meantime, so that is what changes must be measured from.
+        if let Effect::Revise(source, changed) = &effect
+            && source.saves != self.files.source.borrow().saves
+        {
+            self.files.loader.push(Task::Reload(changed.clone()));
+            return Ok(());
+        }
+        self.history.record(&self.scene, &self.files.source);
+        self.message.take_if(|message| message.is_error());
+        // A fitted camera would follow the new data.
+        let pose = self.assets.pose(&self.scene, aspect_of(self.area))?;
+        self.assets = assets;
+        self.data_version += 1;
+        let before = self.scene.clone();
+        match effect {
+            Effect::Replace(source) => self.replace(wanted, source),
+            Effect::Go(direction) => self.go(direction),
+            Effect::Change(then) => {
+                self.scene = self.scene.rebased(&then, &wanted);
+                if self.panel.select_newest(&before, &self.scene) {
+                    self.scene.camera.place(pose);
+                    navigate(&mut self.scene, &self.assets, aspect_of(self.area), Motion::Fit)?;
+                } else {
+                    self.hold_camera(&before, pose);
+                }
+            }
+            Effect::Revise(source, changed) => {
+                let revised = source.as_read.clone();
+                let as_read = self.files.source.replace(source).as_read;
+                self.scene = self.scene.rebased(&as_read, &revised);
+                self.hold_camera(&before, pose);
+                // Saving the scene changes its file too, which is no news.
+                if as_read != revised || changed.iter().any(|path| data_files(&before).contains(path)) {
+                    let name = if let [path] = &changed[..] { name_of(path) } else { "the files".into() };
+                    self.message = Some(Message::news(format!("Reloaded {name}")));
+                }
+                if as_read.camera != revised.camera {
+                    self.opening_camera = revised.camera;
+                }
+            }
+        }
+        if !notes.is_empty() {
+            self.message = Some(Message::warning(notes.join("\n")));
+            warn(notes);
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        self.files.loader.cancel();
+        self.replace(Scene::default(), Source::default());
+    }
+
+    fn replace(&mut self, scene: Scene, source: Source) {
+        let is_first = self.scene == Scene::default() && self.history.peek(Direction::Undo).is_none();
+        self.adopt(Step { scene, source: SharedSource::new(source.into()) });
+        if is_first {
+            self.history = History::new(Step { scene: self.scene.clone(), source: self.files.source.clone() });
+        }
+    }
+
+    fn adopt(&mut self, Step { scene, source }: Step) {
+        if !SharedSource::ptr_eq(&source, &self.files.source) {
+            self.opening_camera = source.borrow().as_read.camera.clone();
+            self.panel.forget_scene();
+            (self.message, self.is_paused) = (None, false);
+        }
+        (self.scene, self.files.source) = (scene, source);
+    }
+
+    /// Undoes or redoes a step, once its data is loaded.
+    pub fn go(&mut self, direction: Direction) {
+        self.history.record(&self.scene, &self.files.source);
+        let Some(Step { scene, .. }) = self.history.peek(direction) else {
+            let verb = if direction == Direction::Undo { "undo" } else { "redo" };
+            self.message = Some(Message::news(format!("Nothing to {verb}")));
+            return;
+        };
+        if self.assets.extent(scene).is_err() || scene.sky.iter().any(|sky| self.assets.sky(&sky.path).is_err()) {
+            self.load(Task::Fetch(Box::new(scene.clone()), direction));
+        } else if let Some(step) = self.history.go(direction) {
+            self.adopt(step);
+        }
+    }
+}

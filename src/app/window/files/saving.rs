@@ -1,0 +1,89 @@
+//! Saving the scene, its figure and its transfer functions.
+
+use std::path::{Path, PathBuf};
+
+use egui::Context;
+
+use super::command::command;
+use super::source::Source;
+use super::{Purpose, name_of};
+use crate::app::window::message::Message;
+use crate::app::window::viewer::{Request, Viewer};
+use crate::assets::read_scene;
+use crate::{Error, Result, export};
+
+/// `stem.extension` in `folder`, or `stem-2.extension` and so on: the first that is no file's yet.
+pub(in crate::app::window) fn unused_name(folder: &Path, stem: &str, extension: &str) -> String {
+    let numbered = (2u64..).map(|number| format!("{stem}-{number}.{extension}"));
+    let mut names = std::iter::once(format!("{stem}.{extension}")).chain(numbered);
+    names.find(|name| folder.join(name).symlink_metadata().is_err()).unwrap_or_default()
+}
+
+impl Viewer {
+    /// Opens a dialog. It proposes a name that is free, and that says nothing of the data: that could be a patient's.
+    pub fn choose(&mut self, purpose: Purpose) {
+        let file = self.files.source.borrow().file.clone();
+        let beside_scene = file.as_deref().and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned()));
+        let folder = match purpose {
+            Purpose::SaveScene => beside_scene.or(self.files.chooser.folder.clone()),
+            _ => self.files.chooser.folder.clone().or(beside_scene),
+        };
+        let folder = folder.or(std::env::current_dir().ok()).unwrap_or_else(|| ".".into());
+        let own_stem = file.as_deref().and_then(Path::file_stem).map(|stem| stem.to_string_lossy());
+        let stem = match purpose {
+            Purpose::SaveScene => Some(own_stem.as_deref().unwrap_or("scene")),
+            Purpose::SaveFigure => Some("figure"),
+            Purpose::SavePreset => Some("preset"),
+            _ => None,
+        };
+        let name = stem.map(|stem| unused_name(&folder, stem, purpose.extensions()[0]));
+        self.files.chooser.ask(purpose, &folder, name.unwrap_or_default());
+    }
+
+    /// Saves the scene to its own file or, if it has none or that would lose something, asks for another.
+    pub fn save_scene(&mut self) -> Result<()> {
+        let Source { file, in_file, .. } = self.files.source.borrow().clone();
+        // A change on disk that could not be loaded is not in the scene, and must not be saved over.
+        let is_known = |file: &Path| !file.exists() || read_scene(file).ok() == in_file;
+        match file {
+            Some(file) if export::can_replace_scene(&file) && is_known(&file) => {
+                return self.save(Purpose::SaveScene, file);
+            }
+            Some(file) => {
+                let news = format!("{} has comments or changes that saving would lose, so it is kept.", name_of(&file));
+                self.message = Some(Message::warning(news));
+            }
+            None => {}
+        }
+        self.choose(Purpose::SaveScene);
+        Ok(())
+    }
+
+    pub(super) fn save(&mut self, purpose: Purpose, path: PathBuf) -> Result<()> {
+        match purpose {
+            Purpose::SaveScene => {
+                export::write_scene(&self.scene, &path)?;
+                let saved = Source::new(std::slice::from_ref(&path), read_scene(&path)?);
+                self.files.source.replace_with(|old| Source { saves: old.saves + 1, ..saved });
+            }
+            Purpose::SavePreset => {
+                let object = self.scene.volumes.get(self.panel.volume());
+                let object = object.ok_or_else(|| Error::Invalid("This scene has no volume".into()))?;
+                export::write_preset(self.assets.transfer(object)?, &path)?;
+            }
+            _ => {
+                self.message = Some(Message::news(format!("Drawing {}…", name_of(&path))));
+                self.requests.push(Request::SaveFigure(path));
+                return Ok(());
+            }
+        }
+        self.message = Some(Message::saved(&path));
+        Ok(())
+    }
+
+    pub fn copy_command(&mut self, context: &Context) -> Result<()> {
+        context.copy_text(command(&self.scene, self.figure_size(context.pixels_per_point()))?);
+        self.message = Some(Message::news("Copied the command that draws this figure".into()));
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! All that goes with one device, and the order of work in a frame.
+
+use std::time::{Duration, Instant};
+
+use egui::{Color32, Pos2, Rect, Ui, ViewportId, pos2, vec2};
+use winit::event::WindowEvent;
+
+use super::canvas::Canvas;
+use super::message::Message;
+use super::screen::Screen;
+use super::viewer::{Request, Viewer};
+use super::{overlay, panel, theme};
+use crate::Result;
+use crate::app::warn;
+
+/// How long to leave a surface that has no texture to give.
+const RETRY: Duration = Duration::from_millis(100);
+
+pub(super) struct Graphics {
+    canvas: Canvas,
+    /// With egui's context, whose fonts are in the device's textures.
+    input: egui_winit::State,
+    screen: Screen,
+    /// The surface's last complaint, so that it is not repeated at every retry.
+    fault: Option<String>,
+    pub has_quit: bool,
+}
+
+impl Graphics {
+    pub fn new(screen: Screen) -> Self {
+        let (context, window) = (egui::Context::default(), &screen.window);
+        theme::apply(&context);
+        let (scale, largest) = (window.scale_factor() as f32, screen.gpu.limits.max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(context, ViewportId::ROOT, window, Some(scale), None, Some(largest));
+        Self { canvas: Canvas::new(screen.gpu.clone()), input, screen, fault: None, has_quit: false }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.screen.is_lost()
+    }
+
+    /// Returns whether it calls for a frame.
+    pub fn handle(&mut self, event: &WindowEvent) -> bool {
+        self.input.on_window_event(&self.screen.window, event).repaint
+    }
+
+    /// Draws the picture that the first frame will show.
+    pub fn draw_ahead(&mut self, viewer: &mut Viewer) -> Result<()> {
+        let (whole, scale) = self.extent();
+        viewer.area = panel::picture_area(whole, viewer.shows_overlay, scale);
+        self.canvas.update(viewer, viewer.picture_size(scale));
+        self.canvas.drawn.error.take().map_or(Ok(()), Err)
+    }
+
+    /// The window in points, and the pixels in each.
+    fn extent(&self) -> (Rect, f32) {
+        let ([width, height], scale) = (self.screen.size(), self.screen.window.scale_factor() as f32);
+        (Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32) / scale), scale)
+    }
+
+    /// Returns how soon the next is wanted. Input is acted on even when nothing can be shown, so that Ctrl+Q works.
+    pub fn frame(&mut self, viewer: &mut Viewer, is_visible: bool) -> Option<Duration> {
+        self.serve(viewer);
+        if self.has_quit || self.is_lost() {
+            return None;
+        }
+        let size = self.screen.size();
+        let is_visible = is_visible && !size.contains(&0);
+        let acquired = if is_visible { self.screen.acquire(size) } else { Ok(None) };
+        let frame = self.tolerate(acquired).flatten();
+        let is_shown = frame.is_some();
+
+        let context = self.input.egui_ctx().clone();
+        let mut input = self.input.take_egui_input(&self.screen.window);
+        input.screen_rect = input.screen_rect.map(|_| self.extent().0);
+        let now = Instant::now();
+        let output = context.run_ui(input, |ui| {
+            viewer.interact(ui, &self.canvas.drawn, now);
+            if is_shown && !self.is_lost() {
+                self.show(ui, viewer);
+            }
+        });
+        self.input.handle_platform_output(&self.screen.window, output.platform_output);
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        let presented = self.screen.present(frame, &shapes, output.textures_delta, output.pixels_per_point);
+        let is_shown = self.tolerate(presented).is_some() && is_shown;
+        log::debug!("the window's frame took {:?}, and the last picture {:?}", now.elapsed(), self.canvas.drawn.time);
+
+        if !viewer.requests.is_empty() {
+            Some(Duration::ZERO)
+        } else if is_shown {
+            self.fault = None;
+            output.viewport_output.get(&ViewportId::ROOT).map(|viewport| viewport.repaint_delay)
+        } else {
+            is_visible.then_some(RETRY)
+        }
+    }
+
+    /// Does what the last frame's input asked for, which leaves that frame to say that a figure is being saved.
+    fn serve(&mut self, viewer: &mut Viewer) {
+        let scale = self.extent().1;
+        for request in std::mem::take(&mut viewer.requests) {
+            let (scene, assets) = (&viewer.scene, &viewer.assets);
+            let saved = match request {
+                Request::SavePicture => self.canvas.save_picture(scene, assets, viewer.picture_size(scale)),
+                Request::SaveFigure(path) => {
+                    self.canvas.save_figure(scene, assets, viewer.figure_size(scale), &path).map(|()| path)
+                }
+                Request::RestartDevice => {
+                    self.screen.destroy_device();
+                    continue;
+                }
+                Request::Quit => {
+                    self.has_quit = true;
+                    continue;
+                }
+            };
+            viewer.message = Some(saved.map_or_else(|error| Message::error(&error), |path| Message::saved(&path)));
+        }
+    }
+
+    fn show(&mut self, ui: &Ui, viewer: &mut Viewer) {
+        let has_drawn = self.canvas.update(viewer, viewer.picture_size(ui.pixels_per_point()));
+        let [picture, faces] = self.screen.name_pictures([
+            self.canvas.picture.as_ref().map(|view| (view, self.canvas.drawn.level.is_draft())),
+            self.canvas.faces.as_ref().map(|view| (view, true)),
+        ]);
+        if let Some(picture) = picture {
+            let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+            ui.painter().with_clip_rect(viewer.area).image(picture, viewer.area, whole, Color32::WHITE);
+        }
+        overlay::show(ui, viewer, &self.canvas.drawn, faces);
+        // The panel was laid out before these passes ran.
+        if viewer.is_playing() || has_drawn && viewer.panel.shows_passes() {
+            ui.request_repaint();
+        }
+    }
+
+    /// A fault of the surface cannot be shown on it, and may pass.
+    fn tolerate<T>(&mut self, result: Result<T>) -> Option<T> {
+        let fault = result.as_ref().err().map(ToString::to_string);
+        if fault.is_some() && fault != self.fault && !self.is_lost() {
+            warn(fault.clone());
+            self.fault = fault;
+        }
+        result.ok()
+    }
+}

@@ -1,0 +1,144 @@
+//! What is laid over the picture.
+
+mod help;
+mod lesson;
+mod marker;
+mod status;
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Context, Label, ProgressBar, Rect, RichText, Stroke, StrokeKind, TextureId, Ui, vec2};
+
+use super::canvas::Drawn;
+use super::files::Purpose;
+use super::keys::{self, Action};
+use super::sight::Sight;
+use super::theme::{self, ACCENT, ERROR, FAINT};
+use super::viewer::Viewer;
+use super::widgets::{self, Card, INSET};
+use super::{icons, panel};
+use crate::Scene;
+
+/// In points. In less room than this the status and the hints would cover the picture.
+const LEAST_ROOM: egui::Vec2 = vec2(320.0, 200.0);
+/// A narrower window names only the first key, which lists the rest.
+const ALL_HINTS_WIDTH: f32 = 560.0;
+/// A load that is over sooner shows nothing.
+const LOADING_PATIENCE: Duration = Duration::from_millis(120);
+
+/// `faces` is the unfolded cubemap, if it has been drawn.
+pub(super) fn show(ui: &Ui, viewer: &mut Viewer, drawn: &Drawn, faces: Option<TextureId>) {
+    let (area, mut actions) = (viewer.area, Vec::new());
+    let (room, sight) = (Card::room(area), Sight::new(&viewer.scene, &viewer.assets, area).ok());
+    let card = |name, within, anchor, is_solid| Card { name, within, anchor, is_solid };
+    // What is left above the cards at the foot.
+    let mut free = area;
+    if let Some(sight) = sight.filter(|_| viewer.panel.lesson.shows_curves) {
+        lesson::curves(&ui.painter().with_clip_rect(area), &viewer.scene, sight);
+    }
+    if viewer.shows_overlay && room.x >= LEAST_ROOM.x && room.y >= LEAST_ROOM.y {
+        if viewer.scene.is_empty() && !viewer.files.loader.is_busy() {
+            card("welcome", area, Align2::CENTER_CENTER, true).show(ui, |ui| welcome(ui, &mut actions));
+        } else if let Some(sight) = sight.filter(|_| !viewer.scene.is_empty()) {
+            let beside_marker = area.with_max_x(area.max.x - marker::SIZE);
+            card("status", beside_marker, Align2::LEFT_TOP, false).show(ui, |ui| status::show(ui, viewer, drawn));
+            let hints = card("hints", area, Align2::CENTER_BOTTOM, false).show(ui, |ui| hints(ui, &viewer.scene, area));
+            free.max.y = hints.top() + INSET / 2.0;
+            actions.extend(marker::show(ui, viewer, sight));
+        }
+    }
+    if let Some(faces) = faces {
+        card("faces", free, Align2::LEFT_BOTTOM, false).show(ui, |ui| lesson::faces(ui, faces, Card::room(free)));
+    }
+    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        ui.painter().rect_stroke(area.shrink(6.0), 10, Stroke::new(3.0, ACCENT), StrokeKind::Inside);
+        let replaces = viewer.files.source.borrow().is_demo || viewer.scene.is_empty();
+        let promise = if replaces { "Drop to open" } else { "Drop to add to the scene" };
+        card("drop", area, Align2::CENTER_CENTER, true).show(ui, |ui| drop(ui.label(promise)));
+    }
+    loading(ui, viewer);
+    if viewer.shows_help {
+        let whole = ui.content_rect();
+        card("help", whole, Align2::CENTER_CENTER, true)
+            .show(ui, |ui| help::show(ui, &viewer.scene, Card::room(whole)));
+    }
+    message(ui, viewer, drawn, free);
+    for action in actions {
+        let performed = viewer.perform(ui, action, &drawn.report);
+        viewer.report(performed);
+        ui.request_repaint();
+    }
+}
+
+fn hints(ui: &mut Ui, scene: &Scene, area: Rect) {
+    let most = if Card::room(area).x < ALL_HINTS_WIDTH { 1 } else { usize::MAX };
+    ui.horizontal_wrapped(|ui| {
+        keys::hints(scene).iter().take(most).for_each(|(caps, hint)| widgets::keys(ui, caps, 0.0, hint));
+    });
+}
+
+fn welcome(ui: &mut Ui, actions: &mut Vec<Action>) {
+    ui.set_width(300.0);
+    ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
+    ui.vertical_centered(|ui| {
+        ui.add_space(14.0);
+        ui.label(RichText::new("Drop a scan or a mesh here").size(19.0));
+        ui.label(RichText::new("DICOM, NIfTI, NRRD, STL, OBJ, PLY, glTF and more").color(FAINT).small());
+        ui.add_space(6.0);
+        actions.extend(ui.add(theme::primary("Open a file…")).clicked().then_some(Action::Choose(Purpose::Open)));
+        ui.add_space(6.0);
+        ui.label(RichText::new("or try a demo").color(FAINT).small());
+    });
+    actions.extend(panel::demo_buttons(ui));
+    ui.add_space(4.0);
+}
+
+fn loading(context: &Context, viewer: &mut Viewer) {
+    let Some((caption, elapsed, share)) = viewer.files.loader.status() else { return };
+    context.request_repaint_after(LOADING_PATIENCE);
+    let mut is_cancelled = false;
+    if elapsed >= LOADING_PATIENCE {
+        Card { name: "loading", within: viewer.area, anchor: Align2::CENTER_CENTER, is_solid: true }.show(
+            context,
+            |ui| {
+                ui.set_width(Card::room(viewer.area).x.min(280.0));
+                egui::Sides::new().shrink_left().truncate().show(
+                    ui,
+                    |ui| ui.label(caption),
+                    |ui| is_cancelled = icons::button(ui, icons::Icon::Close, "Stop loading").clicked(),
+                );
+                // Generated data has no size to go by.
+                let share = share.unwrap_or(1.0 - 0.5f32.powf(elapsed.as_secs_f32()));
+                ui.add(ProgressBar::new(share).desired_height(5.0).fill(ACCENT));
+                ui.add_space(3.0);
+            },
+        );
+    }
+    if is_cancelled {
+        viewer.files.loader.cancel();
+    }
+}
+
+fn message(context: &Context, viewer: &mut Viewer, drawn: &Drawn, within: Rect) {
+    if let Some(until) = viewer.message.as_ref().and_then(|message| message.until) {
+        context.request_repaint_after(until.saturating_duration_since(Instant::now()));
+    }
+    let failure = drawn.error.as_ref().map(|error| (format!("This cannot be drawn: {error}"), ERROR));
+    let message = viewer.message.as_ref().map(|message| (message.text.clone(), message.color));
+    let Some((text, color)) = message.or(failure) else { return };
+    let is_closable = viewer.message.is_some() && color != theme::TEXT;
+    Card { name: "message", within, anchor: Align2::CENTER_BOTTOM, is_solid: true }.show(context, |ui| {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 6.0;
+            ui.vertical(|ui| {
+                ui.set_max_width((Card::room(within).x - 30.0).clamp(1.0, 560.0));
+                ui.add_space(if is_closable { 3.0 } else { 0.0 });
+                ui.add(Label::new(RichText::new(text).color(color)).wrap());
+            });
+            if is_closable && icons::button(ui, icons::Icon::Close, "Dismiss").clicked() {
+                viewer.message = None;
+                ui.request_repaint();
+            }
+        });
+    });
+}

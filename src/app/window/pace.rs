@@ -1,0 +1,139 @@
+//! How coarse a picture has to be to keep up with the user's hand.
+
+use std::time::Duration;
+
+use crate::Scene;
+
+/// Leaves the rest of a thirtieth of a second for the panel and the display.
+const BUDGET: Duration = Duration::from_millis(24);
+/// Each level roughly halves the work.
+const SCALES: [f64; 6] = [1.0, 0.76, 0.57, 0.44, 0.33, 0.25];
+const COARSEST: usize = SCALES.len() - 1;
+/// In voxels. Longer steps lose thin walls, and the faster way of drawing slices.
+const LONGEST_STEP: f64 = 2.0;
+
+/// A level of detail. The default is the full one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Level(usize);
+
+impl Level {
+    pub fn is_draft(self) -> bool {
+        self.0 > 0
+    }
+
+    pub fn size(self, full: [u32; 2]) -> [u32; 2] {
+        full.map(|edge| self.scaled(edge))
+    }
+
+    fn scaled(self, count: u32) -> u32 {
+        (f64::from(count) * SCALES[self.0]).ceil() as u32
+    }
+
+    /// `scene`, with fewer samples of the same things. Meshes keep every triangle.
+    pub fn apply(self, scene: &Scene) -> Scene {
+        let (mut scene, scale) = (scene.clone(), SCALES[self.0]);
+        if self.is_draft() {
+            scene.picture.antialias = false;
+            scene.lines.width = (scene.lines.width * scale as f32).max(scene.lines.width.min(1.0));
+            scene.mirror.iter_mut().for_each(|mirror| mirror.resolution = self.scaled(mirror.resolution));
+            // Outlined slices are there to be looked at.
+            for volume in scene.volumes.iter_mut().filter(|volume| !volume.outline) {
+                volume.step = (volume.step / scale).min(LONGEST_STEP).max(volume.step);
+                volume.slices = volume.slices.map(|count| self.scaled(count).max(count.div_ceil(2)).max(count.min(64)));
+            }
+        }
+        scene
+    }
+}
+
+/// Learns from each frame's time which level the next one should have.
+#[derive(Default)]
+pub(super) struct Pace {
+    wanted: usize,
+    /// Where going coarser has stopped helping, as it does when triangles and not pixels take the time.
+    floor: Option<usize>,
+    /// The level of the last frame.
+    last: Option<usize>,
+    /// The last level that was timed in this motion, and its time.
+    timed: Option<(usize, Duration)>,
+}
+
+impl Pace {
+    pub fn level(&self, is_moving: bool) -> Level {
+        Level(if is_moving { self.wanted } else { 0 })
+    }
+
+    pub fn record(&mut self, Level(level): Level, is_moving: bool, time: Duration) {
+        let halvings = (time.as_secs_f64() / BUDGET.as_secs_f64()).log2();
+        let is_warm = self.last.replace(level) == Some(level);
+        if !is_moving {
+            // What the last motion learned is a better start than a guess, unless the scene has become light.
+            if self.wanted == 0 || halvings <= 0.0 {
+                self.wanted = (halvings.ceil() as usize).min(COARSEST);
+            }
+            (self.floor, self.timed) = (None, None);
+            return;
+        }
+        // A level's first frame makes textures and perhaps pipelines, so only a quick one says anything.
+        if !is_warm && halvings > 0.0 {
+            return;
+        }
+        match self.timed.replace((level, time)) {
+            Some((finer, then)) if finer < level && halvings > 0.0 && time > then.mul_f64(0.9) => {
+                (self.wanted, self.floor) = (finer, Some(finer));
+            }
+            _ if halvings > 0.2 => self.wanted = (level + halvings.ceil() as usize).min(self.floor.unwrap_or(COARSEST)),
+            _ if halvings < -1.0 => self.wanted = level.saturating_sub(1),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::{MeshObject, VolumeObject};
+
+    /// The levels of a drag that follows a still frame of `first` ms, if a level takes `fixed` + `full` / 2^level.
+    fn drag(first: f64, fixed: f64, full: f64) -> Vec<usize> {
+        let (mut pace, milliseconds) = (Pace::default(), |count: f64| Duration::from_secs_f64(count / 1e3));
+        pace.record(Level(0), false, milliseconds(first));
+        let frame = |_| {
+            let level = pace.level(true);
+            pace.record(level, true, milliseconds(fixed + full / 2f64.powi(level.0 as i32)));
+            level.0
+        };
+        let levels = (0..12).map(frame).collect();
+        assert_eq!(pace.level(false), Level(0));
+        levels
+    }
+
+    #[test]
+    fn a_light_scene_is_never_coarse_and_a_heavy_one_is_at_once() {
+        assert_eq!(drag(10.0, 0.0, 10.0), [0; 12]);
+        assert_eq!(drag(160.0, 0.0, 160.0), [3; 12]);
+        assert_eq!(drag(9e3, 0.0, 9e3), [COARSEST; 12]);
+    }
+
+    #[test]
+    fn a_wrong_guess_is_mended_within_a_few_frames() {
+        assert_eq!(drag(900.0, 0.0, 10.0)[5..], [0; 7]);
+        assert_eq!(drag(10.0, 0.0, 160.0)[1..], [3; 11]);
+    }
+
+    #[test]
+    fn pixels_are_not_given_up_where_that_saves_no_time() {
+        assert_eq!(drag(40.0, 60.0, 2.0)[5..], [1; 7]);
+    }
+
+    #[test]
+    fn a_draft_has_fewer_pixels_and_samples_and_the_same_meshes() {
+        let (meshes, volumes) = (vec![MeshObject::new("part")], vec![VolumeObject::new("scan")]);
+        let scene = Scene { meshes, volumes, ..Scene::default() };
+        assert_eq!((Level(0).apply(&scene), Level(0).size([99, 1])), (scene.clone(), [99, 1]));
+        let draft = Level(COARSEST).apply(&scene);
+        draft.validate().unwrap();
+        assert_eq!((draft.volumes[0].step, Level(COARSEST).size([400, 1])), (2.0, [100, 1]));
+        assert_eq!(draft.meshes, scene.meshes);
+    }
+}

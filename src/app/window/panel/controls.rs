@@ -1,0 +1,215 @@
+//! Rows of a label and its controls. None changes its value merely by being shown.
+
+use std::ops::RangeInclusive;
+
+use egui::collapsing_header::CollapsingState;
+use egui::emath::Numeric;
+use egui::{
+    Align, Align2, Button, Checkbox, DragValue, Label, Layout, Response, RichText, Role, Sense, Slider, SliderClamping,
+    Stroke, Ui, WidgetInfo, vec2,
+};
+use glam::{DVec3, Vec3};
+
+use crate::app::window::theme::{ACCENT, CONTROL, DIM, FAINT, FONT, HEIGHT, TEXT};
+use crate::scene::{Choice, Color};
+
+const LABEL_WIDTH: f32 = 78.0;
+const NUMBER_WIDTH: f32 = 56.0;
+
+pub(super) fn row<T>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
+    let shown = ui.push_id(label, |ui| {
+        ui.horizontal(|ui| {
+            let place = ui.allocate_space(vec2(LABEL_WIDTH, HEIGHT)).1;
+            ui.painter().text(place.left_center(), Align2::LEFT_CENTER, label, FONT, FAINT);
+            ui.name_inputs(label, controls)
+        })
+    });
+    shown.inner.inner
+}
+
+/// A titled group of rows, which folds. Returns what `rows` does, if it is open.
+pub(super) fn section<T>(ui: &mut Ui, title: &str, starts_open: bool, rows: impl FnOnce(&mut Ui) -> T) -> Option<T> {
+    let mut state = CollapsingState::load_with_default_open(ui, ui.scope_id().with(title), starts_open);
+    ui.add_space(3.0);
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, true, state.is_open(), title));
+    if response.clicked() {
+        state.toggle(ui);
+    }
+    state.store(ui);
+    let color = if response.hovered() || response.has_focus() { TEXT } else { DIM };
+    let text = ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, title, FONT, ACCENT);
+    ui.painter().hline(
+        text.right() + 8.0..=rect.right() - 20.0,
+        rect.center().y.round() + 0.5,
+        Stroke::new(1.0, CONTROL),
+    );
+    let arms =
+        if state.is_open() { [(-4.0, -2.0), (0.0, 2.0), (4.0, -2.0)] } else { [(-2.0, -4.0), (2.0, 0.0), (-2.0, 4.0)] };
+    let chevron = arms.map(|(x, y)| rect.right_center() + vec2(x - 7.0, y));
+    ui.painter().line(chevron.into(), Stroke::new(1.3, color));
+    state.is_open().then(|| ui.push_id(title, rows).inner)
+}
+
+pub(super) fn note(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(RichText::new(text).small().color(DIM)).wrap());
+}
+
+/// The width of each of `count` controls that share the rest of a row.
+pub(super) fn share(ui: &Ui, count: usize) -> f32 {
+    ((ui.available_width() - ui.spacing().item_spacing.x * (count - 1) as f32) / count as f32).floor()
+}
+
+/// Buttons of one width that fill the rest of a row. Returns the number of the one that was clicked.
+pub(super) fn buttons(ui: &mut Ui, names: &[&str]) -> Option<usize> {
+    let row = |ui: &mut Ui| {
+        let size = vec2(share(ui, names.len()), HEIGHT);
+        let clicks: Vec<_> = names.iter().map(|name| ui.add_sized(size, Button::new(*name)).clicked()).collect();
+        clicks.into_iter().position(|is_clicked| is_clicked)
+    };
+    ui.horizontal(row).inner
+}
+
+/// With about four digits, whatever the unit.
+pub(super) fn short(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        size if !(1e-4..1e7).contains(&size) => format!("{number:.1e}"),
+        size => {
+            let decimals = (2.0 - size.log10().floor()).max(0.0) as usize;
+            let text = format!("{number:.decimals$}");
+            if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
+        }
+    }
+}
+
+/// A number to drag or type. `speed` is its change for each point that it is dragged.
+pub(super) fn number<N: Numeric>(value: &mut N, speed: f64) -> DragValue<'_> {
+    let field = DragValue::new(value).speed(speed).clamp_existing_to_range(false).update_while_editing(false);
+    if N::INTEGRAL { field } else { field.custom_formatter(|number, _| short(number)) }
+}
+
+/// A slider and its number, in the rest of a row. A number that is typed may lie outside `range`.
+pub(super) fn rail<N: Numeric>(ui: &mut Ui, value: &mut N, range: RangeInclusive<N>, is_logarithmic: bool) -> Response {
+    let span = if is_logarithmic { 4.0 * value.to_f64() } else { range.end().to_f64() - range.start().to_f64() };
+    ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
+    let slider =
+        Slider::new(value, range).logarithmic(is_logarithmic).clamping(SliderClamping::Edits).show_value(false);
+    let rail = ui.scope(|ui| {
+        ui.spacing_mut().interact_size.y = 14.0;
+        ui.add(slider)
+    });
+    rail.inner | ui.add_sized([NUMBER_WIDTH, HEIGHT], number(value, span / 300.0))
+}
+
+pub(super) fn slider<N: Numeric>(ui: &mut Ui, label: &str, value: &mut N, range: RangeInclusive<N>) -> bool {
+    row(ui, label, |ui| rail(ui, value, range, false)).changed()
+}
+
+pub(super) fn log_slider<N: Numeric>(ui: &mut Ui, label: &str, value: &mut N, range: RangeInclusive<N>) -> bool {
+    row(ui, label, |ui| rail(ui, value, range, true)).changed()
+}
+
+/// Numbers of one width that fill the rest of a row, each named `label` and its entry in `names`.
+pub(super) fn numbers<N: Numeric>(ui: &mut Ui, label: &str, names: &[&str], values: &mut [N], speed: f64) -> bool {
+    let size = vec2(share(ui, values.len()), HEIGHT);
+    let field =
+        |(value, name)| ui.add_sized(size, number(value, speed)).accessible_name(format!("{label} {name}")).changed();
+    values.iter_mut().zip(names).map(field).fold(false, |any, is_changed| any | is_changed)
+}
+
+pub(super) fn vector(ui: &mut Ui, label: &str, value: &mut DVec3, speed: f64) -> bool {
+    row(ui, label, |ui| numbers(ui, label, &["X", "Y", "Z"], value.as_mut(), speed))
+}
+
+pub(super) fn switch(ui: &mut Ui, label: &str, value: &mut bool) -> Response {
+    ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(Checkbox::new(value, label))).inner
+}
+
+/// A switch for a setting that may be absent. `fresh` is what it starts as.
+pub(super) fn optional<'a, T>(
+    ui: &mut Ui,
+    label: &str,
+    value: &'a mut Option<T>,
+    fresh: impl FnOnce() -> T,
+) -> Option<&'a mut T> {
+    let mut is_on = value.is_some();
+    if switch(ui, label, &mut is_on).changed() {
+        *value = is_on.then(fresh);
+    }
+    value.as_mut()
+}
+
+/// Buttons side by side, of which one is down.
+pub(super) fn segments<T: Copy + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, all: &[(T, &str)]) -> bool {
+    row(ui, label, |ui| {
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 2.0);
+        let (size, before) = (vec2(share(ui, all.len()), HEIGHT), *value);
+        for &(option, word) in all {
+            let title = if word == "mip" { word.to_uppercase() } else { word[..1].to_uppercase() + &word[1..] };
+            let button = ui.add_sized(size, Button::new(&title).selected(before == option));
+            if button.accessible_name(format!("{label}: {title}")).clicked() {
+                *value = option;
+            }
+        }
+        *value != before
+    })
+}
+
+pub(super) fn choice<T: Choice>(ui: &mut Ui, label: &str, value: &mut T) -> bool {
+    segments(ui, label, value, T::ALL)
+}
+
+/// A choice that can be left to lampyr.
+pub(super) fn auto_choice<T: Choice>(ui: &mut Ui, label: &str, value: &mut Option<T>) {
+    let all = std::iter::once((None, "auto")).chain(T::ALL.iter().map(|&(option, word)| (Some(option), word)));
+    segments(ui, label, value, &all.collect::<Vec<_>>());
+}
+
+pub(super) fn bytes(color: Vec3) -> [u8; 3] {
+    color.to_array().map(|channel| (channel * 255.0).round() as u8)
+}
+
+pub(super) fn swatch(ui: &mut Ui, name: &str, color: &mut Vec3) -> bool {
+    let mut picked = bytes(*color);
+    ui.color_edit_button_srgb(&mut picked).accessible_name(name);
+    let is_changed = picked != bytes(*color);
+    if is_changed {
+        *color = Vec3::from(picked.map(f32::from)) / 255.0;
+    }
+    is_changed
+}
+
+/// It becomes opaque when it is changed.
+pub(super) fn color_swatch(ui: &mut Ui, name: &str, color: &mut Color) -> bool {
+    let mut rgb = color.0.truncate();
+    let is_changed = swatch(ui, name, &mut rgb);
+    if is_changed {
+        *color = rgb.into();
+    }
+    is_changed
+}
+
+pub(super) fn color(ui: &mut Ui, label: &str, color: &mut Color) {
+    row(ui, label, |ui| color_swatch(ui, label, color));
+}
+
+/// A colour that is `usual` until one is picked.
+pub(super) fn auto_color(ui: &mut Ui, label: &str, color: &mut Option<Color>, usual: Color) {
+    row(ui, label, |ui| {
+        let mut shown = color.unwrap_or(usual);
+        if color_swatch(ui, label, &mut shown) {
+            *color = Some(shown);
+        }
+        color.take_if(|_| ui.button("Reset").accessible_name(format!("Reset {label}")).clicked());
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_are_short_in_any_unit() {
+        let numbers = [0.0, -0.8, 0.012_345, 32.0, 100.0, -1024.4, 3.3e12, 2e-9];
+        assert_eq!(numbers.map(super::short), ["0", "-0.8", "0.0123", "32", "100", "-1024", "3.3e12", "2.0e-9"]);
+    }
+}

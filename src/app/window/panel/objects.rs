@@ -1,0 +1,126 @@
+//! The list of objects, and what meshes and volumes have in common.
+
+use std::path::Path;
+
+use egui::{Checkbox, ScrollArea, Ui};
+use glam::DVec3;
+
+use super::controls::{self, choice, note, row, section, vector};
+use super::transfer::Editor;
+use super::{Form, bars, mesh, volume};
+use crate::Result;
+use crate::app::window::files::{Purpose, name_of};
+use crate::app::window::icons::{self, Icon};
+use crate::app::window::keys::Action;
+use crate::app::window::theme::{self, HEIGHT};
+use crate::scene::{Scale, ShownIn};
+
+/// Half a row more shows that the list goes on.
+const MOST_ROWS: f32 = 5.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Selection {
+    Volume(usize),
+    Mesh(usize),
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self::Volume(0)
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, form: &mut Form, selection: &mut Selection, editor: &mut Editor) -> Result<()> {
+    ui.add_space(6.0);
+    let (volumes, meshes) = (0..form.scene.volumes.len(), 0..form.scene.meshes.len());
+    let all: Vec<_> = volumes.map(Selection::Volume).chain(meshes.map(Selection::Mesh)).collect();
+    if !all.contains(selection) {
+        *selection = all.first().copied().unwrap_or_default();
+    }
+    let mut removed = None;
+    if all.is_empty() {
+        note(ui, "Drop scans and meshes on the window, or add them here.");
+    } else {
+        theme::well().show(ui, |ui| {
+            ui.spacing_mut().item_spacing = egui::vec2(2.0, 0.0);
+            let list = ScrollArea::vertical().max_height(MOST_ROWS * HEIGHT).min_scrolled_height(HEIGHT);
+            list.auto_shrink([false, true]).show_rows(ui, HEIGHT, all.len(), |ui, rows| {
+                for &object in &all[rows] {
+                    removed = removed.or(entry(ui, form, object, selection).then_some(object));
+                }
+            });
+        });
+    }
+    form.act_if(controls::buttons(ui, &["Add a scan or a mesh…"]).is_some(), Action::Choose(Purpose::Add));
+    match (removed, *selection) {
+        (Some(Selection::Volume(index)), _) => drop(form.scene.volumes.remove(index)),
+        (Some(Selection::Mesh(index)), _) => drop(form.scene.meshes.remove(index)),
+        (None, _) if all.is_empty() => {
+            form.actions.extend(section(ui, "Try a demo", true, bars::demo_buttons).flatten())
+        }
+        (None, Selection::Volume(index)) => return volume::show(ui, form, index, editor),
+        (None, Selection::Mesh(index)) => return mesh::show(ui, form, index),
+    }
+    Ok(())
+}
+
+/// Returns whether the object is to be removed.
+fn entry(ui: &mut Ui, form: &mut Form, object: Selection, selection: &mut Selection) -> bool {
+    let (icon, path, visible): (_, &Path, _) = match object {
+        Selection::Volume(index) => {
+            let volume = &mut form.scene.volumes[index];
+            (Icon::Volume, &volume.path, &mut volume.visible)
+        }
+        Selection::Mesh(index) => {
+            let mesh = &mut form.scene.meshes[index];
+            (Icon::Mesh, &mesh.path, &mut mesh.visible)
+        }
+    };
+    let name = name_of(path);
+    let shown = ui.horizontal(|ui| {
+        ui.add_space(3.0);
+        ui.add(Checkbox::without_text(visible)).accessible_name(format!("Show {name}")).on_hover_text("Show or hide");
+        let width = ui.available_width() - HEIGHT - 4.0;
+        if icons::row(ui, icon, &name, *selection == object, width).on_hover_text(path.to_string_lossy()).clicked() {
+            *selection = object;
+        }
+        icons::button(ui, Icon::Close, &format!("Remove {name}")).clicked()
+    });
+    shown.inner
+}
+
+pub(super) struct Placement<'a> {
+    pub position: &'a mut DVec3,
+    pub rotation: &'a mut DVec3,
+    pub scale: &'a mut Scale,
+    pub shown_in: &'a mut ShownIn,
+}
+
+impl Placement<'_> {
+    /// `pace` is how far a position moves for each point that it is dragged.
+    pub fn show(self, ui: &mut Ui, pace: f64, has_mirror: bool) {
+        section(ui, "Placement", false, |ui| {
+            vector(ui, "Position", self.position, pace);
+            vector(ui, "Rotation", self.rotation, 0.5);
+            match self.scale {
+                Scale::Axes(factors) => _ = vector(ui, "Scale", factors, factors.abs().min_element() / 200.0),
+                Scale::Uniform(factor) => {
+                    let speed = factor.abs() / 200.0;
+                    row(ui, "Scale", |ui| {
+                        ui.add_sized([controls::share(ui, 3), HEIGHT], controls::number(factor, speed))
+                    });
+                }
+            }
+            if has_mirror || *self.shown_in != ShownIn::Both {
+                choice(ui, "Shown in", self.shown_in);
+            }
+        });
+    }
+}
+
+impl Form<'_> {
+    /// A length that is about a pixel in the picture.
+    pub fn pace(&self) -> f64 {
+        self.pose.distance() / 1000.0
+    }
+}

@@ -1,0 +1,71 @@
+//! One volume: how it is drawn and sampled, and its place.
+
+use egui::{ComboBox, Ui};
+
+use super::Form;
+use super::controls::{choice, log_slider, note, row, section, short, slider, switch};
+use super::objects::Placement;
+use super::transfer::Editor;
+use crate::Result;
+use crate::app::window::files::{Purpose, name_of};
+use crate::app::window::keys::Action;
+use crate::data::TransferFunction;
+use crate::scene::{Mode, VolumeObject};
+
+pub(super) fn show(ui: &mut Ui, form: &mut Form, index: usize, editor: &mut Editor) -> Result<()> {
+    let (pace, has_mirror, assets) = (form.pace(), form.scene.mirror.is_some(), form.assets);
+    let Form { scene, actions, .. } = form;
+    let object = &mut scene.volumes[index];
+    let volume = assets.volume(object)?;
+    let look = section(ui, "Transfer function", true, |ui| {
+        choice(ui, "Mode", &mut object.mode);
+        actions.extend(preset(ui, object));
+        editor.show(ui, object, assets)?;
+        if object.mode == Mode::Iso {
+            let function = assets.transfer(object)?;
+            let mut iso = object.iso.unwrap_or_else(|| function.surface_value(volume.range()));
+            if slider(ui, "Surface at", &mut iso, volume.range()[0]..=volume.range()[1]) {
+                object.iso = Some(iso);
+            }
+        }
+        Ok(())
+    });
+    section(ui, "Sampling", false, |ui| {
+        ui.add_enabled_ui(object.mode != Mode::Mip, |ui| switch(ui, "Lit by its gradient", &mut object.shade));
+        if log_slider(ui, "Step", &mut object.step, 0.1..=4.0) {
+            object.slices = None;
+        }
+        if let Some(slices) = &mut object.slices {
+            log_slider(ui, "Slices", slices, 1..=2048);
+        }
+    });
+    let VolumeObject { position, rotation, scale, shown_in, .. } = object;
+    Placement { position, rotation, scale, shown_in }.show(ui, pace, has_mirror);
+    ui.add_space(4.0);
+    let ([x, y, z], [low, high]) = (volume.size().to_array(), volume.range().map(|end| short(end.into())));
+    note(ui, &format!("{x} × {y} × {z} voxels, from {low} to {high}"));
+    look.unwrap_or(Ok(()))
+}
+
+fn preset(ui: &mut Ui, object: &mut VolumeObject) -> Option<Action> {
+    let preset = object.preset().filter(|_| object.points.is_none());
+    let from_file = object.transfer.as_deref().filter(|_| object.points.is_none()).map(name_of);
+    let current = preset.map(String::from).or(from_file).unwrap_or_else(|| "edited".into());
+    let mut action = None;
+    row(ui, "Preset", |ui| {
+        let list = ComboBox::from_id_salt("preset").selected_text(current).truncate().height(400.0);
+        list.width(ui.available_width()).show_ui(ui, |ui| {
+            for name in TransferFunction::preset_names() {
+                if ui.selectable_label(preset == Some(name), name).clicked() {
+                    (object.transfer, object.points) = (Some(name.into()), None);
+                }
+            }
+            ui.separator();
+            for (name, purpose) in [("Open a file…", Purpose::OpenPreset), ("Save for ParaView…", Purpose::SavePreset)]
+            {
+                action = action.or(ui.selectable_label(false, name).clicked().then_some(Action::Choose(purpose)));
+            }
+        });
+    });
+    action
+}

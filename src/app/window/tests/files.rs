@@ -1,0 +1,214 @@
+//! Opening, reloading and saving.
+
+use clap::Parser;
+use egui::vec2;
+
+use super::*;
+use crate::Demo;
+use crate::app::args::Args;
+use crate::app::window::viewer::Request;
+use crate::assets::read_scene;
+use crate::scene::Style;
+
+impl User {
+    fn orbit(&mut self) -> Pose {
+        let middle = self.viewer().area.center();
+        self.drag(middle, middle + vec2(90.0, 40.0));
+        self.pose()
+    }
+
+    fn is_asking(&self) -> bool {
+        self.viewer().files.chooser.is_open()
+    }
+}
+
+#[test]
+fn a_drop_replaces_a_demo_and_adds_to_anything_else_and_undo_brings_the_data_back() {
+    let mut user = User::new();
+    user.click("Phong vase");
+    assert_eq!(*user.scene(), Demo::Phong.scene());
+    user.drop_files(&["scan.nrrd"]);
+    assert!(user.scene().meshes.is_empty() && user.viewer().assets.model("builtin:vase".as_ref()).is_err());
+    let direction = user.orbit().axes()[2];
+    user.drop_files(&["part.obj"]);
+    assert_eq!(user.viewer().title(), "scan.nrrd, part.obj - lampyr");
+    assert!(user.scene().meshes[0].color.is_some(), "a plain mesh must stand out from a scan");
+    assert!(user.shows("Material") && user.pose().axes()[2].abs_diff_eq(direction, 1e-9));
+
+    (0..3).for_each(|_| user.control(Key::Z));
+    assert_eq!((user.scene(), user.error()), (&Demo::Phong.scene(), None));
+    assert!(user.viewer().assets.model("builtin:vase".as_ref()).is_ok());
+}
+
+#[test]
+fn a_bad_file_shows_its_error_and_the_scene_stays() {
+    let mut user = User::with(MESH);
+    let before = user.scene().clone();
+    user.write("bad.obj", "v 0 0 0\nf 1 2 9");
+    user.write("bad.toml", "[camra]");
+    user.write("bone.json", r#"{"RGBPoints": [0, 1, 1, 1]}"#);
+    for (name, cause) in
+        [("bad.obj", "line 2"), ("bad.toml", "`camera`"), ("gone.stl", "no such file"), ("bone.json", "no volume")]
+    {
+        user.drop_files(&["scan.nrrd", name][usize::from(name == "bone.json")..]);
+        user.wait(100.0);
+        let error = user.error().unwrap().to_owned();
+        assert!(error.contains(name) && error.contains(cause) && user.shows(&error), "{error}");
+        assert_eq!(*user.scene(), before);
+    }
+}
+
+#[test]
+fn what_the_user_changes_during_a_load_is_kept() {
+    let mut user = User::with(MESH);
+    let task = Task::Add(vec![user.path("part.obj")]);
+    let viewer = &mut user.harness.state_mut().viewer;
+    viewer.load(task);
+    assert_eq!(viewer.files.loader.status().unwrap().0, "Loading part.obj");
+    viewer.scene.meshes[0].style = Style::Lines;
+    user.settle();
+    assert_eq!(user.scene().meshes.iter().map(|mesh| mesh.style).collect::<Vec<_>>(), [Style::Lines, Style::Shaded]);
+}
+
+#[test]
+fn our_dialog_enters_folders_marks_several_files_and_says_what_is_missing() {
+    let mut user = User::new();
+    std::fs::create_dir(user.path("inner")).unwrap();
+    user.click("Open…");
+    user.answer("absent.stl");
+    assert!(user.shows(&format!("There is no {}", user.path("absent.stl").display())));
+    user.click("inner");
+    assert!(user.shows("Open this folder") && !user.shows("part.obj"));
+    user.click("Up");
+    user.click("part.obj");
+    user.find("scan.nrrd").click_modifiers(Modifiers::COMMAND);
+    user.settle();
+    user.click("Open");
+    assert_eq!(user.viewer().title(), "scan.nrrd, part.obj - lampyr");
+    user.control(Key::O);
+    user.press(Key::Escape);
+    assert!(!user.is_asking());
+}
+
+#[test]
+fn changed_files_reload_and_keep_the_camera_and_the_users_own_changes() {
+    let mut user = User::with(MESH);
+    let pose = user.orbit();
+    user.press(Key::S);
+    user.write("scene.toml", &format!("{MESH}scale = 2"));
+    user.wait_until("the scene is read again", |user| user.scene().meshes[0].scale.factors().x == 2.0);
+    assert_eq!((user.pose(), user.scene().meshes[0].style), (pose, Style::Lines));
+
+    let good = user.scene().clone();
+    user.write("scene.toml", "[[mesh]");
+    user.wait_until("the fault shows", |user| user.error().is_some());
+    assert_eq!(*user.scene(), good);
+
+    // As an editor saves.
+    user.write("draft", &format!("[camera]\neye = [0, 0, 30]\n{MESH}"));
+    std::fs::rename(user.path("draft"), user.path("scene.toml")).unwrap();
+    user.wait_until("the file's new camera is taken", |user| user.pose().eye == DVec3::Z * 30.0);
+    assert_eq!(user.error(), None);
+
+    let pose = user.pose();
+    user.write("part.obj", &TRIANGLE.replace('4', "9"));
+    let width = |user: &User| user.viewer().assets.model(&user.path("part.obj")).unwrap().bounds().size().x;
+    user.wait_until("the mesh is read again", |user| width(user) == 9.0);
+    assert_eq!(user.pose(), pose);
+}
+
+#[test]
+fn camera_and_light_files_are_live_and_the_options_still_apply() {
+    let mut user = User::new();
+    let light = |exponent: u32| format!("0 0 9\n0.2\n50 50 50\n0.5\n1 0 0\n0.3\n255 255 255\n{exponent}\n");
+    user.write("view.cfg", "0 0 20\n0 0 -1\n0 1 0\n2 1 1\n");
+    user.write("light.txt", &light(5));
+    let [part, camera, lamp] = ["part.obj", "view.cfg", "light.txt"].map(|name| user.path(name).display().to_string());
+    let args = Args::parse_from(["lampyr", &part, "--camera", &camera, "--light", &lamp, "--style", "both"]);
+    user.harness.state_mut().viewer.load(Task::Arguments(Arc::new(args)));
+    user.settle();
+    assert_eq!(user.error(), None);
+    let pose = user.orbit();
+    user.write("light.txt", &light(9));
+    user.wait_until("the light is read again", |user| user.scene().meshes[0].shininess == 9.0);
+    assert_eq!((user.pose(), user.scene().meshes[0].style), (pose, Style::Both));
+    user.write("view.cfg", "1 1 15\n0 0 -1\n0 1 0\n2 1 1\n");
+    user.wait_until("the camera is read again", |user| user.pose().eye == DVec3::new(1.0, 1.0, 15.0));
+}
+
+#[test]
+fn ctrl_s_asks_for_a_name_once_and_never_saves_one_scene_over_another() {
+    let mut user = User::new();
+    user.drop_files(&["part.obj"]);
+    user.control(Key::S);
+    user.press(Key::Enter);
+    assert_eq!(read_scene(&user.path("scene.toml")).unwrap(), *user.scene());
+    user.orbit();
+    user.control(Key::S);
+    assert_eq!(read_scene(&user.path("scene.toml")).unwrap(), *user.scene());
+    assert_eq!((user.viewer().title(), user.is_asking()), ("scene.toml - lampyr".into(), false));
+
+    user.write("other.toml", SCAN);
+    user.drop_files(&["other.toml"]);
+    user.control(Key::Z);
+    user.press(Key::S);
+    user.control(Key::S);
+    assert_eq!(
+        (read_scene(&user.path("scene.toml")).unwrap(), user.read("other.toml")),
+        (user.scene().clone(), SCAN.into())
+    );
+}
+
+#[test]
+fn saving_keeps_comments_changes_that_did_not_load_and_data() {
+    let commented = format!("# Figure 3\n{MESH}");
+    let mut user = User::with(&commented);
+    user.control(Key::S);
+    user.answer("scene.toml");
+    user.click("Replace it");
+    assert!(user.error().unwrap().contains("comments"));
+    user.control(Key::S);
+    user.press(Key::Enter);
+    assert_eq!(
+        (user.read("scene.toml"), read_scene(&user.path("scene-2.toml")).unwrap()),
+        (commented, user.scene().clone())
+    );
+
+    let unloadable = MESH.replace("part", "not-yet-made");
+    user.write("scene-2.toml", &unloadable);
+    user.wait_until("the fault shows", |user| user.error().is_some());
+    user.control(Key::S);
+    user.answer("part.obj");
+    assert_eq!((user.read("scene-2.toml"), user.read("part.obj")), (unloadable, TRIANGLE.into()));
+    assert!(user.path("part.obj.toml").exists());
+}
+
+#[test]
+fn a_figure_gets_a_free_name_and_replaces_a_file_only_on_request() {
+    let mut user = User::with(MESH);
+    user.write("figure.png", "precious");
+    user.click("Save figure…");
+    user.press(Key::Enter);
+    user.control(Key::E);
+    user.answer("figure");
+    user.press(Key::Enter);
+    assert_eq!(user.viewer().requests, [Request::SaveFigure(user.path("figure-2.png"))]);
+    user.click("Replace it");
+    assert_eq!(user.viewer().requests[1], Request::SaveFigure(user.path("figure.png")));
+}
+
+#[test]
+fn copying_puts_the_command_on_the_clipboard() {
+    let mut user = User::with(MESH);
+    user.press(Key::S);
+    user.harness.event(Event::Copy);
+    user.harness.step();
+    let [egui::OutputCommand::CopyText(line)] = &user.harness.output().platform_output.commands[..] else {
+        panic!("nothing was copied");
+    };
+    let options = ["--set", "mesh.0.style=lines", "--size", "960x1400", "-o", "figure.png"];
+    assert_eq!(
+        shlex::split(line).unwrap(),
+        [&["lampyr", user.path("part.obj").to_str().unwrap()][..], &options].concat()
+    );
+}
