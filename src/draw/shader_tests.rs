@@ -29,7 +29,7 @@ static FOR_ANY_VIEWS: &[&Shader] = &[
     &volume::rays::SHADER,
     &volume::slabs::COVER,
 ];
-static WITHOUT_VIEWS: &[&Shader] = &[&scanline::CULL, &volume::polygons::CUT];
+static WITHOUT_VIEWS: &[&Shader] = &[&present::SHADER, &scanline::CULL, &volume::polygons::CUT];
 
 fn programs() -> impl Iterator<Item = Program> {
     let variants = |&shader| [&ONE_VIEW, &MULTIVIEW].map(|variant| Program { shader, variant: Some(variant) });
@@ -53,6 +53,7 @@ fn rust_layouts() -> Vec<Layout> {
         mesh::Instance::layout(),
         mirror::uniforms::Glass::layout(),
         points::Dots::layout(),
+        present::Placing::layout(),
         scanline::Conversion::layout(),
         scanline::Round::layout(),
         scanline::Stage::layout(),

@@ -24,7 +24,6 @@ pub(super) struct Drawn {
     pub time: Duration,
     /// How its passes were timed, once any have been.
     pub timing: Option<Timing>,
-    pub level: Level,
     /// Whether it was too large for the antialiasing that the scene asks for.
     pub lacks_antialiasing: bool,
     pub notices: Vec<String>,
@@ -81,7 +80,7 @@ impl Canvas {
             let (level, start) = (self.pace.level(viewer.is_moving()), Instant::now());
             self.drawn.error = self.draw(&order, &viewer.assets, level).err();
             if self.drawn.error.is_none() {
-                (self.drawn.time, self.drawn.level) = (start.elapsed(), level);
+                self.drawn.time = start.elapsed();
                 self.pace.record(level, viewer.is_moving(), self.drawn.time);
             }
             self.attempted = Some((order, level));

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use egui::{Color32, Pos2, Rect, Ui, ViewportId, pos2, vec2};
+use egui::{Pos2, Rect, Ui, ViewportId, vec2};
+use glam::Vec2;
 use winit::event::WindowEvent;
 
 use super::canvas::Canvas;
@@ -82,7 +83,9 @@ impl Graphics {
         });
         self.input.handle_platform_output(&self.screen.window, output.platform_output);
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let presented = self.screen.present(frame, &shapes, output.textures_delta, output.pixels_per_point);
+        let corner = Vec2::new(viewer.area.left(), viewer.area.top()) * output.pixels_per_point;
+        let picture = self.canvas.picture.as_ref().map(|view| (view.texture(), corner.round().as_uvec2()));
+        let presented = self.screen.present(frame, picture, &shapes, output.textures_delta, output.pixels_per_point);
         let is_shown = self.tolerate(presented).is_some() && is_shown;
         log::debug!("the window's frame took {:?}, and the last picture {:?}", now.elapsed(), self.canvas.drawn.time);
 
@@ -121,14 +124,7 @@ impl Graphics {
 
     fn show(&mut self, ui: &Ui, viewer: &mut Viewer) {
         let has_drawn = self.canvas.update(viewer, viewer.picture_size(ui.pixels_per_point()));
-        let [picture, faces] = self.screen.name_pictures([
-            self.canvas.picture.as_ref().map(|view| (view, self.canvas.drawn.level.is_draft())),
-            self.canvas.faces.as_ref().map(|view| (view, true)),
-        ]);
-        if let Some(picture) = picture {
-            let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-            ui.painter().with_clip_rect(viewer.area).image(picture, viewer.area, whole, Color32::WHITE);
-        }
+        let faces = self.screen.name_inset(self.canvas.faces.as_ref());
         overlay::show(ui, viewer, &self.canvas.drawn, faces);
         // The panel was laid out before these passes ran.
         if viewer.is_playing() || has_drawn && viewer.panel.shows_passes() {

@@ -2,7 +2,7 @@
 //!
 //! [`viewer`] is all that the user can change, and needs neither a window nor a GPU: [`keys`], [`mouse`], [`panel`]
 //! and [`files`] all change its one scene, and [`overlay`] shows its state. [`canvas`] draws that scene into a texture,
-//! [`screen`] presents egui's shapes with that texture among them, [`graphics`] takes them through a frame, and
+//! [`screen`] presents egui's shapes over that texture, [`graphics`] takes them through a frame, and
 //! [`shell`] replaces them all if the device is lost.
 
 mod anatomy;

@@ -5,12 +5,15 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use egui::{ClippedPrimitive, TextureId, TexturesDelta};
+use glam::UVec2;
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
+use super::theme::PANEL;
 use super::window_error;
 use crate::Result;
+use crate::draw::present::Presenter;
 use crate::gpu::{AdapterChoice, Gpu};
 use crate::scene::MAX_PICTURE_EDGE;
 
@@ -21,8 +24,9 @@ pub(super) struct Screen {
     configured: Option<[u32; 2]>,
     format: TextureFormat,
     painter: egui_wgpu::Renderer,
-    /// The canvas's textures, as egui knows them.
-    pictures: [Option<(wgpu::TextureView, TextureId)>; 2],
+    presenter: Presenter,
+    /// A texture of the canvas's, as egui knows it.
+    inset: Option<(wgpu::TextureView, TextureId)>,
     is_lost: Arc<AtomicBool>,
     instance: wgpu::Instance,
     pub gpu: Gpu,
@@ -42,10 +46,21 @@ impl Screen {
         let gpu = Gpu::open(adapter)?;
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let painter = gpu.checked(|| Ok(egui_wgpu::Renderer::new(gpu.device(), format, options)))?;
-        let (pictures, is_lost): (_, Arc<AtomicBool>) = Default::default();
+        let (presenter, inset, is_lost): (_, _, Arc<AtomicBool>) = Default::default();
         let flag = is_lost.clone();
         gpu.device().set_device_lost_callback(move |_, _| flag.store(true, Relaxed));
-        Ok(Self { surface: Some(surface), configured: None, format, painter, pictures, is_lost, instance, gpu, window })
+        Ok(Self {
+            surface: Some(surface),
+            configured: None,
+            format,
+            painter,
+            presenter,
+            inset,
+            is_lost,
+            instance,
+            gpu,
+            window,
+        })
     }
 
     /// The window's size in pixels, as far as a texture can match it.
@@ -65,18 +80,15 @@ impl Screen {
         self.gpu.wait().ok();
     }
 
-    /// The names by which shapes can show these views, each with whether it is to be smoothed. Earlier names lapse.
-    pub fn name_pictures(&mut self, views: [Option<(&wgpu::TextureView, bool)>; 2]) -> [Option<TextureId>; 2] {
-        for (slot, wanted) in self.pictures.iter_mut().zip(views) {
-            if let Some((_, id)) = slot.take_if(|(known, _)| wanted.is_none_or(|wanted| wanted.0 != known)) {
-                self.painter.free_texture(&id);
-            }
-            if let (None, Some((view, is_smoothed))) = (&slot, wanted) {
-                let filter = if is_smoothed { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
-                *slot = Some((view.clone(), self.painter.register_native_texture(self.gpu.device(), view, filter)));
-            }
+    /// The name by which shapes can show `view`. The name given before lapses.
+    pub fn name_inset(&mut self, view: Option<&wgpu::TextureView>) -> Option<TextureId> {
+        if let Some((_, id)) = self.inset.take_if(|known| Some(&known.0) != view) {
+            self.painter.free_texture(&id);
         }
-        self.pictures.each_ref().map(|slot| slot.as_ref().map(|named| named.1))
+        let view = view?;
+        let named =
+            || (view.clone(), self.painter.register_native_texture(self.gpu.device(), view, wgpu::FilterMode::Linear));
+        Some(self.inset.get_or_insert_with(named).1)
     }
 
     /// The texture to paint next, or `None` if there is none for now.
@@ -123,10 +135,11 @@ impl Screen {
         Ok(self.surface.insert(surface))
     }
 
-    /// Paints `shapes` and shows them. Without a `frame`, only egui's textures are brought up to date.
+    /// Shows `shapes` over `picture`, which starts at the given pixel. Without a `frame`, only egui's textures are brought up to date.
     pub fn present(
         &mut self,
         frame: Option<wgpu::SurfaceTexture>,
+        picture: Option<(&wgpu::Texture, UVec2)>,
         shapes: &[ClippedPrimitive],
         mut textures: TexturesDelta,
         pixels_per_point: f32,
@@ -141,7 +154,9 @@ impl Screen {
                 deltas.iter().for_each(|delta| self.painter.update_texture(gpu.device(), gpu.queue(), id, delta));
             }
             if let Some(frame) = frame {
-                self.paint(&frame.texture, shapes, pixels_per_point);
+                let target = frame.texture.create_view(&Default::default());
+                self.presenter.draw(&gpu, picture, &target, panel_color(self.format))?;
+                self.paint(&target, shapes, pixels_per_point);
                 self.window.pre_present_notify();
                 gpu.queue().present(frame);
             }
@@ -150,18 +165,17 @@ impl Screen {
         })
     }
 
-    fn paint(&mut self, target: &wgpu::Texture, shapes: &[ClippedPrimitive], pixels_per_point: f32) {
-        let (device, queue) = (self.gpu.device(), self.gpu.queue());
+    fn paint(&mut self, view: &wgpu::TextureView, shapes: &[ClippedPrimitive], pixels_per_point: f32) {
+        let (device, queue, target) = (self.gpu.device(), self.gpu.queue(), view.texture());
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
         let mut encoder = device.create_command_encoder(&Default::default());
         let uploads = self.painter.update_buffers(device, queue, &mut encoder, shapes, &screen);
         let attachment = wgpu::RenderPassColorAttachment {
-            view: &target.create_view(&Default::default()),
+            view,
             depth_slice: None,
             resolve_target: None,
-            // A transparent picture lies on white paper, for which its lines are coloured.
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::WHITE), store: wgpu::StoreOp::Store },
+            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
         };
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("window"),
@@ -173,7 +187,14 @@ impl Screen {
     }
 }
 
-/// The format that best shows display values as they are. For an sRGB one egui undoes the conversion; a float one
+/// The panel has no background of its own, since clearing is far quicker than painting one.
+fn panel_color(format: TextureFormat) -> wgpu::Color {
+    let channels = if format.is_srgb() { egui::Rgba::from(PANEL).to_array() } else { PANEL.to_normalized_gamma_f32() };
+    let [r, g, b, a] = channels.map(f64::from);
+    wgpu::Color { r, g, b, a }
+}
+
+/// The format that best shows display values as they are. For an sRGB one shaders undo the conversion; a float one
 /// would be taken for linear light.
 fn plainest(formats: &[TextureFormat]) -> Option<TextureFormat> {
     formats.iter().copied().min_by_key(|format| match format {

@@ -22,7 +22,6 @@ use self::transfer::Editor;
 use super::canvas::Drawn;
 use super::history::Direction;
 use super::keys::Action;
-use super::theme::PANEL;
 use super::viewer::Viewer;
 use crate::scene::Pose;
 use crate::{Assets, Result, Scene};
@@ -107,7 +106,7 @@ pub(super) fn show(ui: &mut Ui, viewer: &mut Viewer, drawn: &Drawn, pose: Pose) 
     let Viewer { scene, assets, panel, is_paused, .. } = viewer;
     let mut form = Form { scene, assets, drawn, pose, size, actions: Vec::new() };
     let side = egui::Panel::left("panel").exact_size(WIDTH).resizable(false).show_separator_line(false);
-    let shown = side.frame(Frame::new().fill(PANEL)).show(ui, |ui| {
+    let shown = side.frame(Frame::new()).show(ui, |ui| {
         let bar = |panel: egui::Panel, top, bottom| {
             panel.resizable(false).frame(Frame::new().inner_margin(Margin { left: MARGIN, right: MARGIN, top, bottom }))
         };
