@@ -47,11 +47,13 @@ fn a_scan_and_an_implant_are_opened_cut_and_saved_and_reopen_to_the_same_picture
     window.click(260, 108);
     let cut = window.wait_until("the scan is cut", |shown| middle(shown, 320) != middle(&whole, 320));
     window.answer("ctrl+e", "figure");
+    window.answer("ctrl+e", "lines.svg");
     window.answer("ctrl+s", "work/cut");
     window.quit();
 
     let (figure, saved) = (desktop.read_picture("figure.png"), std::fs::read_to_string(desktop.path("work/cut.toml")));
     assert!(saved.is_ok_and(|text| text.contains("clip = [[0.0, 0.0, 1.0,") && text.contains("../implant.obj")));
+    assert!(std::fs::read_to_string(desktop.path("lines.svg")).unwrap().contains("<path"));
     assert!(middle(&figure, 0) == middle(&cut, 320), "the figure is not what the window showed");
     let mut again = desktop.command(env!("CARGO_BIN_EXE_lampyr"), "cut.toml --size 400x400 -o again.png");
     assert!(desktop.run(again.current_dir(desktop.path("work"))).status.success());

@@ -96,14 +96,16 @@ impl Canvas {
         export::write_new_png(&self.renderer.picture(scene, assets, size)?.0, Path::new(""))
     }
 
-    pub fn save_figure(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2], path: &Path) -> Result<()> {
-        let film = Film::new(path, Format::Png, Sequence { frames: 1, fps: 1.0, orbit: 0.0, is_frozen: true }, 0..1)?;
+    /// Returns where the figure falls short of the scene.
+    pub fn save_figure(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2], path: &Path) -> Result<&[String]> {
+        let format = Format::of(path).unwrap_or(Format::Png);
+        let film = Film::new(path, format, Sequence { frames: 1, fps: 1.0, orbit: 0.0, is_frozen: true }, 0..1)?;
         if film.path_of(0) != path {
             return Err(Error::file(path, "a figure's name cannot hold a frame's number"));
         }
         let mut scene = scene.clone();
         scene.picture.size = Some(size);
-        film.write(&mut self.renderer, &scene, assets, drop)
+        film.write(&mut self.renderer, &scene, assets, drop).map(|()| self.renderer.notices())
     }
 
     fn draw(&mut self, order: &Order, assets: &Assets, level: Level) -> Result<()> {

@@ -105,9 +105,13 @@ impl Graphics {
         for request in std::mem::take(&mut viewer.requests) {
             let (scene, assets) = (&viewer.scene, &viewer.assets);
             let saved = match request {
-                Request::SavePicture => self.canvas.save_picture(scene, assets, viewer.picture_size(scale)),
+                Request::SavePicture => {
+                    let saved = self.canvas.save_picture(scene, assets, viewer.picture_size(scale));
+                    saved.map(|path| Message::saved(&path, &[]))
+                }
                 Request::SaveFigure(path) => {
-                    self.canvas.save_figure(scene, assets, viewer.figure_size(scale), &path).map(|()| path)
+                    let saved = self.canvas.save_figure(scene, assets, viewer.figure_size(scale), &path);
+                    saved.map(|notices| Message::saved(&path, notices))
                 }
                 Request::RestartDevice => {
                     self.screen.destroy_device();
@@ -118,7 +122,7 @@ impl Graphics {
                     continue;
                 }
             };
-            viewer.message = Some(saved.map_or_else(|error| Message::error(&error), |path| Message::saved(&path)));
+            viewer.message = Some(saved.unwrap_or_else(|error| Message::error(&error)));
         }
     }
 

@@ -33,8 +33,12 @@ impl Message {
     }
 
     /// With the whole path, so that the file can be found.
-    pub fn saved(path: &Path) -> Self {
-        Self::lasting(format!("Saved {}", std::path::absolute(path).as_deref().unwrap_or(path).display()), TEXT, 5)
+    pub fn saved(path: &Path, notices: &[String]) -> Self {
+        let text = format!("Saved {}", std::path::absolute(path).as_deref().unwrap_or(path).display());
+        match notices {
+            [] => Self::lasting(text, TEXT, 5),
+            _ => Self::warning(format!("{text}, but {}", notices.join(" "))),
+        }
     }
 
     pub fn is_error(&self) -> bool {

@@ -190,7 +190,10 @@ impl Browser {
             None if self.purpose.takes_several() => {
                 ui.weak("Ctrl-click marks several. Any slice opens its DICOM series.")
             }
-            None if self.purpose.saves() => ui.weak(format!("As .{}", self.purpose.extensions().join(" or ."))),
+            None if self.purpose == Purpose::SaveFigure => {
+                ui.weak("End it in .png, or in .svg for the meshes' lines as paths.")
+            }
+            None if self.purpose.saves() => ui.weak(format!("It is saved as .{}", self.purpose.extensions()[0])),
             None => ui.weak(""),
         };
         let opening = if self.offers_folder() { "Open this folder" } else { "Open" };

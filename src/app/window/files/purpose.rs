@@ -36,7 +36,7 @@ impl Purpose {
             Self::OpenPreset => &["json", "vp", "dat"],
             Self::SavePreset => &["json"],
             Self::SaveScene => &["toml"],
-            Self::SaveFigure => &["png"],
+            Self::SaveFigure => &["png", "svg"],
         }
     }
 

@@ -10,13 +10,20 @@ use super::{Purpose, name_of};
 use crate::app::window::message::Message;
 use crate::app::window::viewer::{Request, Viewer};
 use crate::assets::read_scene;
-use crate::{Error, Result, export};
+use crate::scene::Style;
+use crate::{Error, Result, Scene, export};
 
 /// `stem.extension` in `folder`, or `stem-2.extension` and so on: the first that is no file's yet.
 pub(in crate::app::window) fn unused_name(folder: &Path, stem: &str, extension: &str) -> String {
     let numbered = (2u64..).map(|number| format!("{stem}-{number}.{extension}"));
     let mut names = std::iter::once(format!("{stem}.{extension}")).chain(numbered);
     names.find(|name| folder.join(name).symlink_metadata().is_err()).unwrap_or_default()
+}
+
+/// Whether an SVG would hold all that the scene shows.
+fn is_line_drawing(scene: &Scene) -> bool {
+    let has_lines = !scene.meshes.is_empty() && scene.meshes.iter().all(|mesh| mesh.style == Style::Lines);
+    has_lines && Scene { meshes: Vec::new(), ..scene.clone() }.is_empty()
 }
 
 impl Viewer {
@@ -36,7 +43,9 @@ impl Viewer {
             Purpose::SavePreset => Some("preset"),
             _ => None,
         };
-        let name = stem.map(|stem| unused_name(&folder, stem, purpose.extensions()[0]));
+        let is_drawing = purpose == Purpose::SaveFigure && is_line_drawing(&self.scene);
+        let name =
+            stem.map(|stem| unused_name(&folder, stem, if is_drawing { "svg" } else { purpose.extensions()[0] }));
         self.files.chooser.ask(purpose, &folder, name.unwrap_or_default());
     }
 
@@ -77,7 +86,7 @@ impl Viewer {
                 return Ok(());
             }
         }
-        self.message = Some(Message::saved(&path));
+        self.message = Some(Message::saved(&path, &[]));
         Ok(())
     }
 

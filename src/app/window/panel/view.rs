@@ -1,6 +1,6 @@
 //! The camera, the figure, the light and the lines.
 
-use egui::Ui;
+use egui::{Checkbox, Ui};
 use glam::DVec3;
 
 use super::Form;
@@ -9,7 +9,7 @@ use super::controls::{
 };
 use crate::app::window::keys::Action;
 use crate::app::window::navigate::Motion;
-use crate::scene::{Color, MAX_PICTURE_EDGE, Picture, Style};
+use crate::scene::{Choice, Color, ContourRule, MAX_PICTURE_EDGE, Picture, Style};
 
 pub(super) fn show(ui: &mut Ui, form: &mut Form) {
     section(ui, "Camera", true, |ui| camera(ui, form));
@@ -74,8 +74,7 @@ fn light(ui: &mut Ui, form: &mut Form) {
 fn lines(ui: &mut Ui, form: &mut Form) {
     let scene = &mut *form.scene;
     let mut style = Some(scene.meshes[0].style).filter(|&style| scene.meshes.iter().all(|mesh| mesh.style == style));
-    let styles =
-        [Style::Shaded, Style::Lines, Style::Both].map(|style| (Some(style), crate::scene::Choice::name(style)));
+    let styles = [Style::Shaded, Style::Lines, Style::Both].map(|style| (Some(style), style.name()));
     if let (true, Some(style)) = (segments(ui, "All meshes", &mut style, &styles), style) {
         scene.meshes.iter_mut().for_each(|mesh| mesh.style = style);
     }
@@ -83,4 +82,19 @@ fn lines(ui: &mut Ui, form: &mut Form) {
     log_slider(ui, "Line width", &mut lines.width, 0.5..=12.0);
     auto_color(ui, "Line colour", &mut lines.color, scene.picture.background.contrasting());
     auto_choice(ui, "Contour rule", &mut lines.rule);
+    ui.add_enabled_ui(lines.rule != Some(ContourRule::Forward), |ui| {
+        controls::choice(ui, "Hidden lines", &mut lines.hidden);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 14.0;
+            ui.checkbox(&mut lines.borders, "Borders");
+            ui.checkbox(&mut lines.creases, "Creases");
+            let mut has_angle = lines.crease_angle.is_some();
+            if ui.add_enabled(lines.creases, Checkbox::new(&mut has_angle, "Set their angle")).changed() {
+                lines.crease_angle = has_angle.then_some(45.0);
+            }
+        });
+        if let Some(angle) = lines.crease_angle.as_mut().filter(|_| lines.creases) {
+            slider(ui, "Least fold", angle, 1.0..=180.0);
+        }
+    });
 }

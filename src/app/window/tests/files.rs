@@ -195,6 +195,11 @@ fn a_figure_gets_a_free_name_and_replaces_a_file_only_on_request() {
     assert_eq!(user.viewer().requests, [Request::SaveFigure(user.path("figure-2.png"))]);
     user.click("Replace it");
     assert_eq!(user.viewer().requests[1], Request::SaveFigure(user.path("figure.png")));
+
+    user.press(Key::S);
+    user.control(Key::E);
+    user.press(Key::Enter);
+    assert_eq!(user.viewer().requests[2], Request::SaveFigure(user.path("figure.svg")), "lines are offered as paths");
 }
 
 #[test]

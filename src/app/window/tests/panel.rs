@@ -6,7 +6,7 @@ use glam::DVec4;
 use super::*;
 use crate::app::window::history::Direction;
 use crate::render::{Flow, Subject};
-use crate::scene::{Color, CubemapPath, Reflection, Shows, Style};
+use crate::scene::{Color, CubemapPath, HiddenLines, Lines, Reflection, Shows, Style};
 
 const TABS: [&str; 5] = ["Objects", "Cut", "View", "Mirror", "How it works"];
 
@@ -130,11 +130,15 @@ fn the_view_tab_sets_the_figure_the_light_and_the_lines() {
     for name in ["View", "Background: None", "Size: 2×", "Scale bar", "Fixed in the world, not at the eye"] {
         user.click(name);
     }
+    ["Hidden lines: Dashed", "Borders", "Set their angle"].into_iter().for_each(|name| user.click(name));
+    user.enter("Least fold", "20");
     user.enter("Line width", "3.5");
     let scene = user.scene();
     assert_eq!((scene.picture.background, scene.picture.size), (Color::TRANSPARENT, Some([1920, 2800])));
     assert!(scene.picture.scale_bar && scene.camera.orthographic && scene.light.position.is_some());
-    assert_eq!(scene.lines.width, 3.5);
+    let lines =
+        Lines { width: 3.5, hidden: HiddenLines::Dashed, borders: false, crease_angle: Some(20.0), ..Lines::default() };
+    assert_eq!(scene.lines, lines);
 }
 
 #[test]
