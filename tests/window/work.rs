@@ -1,5 +1,7 @@
 //! Opening, changing and saving in the real window.
 
+use std::os::unix::fs::PermissionsExt;
+
 use lampyr::image::imageops::crop_imm;
 
 use super::*;
@@ -58,6 +60,17 @@ fn a_scan_and_an_implant_are_opened_cut_and_saved_and_reopen_to_the_same_picture
     let mut again = desktop.command(env!("CARGO_BIN_EXE_lampyr"), "cut.toml --size 400x400 -o again.png");
     assert!(desktop.run(again.current_dir(desktop.path("work"))).status.success());
     assert!(desktop.read_picture("work/again.png") == figure, "the saved scene draws another picture");
+}
+
+#[test]
+fn the_systems_dialog_is_used_where_there_is_one() {
+    let desktop = knot_desktop();
+    std::fs::write(desktop.path("zenity"), "#!/bin/sh\necho \"$PWD/chosen\"").unwrap();
+    std::fs::set_permissions(desktop.path("zenity"), PermissionsExt::from_mode(0o755)).unwrap();
+    let (window, first) = open_small(&desktop);
+    window.press("ctrl+e");
+    assert!(desktop.read_picture("chosen.png") == first);
+    window.quit();
 }
 
 #[test]

@@ -34,6 +34,8 @@ impl Level {
         let (mut scene, scale) = (scene.clone(), SCALES[self.0]);
         if self.is_draft() {
             scene.picture.antialias = false;
+            // Their writing has a least size in pixels, and would be blown up with the draft.
+            (scene.picture.scale_bar, scene.picture.color_bar) = (false, false);
             scene.lines.width = (scene.lines.width * scale as f32).max(scene.lines.width.min(1.0));
             scene.mirror.iter_mut().for_each(|mirror| mirror.resolution = self.scaled(mirror.resolution));
             // Outlined slices are there to be looked at.

@@ -56,6 +56,11 @@ pub(super) fn apply(context: &Context) {
     });
 }
 
+pub(super) fn color32(color: glam::Vec3) -> Color32 {
+    let [red, green, blue] = color.to_array().map(|channel| (channel * 255.0).round() as u8);
+    Color32::from_rgb(red, green, blue)
+}
+
 pub(super) fn dialog() -> Frame {
     let shadow = Shadow { offset: [0, 6], blur: 24, spread: 0, color: Color32::from_black_alpha(110) };
     Frame::new().fill(PANEL).stroke(Stroke::new(1.0, HOVERED)).corner_radius(10).inner_margin(16).shadow(shadow)

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use crate::Scene;
 use crate::app::window::sight::Sight;
-use crate::app::window::theme::{SMALL, TEXT, WELL};
+use crate::app::window::theme::{SMALL, TEXT, WELL, color32};
 use crate::render::UNFOLDED_FACES;
 
 const PIECES: u32 = 48;
@@ -20,8 +20,7 @@ fn bezier([a, b, c, d]: [DVec3; 4], t: f64) -> DVec3 {
 pub(super) fn curves(painter: &Painter, scene: &Scene, sight: Sight) {
     let Some(swarm) = scene.fireflies.clone().or(scene.mirror.as_ref().map(|_| Default::default())) else { return };
     for (points, color) in swarm.curves.into_iter().zip(swarm.colors) {
-        let [red, green, blue, _] = color.0.to_array().map(|channel| (channel * 255.0).round() as u8);
-        let color = Color32::from_rgb(red, green, blue);
+        let color = color32(color.0.truncate());
         let controls = points.map(|point| sight.project(point));
         // Dashes are made one by one, so a line that runs far off the screen is left out.
         let is_near = |point: &Pos2| painter.clip_rect().expand(4e3).contains(*point);

@@ -8,8 +8,9 @@ use egui::{
     Align, Align2, Button, Checkbox, DragValue, Label, Layout, Response, RichText, Role, Sense, Slider, SliderClamping,
     Stroke, Ui, WidgetInfo, vec2,
 };
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
+use super::picker::swatch;
 use crate::app::window::theme::{ACCENT, CONTROL, DIM, FAINT, FONT, HEIGHT, TEXT};
 use crate::scene::{Choice, Color};
 
@@ -164,20 +165,6 @@ pub(super) fn choice<T: Choice>(ui: &mut Ui, label: &str, value: &mut T) -> bool
 pub(super) fn auto_choice<T: Choice>(ui: &mut Ui, label: &str, value: &mut Option<T>) {
     let all = std::iter::once((None, "auto")).chain(T::ALL.iter().map(|&(option, word)| (Some(option), word)));
     segments(ui, label, value, &all.collect::<Vec<_>>());
-}
-
-pub(super) fn bytes(color: Vec3) -> [u8; 3] {
-    color.to_array().map(|channel| (channel * 255.0).round() as u8)
-}
-
-pub(super) fn swatch(ui: &mut Ui, name: &str, color: &mut Vec3) -> bool {
-    let mut picked = bytes(*color);
-    ui.color_edit_button_srgb(&mut picked).accessible_name(name);
-    let is_changed = picked != bytes(*color);
-    if is_changed {
-        *color = Vec3::from(picked.map(f32::from)) / 255.0;
-    }
-    is_changed
 }
 
 /// It becomes opaque when it is changed.

@@ -8,6 +8,7 @@ mod lesson;
 mod mesh;
 mod mirror;
 mod objects;
+mod picker;
 mod plot;
 mod transfer;
 mod view;

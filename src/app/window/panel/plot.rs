@@ -1,10 +1,9 @@
 //! The transfer function editor's picture: a histogram, the function over it, a colour bar and an axis.
 
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Stroke, pos2, remap};
-use glam::Vec3;
 
-use super::controls::{bytes, short};
-use crate::app::window::theme::{CONTROL, DIM, HOVERED, SMALL, TEXT, WELL};
+use super::controls::short;
+use crate::app::window::theme::{CONTROL, DIM, HOVERED, SMALL, TEXT, WELL, color32};
 use crate::data::{Histogram, TransferFunction};
 
 pub(super) const HEIGHT: f32 = 178.0;
@@ -18,11 +17,6 @@ pub(super) struct Plot {
     pub graph: Rect,
     pub bar: Rect,
     pub range: [f32; 2],
-}
-
-pub(super) fn color32(color: Vec3) -> Color32 {
-    let [red, green, blue] = bytes(color);
-    Color32::from_rgb(red, green, blue)
 }
 
 impl Plot {

@@ -8,10 +8,11 @@ use egui::{
 };
 use glam::DVec2;
 
-use super::controls::{self, note, number, row, share, short};
-use super::plot::{self, Plot, color32};
+use super::controls::{note, number, row, share, short};
+use super::picker::swatch;
+use super::plot::{self, Plot};
 use crate::app::window::curve::{self, Window};
-use crate::app::window::theme::{ACCENT, FAINT, HEIGHT, SMALL, TEXT, WELL};
+use crate::app::window::theme::{ACCENT, FAINT, HEIGHT, SMALL, TEXT, WELL, color32};
 use crate::data::{Histogram, TransferFunction, Volume};
 use crate::scene::VolumeObject;
 use crate::{Assets, Result};
@@ -170,7 +171,7 @@ impl Editor {
                 Point::Color(index) => {
                     curve::slide(&mut function.colors, index, value);
                     ui.spacing_mut().interact_size = size;
-                    controls::swatch(ui, "Point's colour", &mut function.colors[index].1);
+                    swatch(ui, "Point's colour", &mut function.colors[index].1);
                 }
             }
             if ui.add_sized(size, Button::new("Remove")).accessible_name("Remove the point").clicked() {

@@ -1,6 +1,7 @@
 //! The transfer function editor. The scan's values run from −1000 to 2000, and `ct-bone` has four points.
 
 use egui::{Rect, vec2};
+use glam::Vec3;
 
 use super::*;
 use crate::data::TransferFunction;
@@ -63,14 +64,15 @@ fn a_colour_is_added_where_the_bar_is_clicked_and_is_picked() {
     assert_eq!(color, before.sample(value).truncate());
 
     user.click("Point's colour");
-    user.harness
-        .get_all_by_role(Role::SpinButton)
-        .find(|field| field.value().is_some_and(|text| text.ends_with("252")))
-        .unwrap()
-        .click();
-    user.settle();
-    user.answer("0");
-    assert_eq!(user.function().colors[3].1.x, 0.0);
+    user.click("Colour's name");
+    user.answer("lime");
+    assert_eq!(user.function().colors[3].1, Vec3::Y);
+    let [shades, hues] = ["Shade", "Hue"].map(|name| user.find(name).rect());
+    user.drag(shades.center(), shades.left_bottom());
+    user.click_at(hues.lerp_inside([2.0 / 3.0, 0.5]));
+    assert_eq!(user.function().colors[3].1, Vec3::ZERO);
+    user.drag(shades.center(), shades.right_top());
+    assert_eq!(user.function().colors[3].1, Vec3::Z, "a hue that was picked for black is remembered");
 }
 
 #[test]
