@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
+use crate::scene::Extent;
 use crate::{Assets, Scene};
 
 pub(super) struct Axis {
@@ -12,11 +13,22 @@ pub(super) struct Axis {
     pub plane: &'static str,
 }
 
-/// A patient's axes turn with the first scan or organ that has them.
-pub(super) fn axes(scene: &Scene, assets: &Assets) -> [Axis; 3] {
+/// The place of the first scan or organ that has a patient's axes.
+fn patient(scene: &Scene, assets: &Assets) -> Option<DAffine3> {
     let scans = scene.volumes.iter().filter(|object| assets.volume(object).is_ok_and(|volume| volume.is_ras()));
     let organs = scene.meshes.iter().filter(|object| assets.model(&object.path).is_ok_and(|model| model.is_ras));
-    let patient = scans.map(|scan| scan.placement()).chain(organs.map(|organ| organ.placement(scene.time))).next();
+    scans.map(|scan| scan.placement()).chain(organs.map(|organ| organ.placement(scene.time))).next()
+}
+
+/// The up and front that axis views go by. A mirror or a sky sets the scene's own to Y and Z, but not a patient's.
+pub(super) fn upright(scene: &Scene, assets: &Assets, extent: &Extent) -> [DVec3; 2] {
+    let [_, front, up] = axes(scene, assets).map(|axis| axis.direction);
+    let is_staged = scene.mirror.is_some() || scene.sky.is_some();
+    if is_staged && patient(scene, assets).is_some() { [up, front] } else { [extent.up, extent.front] }
+}
+
+pub(super) fn axes(scene: &Scene, assets: &Assets) -> [Axis; 3] {
+    let patient = patient(scene, assets);
     let names = match patient {
         Some(_) => [(["R", "L"], "Sagittal"), (["A", "P"], "Coronal"), (["S", "I"], "Axial")],
         None => [(["X", ""], "Across X"), (["Y", ""], "Across Y"), (["Z", ""], "Across Z")],

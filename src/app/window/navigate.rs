@@ -2,7 +2,8 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use crate::scene::{Camera, Extent, Pose};
+use super::anatomy;
+use crate::scene::{Camera, Pose};
 use crate::{Assets, Result, Scene};
 
 /// For a drag of the picture's height.
@@ -35,6 +36,7 @@ pub(super) fn navigate(scene: &mut Scene, assets: &Assets, aspect: f64, motion: 
     let pose = scene.camera.fit(&extent, aspect);
     let half = half_picture(&scene.camera, pose, aspect);
     let (forward, per_height) = (pose.axes()[2], 2.0 * half / DVec2::new(aspect, 1.0));
+    let [up, front] = anatomy::upright(scene, assets, &extent);
     let pose = match motion {
         Motion::Orbit(drag) => orbited(pose, drag * half.signum() * ORBIT_DEGREES),
         Motion::Pan(drag) => panned(pose, drag * per_height),
@@ -47,11 +49,8 @@ pub(super) fn navigate(scene: &mut Scene, assets: &Assets, aspect: f64, motion: 
             let distance = if scene.camera.orthographic { pose.distance() } else { (target - pose.eye).dot(forward) };
             Pose { eye: target - forward * distance.max(extent.radius / ZOOM_RANGE), target, ..pose }
         }
-        Motion::Side(side) => {
-            let direction = extent.up.cross(extent.front) * side.x + extent.up * side.y + extent.front * side.z;
-            seen_from(pose, direction, &extent)
-        }
-        Motion::From(direction) => seen_from(pose, direction, &extent),
+        Motion::Side(side) => seen_from(pose, up.cross(front) * side.x + up * side.y + front * side.z, up, front),
+        Motion::From(direction) => seen_from(pose, direction, up, front),
         Motion::Fit => {
             let camera = Camera { eye: None, target: None, ..scene.camera.clone() };
             let fitted = assets.pose(&Scene { camera, ..scene.clone() }, aspect)?;
@@ -63,11 +62,11 @@ pub(super) fn navigate(scene: &mut Scene, assets: &Assets, aspect: f64, motion: 
 }
 
 /// From above or below, the eye stands a hair in front of the pole, so that the turntable keeps its axis.
-fn seen_from(pose: Pose, direction: DVec3, extent: &Extent) -> Pose {
+fn seen_from(pose: Pose, direction: DVec3, up: DVec3, front: DVec3) -> Pose {
     const HAIR: f64 = 1e-6;
-    let is_polar = direction.cross(extent.up).length() < HAIR;
-    let direction = if is_polar { direction + extent.front * HAIR } else { direction };
-    Pose { eye: pose.target + direction.normalize() * pose.distance(), up: extent.up, ..pose }
+    let is_polar = direction.cross(up).length() < HAIR;
+    let direction = if is_polar { direction + front * HAIR } else { direction };
+    Pose { eye: pose.target + direction.normalize() * pose.distance(), up, ..pose }
 }
 
 /// Half the picture's width and height at the target, in the world's units; negative where the lens mirrors.

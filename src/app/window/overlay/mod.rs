@@ -42,7 +42,10 @@ pub(super) fn show(ui: &Ui, viewer: &mut Viewer, drawn: &Drawn, faces: Option<Te
         } else if let Some(sight) = sight.filter(|_| !viewer.scene.is_empty()) {
             let beside_marker = area.with_max_x(area.max.x - marker::SIZE);
             card("status", beside_marker, Align2::LEFT_TOP, false).show(ui, |ui| status::show(ui, viewer, drawn));
-            let hints = card("hints", area, Align2::CENTER_BOTTOM, false).show(ui, |ui| hints(ui, &viewer.scene, area));
+            // A scale bar lies at the foot too.
+            let is_brief = room.x < ALL_HINTS_WIDTH || viewer.scene.picture.scale_bar;
+            let anchor = if is_brief { Align2::RIGHT_BOTTOM } else { Align2::CENTER_BOTTOM };
+            let hints = card("hints", area, anchor, false).show(ui, |ui| hints(ui, &viewer.scene, is_brief));
             free.max.y = hints.top() + INSET / 2.0;
             actions.extend(marker::show(ui, viewer, sight));
         }
@@ -70,8 +73,8 @@ pub(super) fn show(ui: &Ui, viewer: &mut Viewer, drawn: &Drawn, faces: Option<Te
     }
 }
 
-fn hints(ui: &mut Ui, scene: &Scene, area: Rect) {
-    let most = if Card::room(area).x < ALL_HINTS_WIDTH { 1 } else { usize::MAX };
+fn hints(ui: &mut Ui, scene: &Scene, is_brief: bool) {
+    let most = if is_brief { 1 } else { usize::MAX };
     ui.horizontal_wrapped(|ui| {
         keys::hints(scene).iter().take(most).for_each(|(caps, hint)| widgets::keys(ui, caps, 0.0, hint));
     });

@@ -9,11 +9,14 @@ use crate::Result;
 use crate::app::window::cuts;
 use crate::app::window::files::{Purpose, name_of};
 use crate::app::window::keys::Action;
+use crate::app::window::navigate::Motion;
 use crate::scene::{Extent, Fireflies, MAX_FIREFLIES, Mirror, Pose, Reflection, Shows};
 
 pub(super) fn show(ui: &mut Ui, form: &mut Form) -> Result<()> {
     let content = cuts::content(form.scene, form.assets)?;
+    let had_mirror = form.scene.mirror.is_some();
     section(ui, "Glass", true, |ui| glass(ui, form, &content));
+    form.act_if(!had_mirror && form.scene.mirror.is_some(), Action::Camera(Motion::Fit));
     section(ui, "Fireflies", true, |ui| fireflies(ui, form));
     section(ui, "Sky", true, |ui| sky(ui, form));
     Ok(())
@@ -22,8 +25,8 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form) -> Result<()> {
 /// Behind the content and to one side, turned so that the camera sees the content in it.
 fn mirror_behind(content: &Extent, pose: Pose) -> Mirror {
     let [right, up, forward] = pose.axes();
-    let position = content.center + (forward * 1.5 + right * 1.2) * content.radius;
-    let normal = ((pose.eye - position).normalize() + (content.center - position).normalize()).normalize_or(-forward);
+    let position = content.center + (forward * 1.2 + right * 1.7) * content.radius;
+    let normal = ((content.center - position).normalize() - forward).normalize_or(-forward);
     let across = up.cross(normal).normalize_or(right);
     let axes = glam::DMat3::from_cols(across, normal.cross(across), normal);
     let rotation = DVec3::from(axes.to_euler(glam::EulerRot::XYZEx)).map(f64::to_degrees);

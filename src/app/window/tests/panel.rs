@@ -107,12 +107,18 @@ fn a_cut_takes_the_near_half_of_a_patient_and_slides_flips_and_goes() {
 #[test]
 fn a_new_mirror_shows_the_camera_the_content_and_its_settings_reach_the_scene() {
     let mut user = User::with(MESH);
-    let pose = user.pose();
+    let middle = user.pose().target;
     user.click("Mirror");
     user.click("A mirror");
-    let mirror = user.scene().mirror.clone().unwrap();
+    let (mirror, pose) = (user.scene().mirror.clone().unwrap(), user.pose());
+    let corners = [[1.0, 1.0], [-1.0, -1.0]].map(|corner| (mirror.size / 2.0 * glam::DVec2::from(corner)).extend(0.0));
+    assert!(
+        corners
+            .iter()
+            .all(|&corner| user.viewer().area.contains(user.place_of(mirror.placement().transform_point3(corner))))
+    );
     let reflected = (mirror.position - pose.eye).normalize().reflect(mirror.placement().matrix3.z_axis);
-    assert!(reflected.abs_diff_eq((pose.target - mirror.position).normalize(), 1e-9));
+    assert!(reflected.abs_diff_eq((middle - mirror.position).normalize(), 0.1));
 
     ["Reflection: Cubemap", "Cubemap: Six-pass", "Fireflies in the scene"]
         .into_iter()

@@ -63,6 +63,10 @@ fn axis_views_and_the_marker_go_by_the_patient() {
     user.control(Key::Num1);
     assert!(user.looks_along(DVec3::Y));
 
+    let mut staged = User::with(&format!("[mirror]\n{SCAN}"));
+    staged.press(Key::Num1);
+    assert!(staged.looks_along(DVec3::NEG_Y) && staged.pose().up == DVec3::Z);
+
     let part = User::with(MESH);
     assert!(part.shows("Look from -X") && !part.shows("Look from R"));
 }
