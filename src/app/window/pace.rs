@@ -6,6 +6,8 @@ use crate::Scene;
 
 /// Leaves the rest of a thirtieth of a second for the panel and the display.
 const BUDGET: Duration = Duration::from_millis(24);
+/// Times within this factor count as the same.
+const SLACK: f64 = 1.15;
 /// Each level roughly halves the work.
 const SCALES: [f64; 6] = [1.0, 0.76, 0.57, 0.44, 0.33, 0.25];
 const COARSEST: usize = SCALES.len() - 1;
@@ -52,12 +54,10 @@ impl Level {
 #[derive(Default)]
 pub(super) struct Pace {
     wanted: usize,
-    /// Where going coarser has stopped helping, as it does when triangles and not pixels take the time.
-    floor: Option<usize>,
     /// The level of the last frame.
     last: Option<usize>,
-    /// The last level that was timed in this motion, and its time.
-    timed: Option<(usize, Duration)>,
+    /// The latest time of each level, for as long as the scene's sharp picture takes about the same.
+    times: [Option<Duration>; SCALES.len()],
 }
 
 impl Pace {
@@ -68,26 +68,33 @@ impl Pace {
     pub fn record(&mut self, Level(level): Level, is_moving: bool, time: Duration) {
         let halvings = (time.as_secs_f64() / BUDGET.as_secs_f64()).log2();
         let is_warm = self.last.replace(level) == Some(level);
+        let guess = (level + halvings.ceil() as usize).min(COARSEST);
         if !is_moving {
-            // What the last motion learned is a better start than a guess, unless the scene has become light.
-            if self.wanted == 0 || halvings <= 0.0 {
-                self.wanted = (halvings.ceil() as usize).min(COARSEST);
+            if self.times[0].is_none_or(|known| !(0.7..1.4).contains(&time.div_duration_f64(known))) {
+                (self.times, self.wanted) = (Default::default(), guess);
             }
-            (self.floor, self.timed) = (None, None);
+            self.times[0] = Some(time);
             return;
         }
         // A level's first frame makes textures and perhaps pipelines, so only a quick one says anything.
         if !is_warm && halvings > 0.0 {
             return;
         }
-        match self.timed.replace((level, time)) {
-            Some((finer, then)) if finer < level && halvings > 0.0 && time > then.mul_f64(0.9) => {
-                (self.wanted, self.floor) = (finer, Some(finer));
-            }
-            _ if halvings > 0.2 => self.wanted = (level + halvings.ceil() as usize).min(self.floor.unwrap_or(COARSEST)),
-            _ if halvings < -1.0 => self.wanted = level.saturating_sub(1),
-            _ => {}
-        }
+        self.times[level] = Some(time);
+        self.wanted = match () {
+            _ if halvings < -1.0 => level.saturating_sub(1),
+            _ if time <= BUDGET.mul_f64(SLACK) => level,
+            _ if self.times[guess].is_none() => guess,
+            _ => self.finest_of_the_fastest(),
+        };
+    }
+
+    /// Where triangles and not pixels take the time, a finer level is no slower, so the next finer one is tried too.
+    fn finest_of_the_fastest(&self) -> usize {
+        let fastest = self.times.into_iter().flatten().min().unwrap_or(BUDGET);
+        let is_fast = |time: Option<Duration>| time.is_some_and(|time| time <= fastest.max(BUDGET).mul_f64(SLACK));
+        let finest = self.times.into_iter().position(is_fast).unwrap_or(COARSEST);
+        finest.checked_sub(1).filter(|&finer| fastest > BUDGET && self.times[finer].is_none()).unwrap_or(finest)
     }
 }
 
@@ -114,7 +121,7 @@ mod tests {
     fn a_light_scene_is_never_coarse_and_a_heavy_one_is_at_once() {
         assert_eq!(drag(10.0, 0.0, 10.0), [0; 12]);
         assert_eq!(drag(160.0, 0.0, 160.0), [3; 12]);
-        assert_eq!(drag(9e3, 0.0, 9e3), [COARSEST; 12]);
+        assert_eq!(drag(9e3, 0.0, 9e3), [5, 5, 4, 4, 5, 5, 5, 5, 5, 5, 5, 5]);
     }
 
     #[test]
@@ -125,7 +132,8 @@ mod tests {
 
     #[test]
     fn pixels_are_not_given_up_where_that_saves_no_time() {
-        assert_eq!(drag(40.0, 60.0, 2.0)[5..], [1; 7]);
+        assert_eq!(drag(62.0, 60.0, 2.0)[6..], [0; 6]);
+        assert_eq!(drag(900.0, 60.0, 70.0)[8..], [3; 4]);
     }
 
     #[test]
