@@ -20,8 +20,6 @@ struct Search {
 
 @group(0) @binding(10) var<uniform> search: Search;
 @group(0) @binding(11) var depth: texture_2d<f32>;
-// Four positions for each edge: its ends, and then the far corners of the triangles beside it.
-@group(0) @binding(14) var edges: texture_2d<f32>;
 @group(0) @binding(15) var<storage, read_write> marked: WorkList;
 @group(0) @binding(16) var<storage, read_write> clusters: WorkList;
 @group(0) @binding(17) var<storage, read_write> groups: WorkGroups;
@@ -184,6 +182,13 @@ fn crossing(p: vec4f, q: vec4f) -> vec3f {
     return a.xyz + saturate(a.w / max(a.w - b.w, 1e-36)) * (b.xyz - a.xyz);
 }
 
+// The ends of the line along which w is zero, on a triangle whose corners have both signs.
+fn zero_line(a: vec4f, b: vec4f, c: vec4f) -> mat2x3f {
+    let on_ab = (a.w >= 0.0) != (b.w >= 0.0);
+    let on_bc = (b.w >= 0.0) != (c.w >= 0.0);
+    return mat2x3f(crossing(a, select(c, b, on_ab)), crossing(c, select(a, b, on_bc)));
+}
+
 @compute @workgroup_size(GROUP_SIZE)
 fn trace(@builtin(global_invocation_id) id: vec3u) {
     var entry = thread_index(id) * TRACED_PER_THREAD;
@@ -201,58 +206,11 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
         let a = measure(own, points[0], corner_planes[0], n_dot_v.x);
         let b = measure(own, points[1], corner_planes[1], n_dot_v.y);
         let c = measure(own, points[2], corner_planes[2], n_dot_v.z);
-        let on_ab = (a.w >= 0.0) != (b.w >= 0.0);
-        let on_bc = (b.w >= 0.0) != (c.w >= 0.0);
-        let first = crossing(a, select(c, b, on_ab));
-        emit(tracer, first, crossing(c, select(a, b, on_bc)), contour_tolerance(own.diagonal, a.xyz, b.xyz, c.xyz));
+        let ends = zero_line(a, b, c);
+        emit(tracer, ends[0], ends[1], contour_tolerance(own.diagonal, a.xyz, b.xyz, c.xyz));
         entry++;
         if entry >= end {
             break;
         }
     }
-}
-
-// An edge lies on its surface, so only the slopes there can put a probed depth before it: that along it and, in a
-// valley, those of the triangles beside it. In pixels. `along` and `to_eye` have unit length.
-fn edge_tolerance(along: vec3f, to_eye: vec3f, left: vec3f, right: vec3f) -> f32 {
-    const MOST = 10.0;
-    let sideways = cross(along, to_eye);
-    let sine = max(length(sideways), 1e-6);
-    let outward = cross(sideways, along) / sine;
-    let across = vec2f(dot(left, sideways), dot(right, sideways));
-    let slopes = vec2f(dot(left, outward), dot(right, outward)) / max(abs(across), vec2f(1e-30));
-    let valley = select(0.0, max(min(slopes.x, slopes.y), 0.0), (across.x < 0.0) != (across.y < 0.0));
-    return min(0.5 + 0.6 * abs(dot(along, to_eye)) / sine + 1.3 * valley, MOST);
-}
-
-// Whether an edge has both its triangles on one side, as seen from a point just beside the eye. From the eye itself,
-// triangles are often exactly edge-on, and rounding would have their edges disagree.
-fn turns_away(start: vec3f, along: vec3f, left: vec3f, right: vec3f) -> bool {
-    let nudge = vec3f(0.00031, 0.00057, 0.00043) * mix(1.0, search.diagonal, views.viewer.w);
-    let sideways = cross(along, normalize(towards_eye(start) + nudge));
-    return (dot(left, sideways) < 0.0) == (dot(right, sideways) < 0.0);
-}
-
-fn edge_corner(entry: u32) -> vec3f {
-    return placed(search, textureLoad(edges, table_place(entry), 0));
-}
-
-@compute @workgroup_size(GROUP_SIZE)
-fn trace_edges(@builtin(global_invocation_id) id: vec3u) {
-    let edge = thread_index(id);
-    if edge >= search.edge_count {
-        return;
-    }
-    let a = edge_corner(4u * edge);
-    let b = edge_corner(4u * edge + 1u);
-    let left = edge_corner(4u * edge + 2u) - a;
-    let right = edge_corner(4u * edge + 3u) - a;
-    let along = normalize(b - a);
-    if edge < search.fold_count && !turns_away(a, along, left, right) {
-        return;
-    }
-    let tracer = load_tracer();
-    let farthest = max((tracer.view.clip_from_world * vec4f(a, 1.0)).w, (tracer.view.clip_from_world * vec4f(b, 1.0)).w);
-    let pixel = 2.0 * length(tracer.view.up) * farthest / tracer.size.y;
-    emit(tracer, a, b, pixel * edge_tolerance(along, normalize(towards_eye(0.5 * (a + b))), left, right));
 }

@@ -12,13 +12,13 @@ use super::views::matrix;
 use super::work_list::WorkList;
 use super::{View, ViewSet, World};
 use crate::Result;
-use crate::data::Creases;
+use crate::data::{Clusters, Creases};
 use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Call, Dispatch, Graph, Groups, Rect};
 use crate::scene::ContourRule;
 
 pub(super) static SHADER: Shader =
-    wgsl!("contour", "view", "threads", "mesh_tables", "work_list", "clip", "segment", "segment_list");
+    wgsl!("contour", "edges", "view", "threads", "mesh_tables", "work_list", "clip", "segment", "segment_list");
 
 shader_struct! {
     pub(super) struct Search {
@@ -62,6 +62,8 @@ struct Sighting<'a> {
     instance: &'a MeshInstance,
     tables: Arc<OutlineTables>,
     edge_count: u32,
+    /// How many clip planes leave a border on it.
+    cut_count: u32,
     /// The planes around the pixels that its lines may touch.
     sides: DMat4,
 }
@@ -96,6 +98,7 @@ pub(super) fn find(
     } else {
         Creases::None
     };
+    let has_borders = is_drawing && lines.borders;
     // A line reaches past its mesh by half its width.
     let reach = (lines.width * views.pixel_scale).ceil() as u32 + 1;
     let (mut sightings, mut rect) = (Vec::new(), Rect::EMPTY);
@@ -106,15 +109,16 @@ pub(super) fn find(
             if !touched.is_empty() {
                 rect = rect.union(Rect { min: touched.min.saturating_sub(UVec2::splat(2 * reach)), max: touched.max });
                 let tables = instance.mesh.outline_tables(graph.gpu, creases)?;
-                let (edge_count, sides) = (tables.edge_count(is_drawing && lines.borders), sides_of(&grown, touched));
-                sightings.push(Sighting { number, view: view.clone(), instance, tables, edge_count, sides });
+                let (edge_count, sides) = (tables.edge_count(has_borders), sides_of(&grown, touched));
+                let cut_count = if has_borders && instance.clipped { world.clips.planes.len() as u32 } else { 0 };
+                sightings.push(Sighting { number, view: view.clone(), instance, tables, edge_count, cut_count, sides });
             }
         }
     }
     let triangle_counts = sightings.iter().map(|sighting| sighting.instance.mesh.triangle_count());
-    let Some(most_triangles) = triangle_counts.clone().max() else { return Ok(None) };
+    let Some(most_triangles) = triangle_counts.max() else { return Ok(None) };
 
-    let worst_case = triangle_counts.chain(sightings.iter().map(|each| each.edge_count)).fold(0, u32::saturating_add);
+    let worst_case = sightings.iter().map(Sighting::most_segments).fold(0, u32::saturating_add);
     // Rounded up, so that the buffer can be reused as meshes come into view and leave it.
     let capacity = quarry.capacity.min(worst_case.checked_next_power_of_two().unwrap_or(u32::MAX));
     let list = SegmentList::new(graph, views, "contour segments", capacity);
@@ -130,6 +134,10 @@ pub(super) fn find(
 }
 
 impl Sighting<'_> {
+    fn most_segments(&self) -> u32 {
+        self.instance.mesh.triangle_count() * (1 + self.cut_count) + self.edge_count
+    }
+
     fn search(&self, graph: &mut Graph, world: &World, quarry: Quarry, call: Call) -> Result<Vec<Dispatch>> {
         let instance = self.instance;
         let (call, cluster_count) = self.tables.bind(graph, &instance.mesh, call)?;
@@ -163,7 +171,8 @@ impl Sighting<'_> {
             ("trace", Groups::Indirect(clusters.groups)),
         ];
         let edges = (self.edge_count > 0).then_some(("trace_edges", Groups::threads(self.edge_count)));
-        let steps = contours.into_iter().filter(|_| self.tables.fold_count.is_none()).chain(edges);
+        let cuts = (self.cut_count > 0).then(|| ("trace_cuts", Groups::threads(cluster_count * Clusters::SIZE as u32)));
+        let steps = contours.into_iter().filter(|_| self.tables.fold_count.is_none()).chain(edges).chain(cuts);
         Ok(steps.map(|(entry, groups)| call.dispatch(entry, groups)).collect())
     }
 }

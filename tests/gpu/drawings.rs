@@ -98,7 +98,7 @@ fn a_cube_shows_nine_edges_and_three_more_in_dashes() {
 }
 
 #[test]
-fn borders_are_drawn_unless_turned_off_and_lines_stop_at_clip_planes_and_the_picture() {
+fn borders_are_drawn_unless_turned_off_and_along_cuts_and_stop_at_the_picture_s_edge() {
     let stage = Stage::new("mesh = [{ path = 'square', style = 'lines' }]");
     let outline = |stage: &Stage, corners: &[[f64; 2]]| {
         vec![corners.iter().map(|&[x, y]| stage.project(DVec3::new(x, y, 0.0)).as_vec2()).collect::<Vec<_>>()]
@@ -108,7 +108,7 @@ fn borders_are_drawn_unless_turned_off_and_lines_stop_at_clip_planes_and_the_pic
     assert_eq!(drawing(&stage).visible.concat().len(), 5);
     assert_eq!(lit_pixels(&stage.with("lines.borders=false").picture()), 0);
 
-    let half = outline(&stage, &[[0.0, -1.0], [-1.0, -1.0], [-1.0, 1.0], [0.0, 1.0]]);
+    let half = outline(&stage, &[[0.0, -1.0], [-1.0, -1.0], [-1.0, 1.0], [0.0, 1.0], [0.0, -1.0]]);
     assert_same_lines(&drawing(&stage.with("clip=[[1,0,0,0]]")).visible, &half, 0.05);
     let long = drawing(&stage.with("mesh.0.scale=1000,1,1")).visible;
     assert_same_lines(

@@ -1,8 +1,10 @@
 // The scene's clip planes, and the glass of a flat mirror.
 
+const CLIP_PLANES = 7u;
+
 struct Clips {
     // Points with a positive product are cut away. Unused planes are zero.
-    planes: array<vec4f, 7>,
+    planes: array<vec4f, CLIP_PLANES>,
 }
 
 @group(0) @binding(9) var<uniform> clips: Clips;
@@ -11,7 +13,7 @@ override CLIPPED = false;
 
 fn is_cut_away(position: vec3f) -> bool {
     var height = 0.0;
-    for (var i = 0; i < 7; i++) {
+    for (var i = 0u; i < CLIP_PLANES; i++) {
         height = max(height, dot(clips.planes[i], vec4f(position, 1.0)));
     }
     return CLIPPED && height > 0.0;
@@ -20,7 +22,7 @@ fn is_cut_away(position: vec3f) -> bool {
 // The fractions of the way from `start` to `end` between which a line is kept. If none of it is, the first is greater.
 fn kept_part(start: vec3f, end: vec3f) -> vec2f {
     var kept = vec2f(0.0, 1.0);
-    for (var i = 0; i < 7; i++) {
+    for (var i = 0u; i < CLIP_PLANES; i++) {
         let a = dot(clips.planes[i], vec4f(start, 1.0));
         let b = dot(clips.planes[i], vec4f(end, 1.0));
         let crossing = select(a / (a - b), 2.0, min(a, b) > 0.0);
