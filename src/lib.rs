@@ -14,6 +14,15 @@
 //! assert_eq!(picture.dimensions(), (320, 240));
 //! # Ok::<(), lampyr::Error>(())
 //! ```
+//!
+//! With a device, a texture and data of your own:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/headless.rs")]
+//! ```
+//!
+//! The default features are `app`, which is the command line and the window, and `dicom`. A library user can do without
+//! both.
 
 #![warn(missing_docs)]
 

@@ -65,6 +65,11 @@ pub(super) enum Command {
     Info(Info),
     /// List each adapter, its backend, and the paths that it will use
     Adapters,
+    /// Print the script that completes lampyr's options in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Debug, clap::Args)]

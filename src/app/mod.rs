@@ -16,7 +16,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use args::{Args, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::Error;
 
@@ -44,6 +44,7 @@ pub fn main() -> ExitCode {
     let outcome = match &args.command {
         Some(Command::Info(request)) => info::run(request),
         Some(Command::Adapters) => adapters::run(),
+        Some(Command::Completions { shell }) => print_completions(*shell),
         None if args.is_headless() => headless::run(&args),
         None => window::run(args),
     };
@@ -54,6 +55,12 @@ pub fn main() -> ExitCode {
     };
     eprintln!("error: {message}");
     ExitCode::from(status)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Args::command(), "lampyr", &mut script);
+    print(String::from_utf8_lossy(&script))
 }
 
 /// Puts a result on standard output. A reader that has gone, as `head` does, is no failure.

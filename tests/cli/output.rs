@@ -76,3 +76,11 @@ fn help_and_version_go_to_standard_output() {
     assert!(folder.succeed("--help").stdout.contains("WGPU_BACKEND"));
     assert_eq!(folder.succeed("--version").stdout.trim(), concat!("lampyr ", env!("CARGO_PKG_VERSION")));
 }
+
+#[test]
+fn completions_know_the_options_and_their_values() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Folder::new().succeed(&format!("completions {shell}")).stdout;
+        assert!(script.contains("hidden-lines") && script.contains("six-pass"), "{shell}");
+    }
+}

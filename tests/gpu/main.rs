@@ -12,6 +12,7 @@ mod fireflies;
 mod frames;
 mod inspection;
 mod legends;
+mod limits;
 mod mirror;
 mod multiview;
 mod phong;

@@ -57,3 +57,14 @@ pub fn with_renderer_on<T>(backend: lampyr::wgpu::Backend, work: impl FnOnce(&mu
     let choice = AdapterChoice { backend: Some(backend), name: None };
     in_turn(|| work(&mut Renderer::new(Gpu::headless(&choice).unwrap())))
 }
+
+/// A new renderer on a device such as a host application gets by default: no optional feature, and WebGPU's limits.
+pub fn with_plain_device<T>(work: impl FnOnce(&mut Renderer) -> T) -> T {
+    in_turn(|| {
+        let adapter = Gpu::from_env().unwrap().adapter().clone();
+        let required_limits = lampyr::wgpu::Limits::default().or_worse_values_from(&adapter.limits());
+        let request = lampyr::wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&request)).unwrap();
+        work(&mut Renderer::new(Gpu::from_device(adapter, device, queue).unwrap()))
+    })
+}
