@@ -48,13 +48,13 @@ pub fn run(table: &mut Table) -> Result<()> {
         scene.picture.size = Some(size);
         let sequence = Sequence { frames, orbit: 360.0, ..Sequence::default() };
         let film = Film::new(&path, format, sequence, 0..frames)?;
-        let draw =
-            |index| renderer.picture_in_bands(&sequence.frame(&scene, &assets, index)?, &assets, size, |_| Ok(()));
-        let drawing = milliseconds(|| (0..frames).map(draw).try_for_each(|report| report.map(drop)))?;
         let runs = (0..RUNS).map(|_| milliseconds(|| film.write(&mut renderer, &scene, &assets, drop)));
         let mut times = runs.collect::<Result<Vec<_>>>()?;
         times.sort_by(f64::total_cmp);
         table.row(&name, times[RUNS / 2], times.iter().sum::<f64>() / RUNS as f64);
+        let draw =
+            |index| renderer.picture_in_bands(&sequence.frame(&scene, &assets, index)?, &assets, size, |_| Ok(()));
+        let drawing = milliseconds(|| (0..frames).map(draw).try_for_each(|report| report.map(drop)))?;
         table.part("drawing alone", drawing);
     }
     Ok(())
