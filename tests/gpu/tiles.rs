@@ -9,6 +9,7 @@ fn tiled_equals_untiled() {
         "picture.antialias=on mirror.reflection=planar fireflies.shown_in=both",
         "picture.antialias=on render.raster=scanline mesh.0.style=lines lines.width=7 mirror.shows=contours",
         "render.engine=rays volume.0.shade=true volume.0.outline=true volume.0.scale=2 mirror.reflection=planar",
+        "mesh.0.style=lines mesh.0.scale=1.5 lines.hidden=dashed mirror.reflection=planar",
         "camera.orthographic=true volume.0.mode=mip",
     ] {
         let stage = gallery().with("picture.size=131,97").with(settings);
