@@ -94,7 +94,8 @@ impl Pace {
         let fastest = self.times.into_iter().flatten().min().unwrap_or(BUDGET);
         let is_fast = |time: Option<Duration>| time.is_some_and(|time| time <= fastest.max(BUDGET).mul_f64(SLACK));
         let finest = self.times.into_iter().position(is_fast).unwrap_or(COARSEST);
-        finest.checked_sub(1).filter(|&finer| fastest > BUDGET && self.times[finer].is_none()).unwrap_or(finest)
+        let gains_little = fastest > BUDGET && self.times[0].is_some_and(|sharp| sharp < 4 * fastest);
+        finest.checked_sub(1).filter(|&finer| gains_little && self.times[finer].is_none()).unwrap_or(finest)
     }
 }
 
@@ -121,7 +122,7 @@ mod tests {
     fn a_light_scene_is_never_coarse_and_a_heavy_one_is_at_once() {
         assert_eq!(drag(10.0, 0.0, 10.0), [0; 12]);
         assert_eq!(drag(160.0, 0.0, 160.0), [3; 12]);
-        assert_eq!(drag(9e3, 0.0, 9e3), [5, 5, 4, 4, 5, 5, 5, 5, 5, 5, 5, 5]);
+        assert_eq!(drag(9e3, 0.0, 9e3), [COARSEST; 12]);
     }
 
     #[test]
@@ -133,7 +134,7 @@ mod tests {
     #[test]
     fn pixels_are_not_given_up_where_that_saves_no_time() {
         assert_eq!(drag(62.0, 60.0, 2.0)[6..], [0; 6]);
-        assert_eq!(drag(900.0, 60.0, 70.0)[8..], [3; 4]);
+        assert_eq!(drag(130.0, 60.0, 70.0)[8..], [3; 4]);
     }
 
     #[test]
