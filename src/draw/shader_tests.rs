@@ -124,12 +124,15 @@ fn every_entry_point_translates_for_every_backend() {
             let options = msl::Options { lang_version: (2, 4), ..Default::default() };
             let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).expect(&place);
             assert!(metal.entry_point_names.iter().all(Result::is_ok), "{place}");
-            let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_6, ..Default::default() };
+            let needs_features = [Some(&MULTIVIEW), Some(&scanline::WIDE)].contains(&program.variant);
+            // Without DXC beside it, a program on Windows has only the older compiler.
+            let shader_model = if needs_features { hlsl::ShaderModel::V6_6 } else { hlsl::ShaderModel::V5_1 };
+            let options = hlsl::Options { shader_model, ..Default::default() };
             let direct3d = hlsl::Writer::new(String::new(), &options, &Default::default())
                 .write(&module, &info, None)
                 .expect(&place);
             assert!(direct3d.entry_point_names.iter().all(Result::is_ok), "{place}");
-            if ![Some(&MULTIVIEW), Some(&scanline::WIDE)].contains(&program.variant) {
+            if !needs_features {
                 let options = glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() };
                 let stage = glsl::PipelineOptions {
                     shader_stage: entry.stage,

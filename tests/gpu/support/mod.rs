@@ -13,7 +13,9 @@ use lampyr::glam::DVec3;
 pub use pictures::{assert_alike, assert_center, assert_faithful, assert_pixel, assert_same, lit_pixels, paint};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
-pub use renderer::{with_new_renderer, with_plain_device, with_renderer, with_renderer_on};
+#[cfg(target_os = "linux")]
+pub use renderer::with_renderer_on;
+pub use renderer::{with_new_renderer, with_plain_device, with_renderer};
 pub use stage::{Ray, Stage};
 pub use target::drawn_into_texture;
 

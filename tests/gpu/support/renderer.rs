@@ -2,7 +2,6 @@
 
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
-use lampyr::gpu::AdapterChoice;
 use lampyr::{Gpu, Renderer};
 
 static ERRORS: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -52,9 +51,9 @@ pub fn with_new_renderer<T>(work: impl FnOnce(&mut Renderer) -> T) -> T {
 }
 
 /// A new renderer on `backend`, whatever `WGPU_BACKEND` says.
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+#[cfg(target_os = "linux")]
 pub fn with_renderer_on<T>(backend: lampyr::wgpu::Backend, work: impl FnOnce(&mut Renderer) -> T) -> T {
-    let choice = AdapterChoice { backend: Some(backend), name: None };
+    let choice = lampyr::gpu::AdapterChoice { backend: Some(backend), name: None };
     in_turn(|| work(&mut Renderer::new(Gpu::headless(&choice).unwrap())))
 }
 
