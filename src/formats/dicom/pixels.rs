@@ -167,7 +167,7 @@ pub(super) fn check_size([width, height]: [usize; 2], [columns, rows]: [usize; 2
 
 fn decode_baseline_jpeg(packed: &[u8], size: [usize; 2]) -> Parsed<Vec<u16>> {
     let picture = picture::decode(packed, None, |width, height| check_size([width as usize, height as usize], size))?;
-    Ok(picture.into_luma8().iter().map(|&sample| sample.into()).collect())
+    Ok(picture.into_luma8().iter().map(|&sample| u16::from(sample)).collect())
 }
 
 fn decode_jpeg_2000(packed: &[u8], size: [usize; 2]) -> Parsed<Vec<u16>> {
