@@ -13,10 +13,10 @@ use super::volume::polygons::Slices;
 use super::{ViewSet, World, scanline, sky, surfaces, volume};
 use crate::Result;
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
-use crate::graph::{Draw, Geometry, Graph, Rect, Texture, TextureShape};
+use crate::graph::{Draw, Geometry, Graph, Groups, Rect, Texture, TextureShape};
 use crate::scene::{Color, ContourRule, HiddenLines, Raster, Style};
 
-pub(super) static SHADER: Shader = wgsl!("compose", "view");
+pub(super) static SHADER: Shader = wgsl!("compose", "view", "ink_tiles");
 
 shader_struct! {
     pub(super) struct Ink {
@@ -78,18 +78,39 @@ pub(super) enum Layer {
 impl Layer {
     fn draw(self, graph: &mut Graph, views: &ViewSet) -> Draw {
         let call = views.call(graph, &SHADER);
+        let (mut vertex, mut count) = ("vertex", 3);
         let (call, fragment, source, rect) = match self {
             Self::Light(draw) => return draw,
             Self::Colors(source, rect) => (call, "copy", source, rect),
             Self::Supersampled(source, rect) => (call, "halve", source, rect),
             Self::Ink { coverage, is_stamped, color, rect } => {
-                let call = call.bind("ink", graph.uniform(&Ink { color: color.premultiplied() }));
+                let mut call = call.bind("ink", graph.uniform(&Ink { color: color.premultiplied() }));
+                // Lines leave most of a picture alone, and a software driver pays for every pixel that it blends.
+                if graph.gpu.is_software() && views.views.len() == 1 {
+                    let tiles = inked_tiles(graph, views, coverage);
+                    call = call.bind("inked", tiles);
+                    (vertex, count) = ("tile_vertex", 6 * tiles.shape.size.element_product());
+                }
                 (call.constant("STAMPED", is_stamped), "tint", coverage, rect)
             }
         };
         let state = RasterState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..Default::default() };
-        call.bind("source", source).draw(["vertex", fragment], state, Geometry::generated(3)).within(rect)
+        call.bind("source", source).draw([vertex, fragment], state, Geometry::generated(count)).within(rect)
     }
+}
+
+/// A texel for each tile of `coverage`, which is zero where all of the tile is.
+fn inked_tiles(graph: &mut Graph, view: &ViewSet, coverage: Texture) -> Texture {
+    /// As in `ink_tiles.wgsl`.
+    const TILE: u32 = 24;
+    let size = view.size.map(|length| length.div_ceil(TILE));
+    let tiles = graph.texture("inked tiles", TextureShape { size, layers: 1, format: wgpu::TextureFormat::Rgba8Unorm });
+    let call = view.call(graph, &SHADER).bind("coverage", coverage).bind("found_inked", tiles);
+    graph.compute(
+        view.pass("inked tiles"),
+        [call.dispatch("find_inked", Groups::Direct([size.x.div_ceil(8), size.y, 1]))],
+    );
+    tiles
 }
 
 fn clear_color(color: Color) -> wgpu::Color {

@@ -61,21 +61,23 @@ shader_struct! {
     }
 }
 
+/// About how many pixels its triangles cover between them, hidden or not.
+fn pixels_converted(views: &ViewSet, instance: &MeshInstance) -> f64 {
+    let point = views.views[0].point;
+    let center = instance.world_from_mesh.transform_point3(instance.bounds().center());
+    let distance = if point.orthographic { 1.0 } else { center.distance(point.eye) };
+    let scale = instance.world_from_mesh.matrix3.determinant().abs().cbrt();
+    let pixels_per_unit = scale * f64::from(views.size.y) / (2.0 * distance * point.up.length());
+    // On average a triangle is seen at half its area.
+    instance.mesh.area() / 2.0 * pixels_per_unit.powi(2)
+}
+
 /// Whether the scan converter draws this mesh. A GPU's own rasteriser is the faster at any size. A software driver
 /// sets its triangles up on one core and shades them in blocks of 16 pixels, which small ones mostly miss.
 pub(super) fn takes(gpu: &Gpu, world: &World, views: &ViewSet, instance: &MeshInstance) -> bool {
     const FEWEST_TRIANGLES: u32 = 20_000;
     const MOST_PIXELS_EACH: f64 = 60.0;
     let count = instance.mesh.triangle_count();
-    let is_dense = || {
-        let point = views.views[0].point;
-        let center = instance.world_from_mesh.transform_point3(instance.bounds().center());
-        let distance = if point.orthographic { 1.0 } else { center.distance(point.eye) };
-        let scale = instance.world_from_mesh.matrix3.determinant().abs().cbrt();
-        let pixels_per_unit = scale * f64::from(views.size.y) / (2.0 * distance * point.up.length());
-        // On average a triangle is seen at half its area.
-        instance.mesh.area() / 2.0 * pixels_per_unit.powi(2) < MOST_PIXELS_EACH * f64::from(count)
-    };
     instance.is_solid()
         && match world.scene.render.raster {
             Raster::Scanline => true,
@@ -84,7 +86,7 @@ pub(super) fn takes(gpu: &Gpu, world: &World, views: &ViewSet, instance: &MeshIn
                 gpu.is_software()
                     && count >= FEWEST_TRIANGLES
                     && MeshTables::check(gpu, MeshTables::entries_for(&instance.mesh.data)).is_ok()
-                    && is_dense()
+                    && pixels_converted(views, instance) < MOST_PIXELS_EACH * f64::from(count)
             }
         }
 }
@@ -239,11 +241,14 @@ fn jobs<'a>(
 }
 
 /// Clusters are taken in this many stages by depth, and each stage skips those that the earlier ones hide. Measuring
-/// the z-buffer between stages pays only where triangles outnumber pixels.
-fn stage_count(world: &World, jobs: &[Job], band: Rect) -> u32 {
-    let triangles: f64 = jobs.iter().map(|job| f64::from(job.instance.mesh.triangle_count())).sum();
-    let per_pixel = triangles / f64::from(band.area());
-    if world.scene.render.exhaustive { 1 } else { (2.0 * per_pixel.sqrt() - 1.0).clamp(1.0, 6.0) as u32 }
+/// the z-buffer between stages pays only where there is much to do for each of its pixels.
+fn stage_count(world: &World, view: &ViewSet, jobs: &[Job], band: Rect) -> u32 {
+    /// Setting a triangle up costs as much as converting this many pixels.
+    const SET_UP: f64 = 2.0;
+    let work =
+        |job: &Job| SET_UP * f64::from(job.instance.mesh.triangle_count()) + pixels_converted(view, job.instance);
+    let per_pixel = jobs.iter().map(work).sum::<f64>() / f64::from(band.area());
+    if world.scene.render.exhaustive || per_pixel < 3.0 { 1 } else { (2.5 + per_pixel / 8.0).min(6.0) as u32 }
 }
 
 /// The conversion of one job's lists. With narrow atomics each is gone through again, once all depths are known.
@@ -295,7 +300,7 @@ fn convert(graph: &mut Graph, world: &World, view: &ViewSet, jobs: &[Job], z: ZB
     let converters: Vec<_> = jobs.iter().map(|job| Converter::new(graph, view, job, is_wide)).collect();
 
     // Boxes are roomy at their corners, so the stages divide the middle of their depth.
-    let stages = stage_count(world, jobs, z.band);
+    let stages = stage_count(world, view, jobs, z.band);
     let share = (depth_share(view, jobs) - DVec4::W * 0.2) * (f64::from(stages) / 0.6);
     let mut rounds = [Vec::new(), Vec::new()];
     for number in 0..stages {

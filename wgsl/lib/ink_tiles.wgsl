@@ -1,0 +1,35 @@
+// The part of `compose.wgsl` that keeps a layer of lines to the tiles that have any.
+
+@group(0) @binding(15) var coverage: texture_2d<f32>;
+@group(0) @binding(16) var found_inked: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(17) var inked: texture_2d<f32>;
+
+const TILE = 24.0;
+
+@compute @workgroup_size(8)
+fn find_inked(@builtin(global_invocation_id) id: vec3u) {
+    let scale = 1.0 / views.size;
+    let first = vec2f(id.xy) * TILE + 1.0;
+    var square = vec2f(0.0);
+    var most = vec4f(0.0);
+    loop {
+        most = max(most, textureGather(0, coverage, nearest_sampler, (first + square) * scale));
+        square = select(vec2f(0.0, square.y + 2.0), vec2f(square.x + 2.0, square.y), square.x + 2.0 < TILE);
+        if square.y >= TILE {
+            break;
+        }
+    }
+    if id.x < textureDimensions(found_inked).x {
+        textureStore(found_inked, id.xy, most);
+    }
+}
+
+// Two triangles for each tile.
+@vertex
+fn tile_vertex(builtins: VertexBuiltins) -> @builtin(position) vec4f {
+    let across = textureDimensions(inked).x;
+    let tile = vec2u(builtins.vertex / 6u % across, builtins.vertex / 6u / across);
+    let corner = quad_corner(builtins.vertex % 3u + builtins.vertex % 6u / 3u) * 0.5 + 0.5;
+    let clip = vec4f(ndc_from_pixel((vec2f(tile) + corner) * TILE), 0.0, 1.0);
+    return select(NOWHERE, clip, any(textureLoad(inked, tile, 0) > vec4f(0.0)));
+}
