@@ -3,7 +3,7 @@
 use glam::DVec4;
 
 use super::ViewSet;
-use super::compose::{Ink, SHADER};
+use super::layer::{Ink, SHADER};
 use crate::gpu::RasterState;
 use crate::graph::{Attachment, Draw, Geometry, Graph, Rect, Texture};
 

@@ -3,26 +3,18 @@
 //! Surfaces come first and leave a depth texture. Volumes and lines read it, each make a layer, and the layers are
 //! laid over the picture. With antialiasing, surfaces are a layer too, drawn with four samples for each pixel.
 
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 
 use super::clear::render_wanted;
 use super::contour::{self, Contours, Quarry};
+use super::layer::Layer;
 use super::lines::{self, Stroke};
 use super::mesh::{Material, MeshInstance};
 use super::volume::polygons::Slices;
 use super::{ViewSet, World, scanline, sky, surfaces, volume};
 use crate::Result;
-use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
-use crate::graph::{Draw, Geometry, Graph, Groups, Rect, Texture, TextureShape};
+use crate::graph::{Draw, Graph, Texture, TextureShape};
 use crate::scene::{Color, ContourRule, HiddenLines, Raster, Style};
-
-pub(super) static SHADER: Shader = wgsl!("compose", "view", "ink_tiles");
-
-shader_struct! {
-    pub(super) struct Ink {
-        pub color: Vec4,
-    }
-}
 
 /// Which of the world's content a set of views shows, and how.
 #[derive(Clone, Copy)]
@@ -61,56 +53,6 @@ impl Depth {
         let unused = TextureShape { size: UVec2::ONE, layers, format: wgpu::TextureFormat::R8Unorm };
         depth.map_or_else(|| graph.texture("unused", unused), |depth| depth.0.layers(first, layers))
     }
-}
-
-/// Something to lay over the picture.
-pub(super) enum Layer {
-    /// Premultiplied colours, and the pixels that hold any.
-    Colors(Texture, Rect),
-    /// The same, at twice the picture's size.
-    Supersampled(Texture, Rect),
-    /// How much of each pixel a colour covers.
-    Ink { coverage: Texture, is_stamped: bool, color: Color, rect: Rect },
-    /// A draw that adds light.
-    Light(Draw),
-}
-
-impl Layer {
-    fn draw(self, graph: &mut Graph, views: &ViewSet) -> Draw {
-        let call = views.call(graph, &SHADER);
-        let (mut vertex, mut count) = ("vertex", 3);
-        let (call, fragment, source, rect) = match self {
-            Self::Light(draw) => return draw,
-            Self::Colors(source, rect) => (call, "copy", source, rect),
-            Self::Supersampled(source, rect) => (call, "halve", source, rect),
-            Self::Ink { coverage, is_stamped, color, rect } => {
-                let mut call = call.bind("ink", graph.uniform(&Ink { color: color.premultiplied() }));
-                // Lines leave most of a picture alone, and a software driver pays for every pixel that it blends.
-                if graph.gpu.is_software() && views.views.len() == 1 {
-                    let tiles = inked_tiles(graph, views, coverage);
-                    call = call.bind("inked", tiles);
-                    (vertex, count) = ("tile_vertex", 6 * tiles.shape.size.element_product());
-                }
-                (call.constant("STAMPED", is_stamped), "tint", coverage, rect)
-            }
-        };
-        let state = RasterState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..Default::default() };
-        call.bind("source", source).draw([vertex, fragment], state, Geometry::generated(count)).within(rect)
-    }
-}
-
-/// A texel for each tile of `coverage`, which is zero where all of the tile is.
-fn inked_tiles(graph: &mut Graph, view: &ViewSet, coverage: Texture) -> Texture {
-    /// As in `ink_tiles.wgsl`.
-    const TILE: u32 = 24;
-    let size = view.size.map(|length| length.div_ceil(TILE));
-    let tiles = graph.texture("inked tiles", TextureShape { size, layers: 1, format: wgpu::TextureFormat::Rgba8Unorm });
-    let call = view.call(graph, &SHADER).bind("coverage", coverage).bind("found_inked", tiles);
-    graph.compute(
-        view.pass("inked tiles"),
-        [call.dispatch("find_inked", Groups::Direct([size.x.div_ceil(8), size.y, 1]))],
-    );
-    tiles
 }
 
 fn clear_color(color: Color) -> wgpu::Color {

@@ -2,7 +2,8 @@
 
 use glam::{DVec3, DVec4, Vec3, Vec4};
 
-use super::compose::{Depth, Layer};
+use super::compose::Depth;
+use super::layer::Layer;
 use super::volume::occlusion;
 use super::{ViewSet, World, vertex_buffer};
 use crate::data::Bounds;

@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 
-use super::compose::{Depth, Layer};
+use super::compose::Depth;
+use super::layer::Layer;
 use super::segment_list::{Segment, SegmentList};
 use super::{ViewSet, vertex_buffer};
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};

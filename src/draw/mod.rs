@@ -9,6 +9,7 @@ pub(crate) mod compose;
 pub(crate) mod contour;
 pub(crate) mod fireflies;
 pub(crate) mod inspect;
+mod layer;
 pub(crate) mod legend;
 pub(crate) mod lines;
 pub(crate) mod mesh;

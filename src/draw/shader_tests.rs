@@ -10,7 +10,7 @@ use crate::gpu::{Layout, Program, Shader, ShaderStruct};
 
 static FOR_ANY_VIEWS: &[&Shader] = &[
     &volume::accumulate::SHADER,
-    &compose::SHADER,
+    &layer::SHADER,
     &contour::SHADER,
     &fireflies::SHADER,
     &inspect::SHADER,
@@ -40,7 +40,7 @@ fn programs() -> impl Iterator<Item = Program> {
 
 fn rust_layouts() -> Vec<Layout> {
     vec![
-        compose::Ink::layout(),
+        layer::Ink::layout(),
         contour::Search::layout(),
         segment_list::Tally::layout(),
         fireflies::Particle::layout(),

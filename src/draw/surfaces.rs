@@ -4,7 +4,8 @@ use glam::DVec4;
 use wgpu::TextureFormat;
 
 use super::clear::render_wanted;
-use super::compose::{Content, Depth, Layer, Picture, SHADER};
+use super::compose::{Content, Depth, Picture};
+use super::layer::{Layer, SHADER};
 use super::mesh::{self, MeshInstance};
 use super::scanline::{self, Canvas, Sampling};
 use super::{ViewSet, World};

@@ -1,4 +1,4 @@
-// The part of `compose.wgsl` that keeps a layer of lines to the tiles that have any.
+// The part of `layer.wgsl` that keeps a layer of lines to the tiles that have any.
 
 @group(0) @binding(15) var coverage: texture_2d<f32>;
 @group(0) @binding(16) var found_inked: texture_storage_2d<rgba8unorm, write>;

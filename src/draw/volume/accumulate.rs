@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 
 use super::SAMPLES_PER_SUBMISSION;
 use crate::draw::ViewSet;
-use crate::draw::compose::Layer;
+use crate::draw::layer::Layer;
 use crate::gpu::{Gpu, RasterState, Shader, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Rect, Texture};
 

@@ -20,7 +20,8 @@ use polygons::Slices;
 pub(crate) use texture::{GpuVolume, Storage};
 pub(crate) use transfer::{GpuTransfer, Purpose};
 
-use super::compose::{Depth, Layer};
+use super::compose::Depth;
+use super::layer::Layer;
 use super::{ViewSet, World};
 use crate::data::Bounds;
 use crate::graph::{Graph, Texture};

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Mat4, Vec3, Vec4};
 
 use super::accumulate;
 use super::march::{Planes, Sight};
-use crate::draw::compose::Layer;
+use crate::draw::layer::Layer;
 use crate::draw::lines::{self, Stroke};
 use crate::draw::views::matrix;
 use crate::draw::{Segment, ViewSet, vertex_buffer};

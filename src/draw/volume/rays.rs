@@ -4,7 +4,7 @@ use glam::{DVec4, UVec2, Vec2, Vec4};
 
 use super::SAMPLES_PER_SUBMISSION;
 use super::march::Sight;
-use crate::draw::compose::Layer;
+use crate::draw::layer::Layer;
 use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Call, Graph, Groups, Rect, Texture};
 use crate::scene::Mode;

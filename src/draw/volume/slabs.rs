@@ -7,7 +7,7 @@ use super::accumulate;
 use super::march::Sight;
 use super::polygons::{self, BLENDED};
 use super::transfer::DENSE;
-use crate::draw::compose::Layer;
+use crate::draw::layer::Layer;
 use crate::draw::vertex_buffer;
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Groups, Rect};
