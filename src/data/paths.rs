@@ -22,7 +22,7 @@ pub(crate) fn trace_paths(segments: impl IntoIterator<Item = [Vec2; 2]>) -> Vec<
     paths.into_par_iter().filter(|path| length(path) > GAP).map(|path| simplified(&path)).collect()
 }
 
-fn length(path: &[Vec2]) -> f32 {
+pub(super) fn length(path: &[Vec2]) -> f32 {
     path.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
 }
 

@@ -44,14 +44,14 @@ pub(crate) struct Stroke {
 impl Stroke {
     /// A call to `shader`, with what `lib/stroke.wgsl` declares. `view` is the number of the first of `views`.
     fn call(self, graph: &mut Graph, views: &ViewSet, shader: &'static Shader, rect: Rect, view: u32) -> Call {
-        let width = self.width * views.pixel_scale;
+        let [width, dash_period] = [self.width, Lines::dash_period(self.width)].map(|usual| usual * views.pixel_scale);
         let pen = Pen {
             low: rect.min.as_vec2(),
             high: rect.max.as_vec2(),
             radius: width / 2.0,
             hidden_radius: width / 2.0 * Lines::HIDDEN_WIDTH,
-            dash_period: Lines::dash_period(width),
-            dash_length: Lines::dash_period(width) * Lines::DASH,
+            dash_period,
+            dash_length: dash_period * Lines::DASH,
             view,
             _a: [0; 3],
         };

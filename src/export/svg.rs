@@ -14,7 +14,7 @@ use crate::scene::{Color, Lines};
 /// Writes `drawing` as paths, the visible ones in one group and the hidden ones in another.
 pub fn write_svg(drawing: &Drawing, path: &Path) -> Result<()> {
     file::write(path, |svg| {
-        let Drawing { size: [width, height], width: pen, color, background, .. } = *drawing;
+        let Drawing { size: [width, height], width: pen, dash_period: period, color, background, .. } = *drawing;
         writeln!(
             svg,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
@@ -27,7 +27,7 @@ pub fn write_svg(drawing: &Drawing, path: &Path) -> Result<()> {
             )?;
         }
         let ink = format!(r#"fill="none" {} stroke-linejoin="round""#, paint("stroke", color));
-        let (thin, period) = (pen * Lines::HIDDEN_WIDTH, Lines::dash_period(pen));
+        let thin = pen * Lines::HIDDEN_WIDTH;
         let (dash, gap) = (period * Lines::DASH, period * (1.0 - Lines::DASH));
         let dashes = format!(r#"id="hidden" {ink} stroke-width="{thin:.3}" stroke-dasharray="{dash:.2} {gap:.2}""#);
         write_group(svg, &dashes, &drawing.hidden)?;

@@ -5,11 +5,11 @@ use glam::{UVec2, Vec2};
 use super::tiles::Tile;
 use super::{Renderer, legends, picture_texture};
 use crate::assets::Assets;
-use crate::data::trace_paths;
+use crate::data::{trace_paths, without_overlaps};
 use crate::draw::legend::Mark;
 use crate::draw::{Segment, lines};
 use crate::graph::Graph;
-use crate::scene::{Color, HiddenLines, Pose, Scene, Style, pixel_scale};
+use crate::scene::{Color, HiddenLines, Lines, Pose, Scene, Style, pixel_scale};
 use crate::{Error, Result};
 
 /// What hides a line is found in a picture with about this many pixels along its longer edge, whatever the size.
@@ -26,6 +26,8 @@ pub struct Drawing {
     pub hidden: Vec<Vec<Vec2>>,
     /// Of the visible lines.
     pub width: f32,
+    /// From one dash of a hidden line to the next.
+    pub dash_period: f32,
     /// Of all the lines.
     pub color: Color,
     /// Of the paper.
@@ -45,7 +47,7 @@ impl Renderer {
         let working = (pixels * WORKING_EDGE as f32 / pixels.max_element()).round().as_uvec2().max(UVec2::ONE);
         let aspect = f64::from(size[0]) / f64::from(size[1]);
         let pose = assets.pose(scene, aspect)?;
-        let alone = lines_alone(scene, pose);
+        let alone = lines_alone(scene, pose, aspect);
         let pieces = self.pieces(&alone, assets, Tile::whole(working))?;
         let has_more =
             !scene.volumes.is_empty() || scene.mirror.is_some() || scene.sky.is_some() || scene.shows_fireflies();
@@ -63,15 +65,21 @@ impl Renderer {
             paths.iter_mut().flatten().for_each(|point| *point *= scale / traced_at);
             paths
         };
+        let (visible, width) = (paths(false), scene.lines.width * pixel_scale(size));
+        let hidden = if scene.lines.hidden == HiddenLines::Dashed { paths(true) } else { Vec::new() };
+        self.notices.extend(visible.is_empty().then(|| {
+            "the drawing is blank, as no contour, crease or border is in view; bare points have none.".into()
+        }));
         let background = scene.picture.background;
         let mut keyed = scene.clone();
         keyed.picture.color_bar = false;
         let legends = legends::of(&keyed, assets, scene.camera.viewpoint(pose, aspect), size.into(), background)?;
         Ok(Drawing {
             size,
-            visible: paths(false),
-            hidden: if scene.lines.hidden == HiddenLines::Dashed { paths(true) } else { Vec::new() },
-            width: scene.lines.width * pixel_scale(size),
+            visible,
+            hidden: without_overlaps(hidden, (width * Lines::HIDDEN_WIDTH / 4.0).max(0.2)),
+            width,
+            dash_period: Lines::dash_period(scene.lines.width) * pixel_scale(size),
             color: scene.lines.color_on(background),
             background,
             marks: legends.into_iter().flat_map(|legend| legend.marks).collect(),
@@ -98,10 +106,12 @@ impl Renderer {
     }
 }
 
-/// The scene's meshes as lines, seen from `pose`.
-fn lines_alone(scene: &Scene, pose: Pose) -> Scene {
+/// The scene's meshes as lines, seen from `pose` as in a picture of this width over height.
+fn lines_alone(scene: &Scene, pose: Pose, aspect: f64) -> Scene {
     let mut alone = Scene { sky: None, mirror: None, fireflies: None, volumes: Vec::new(), ..scene.clone() };
     alone.camera.place(pose);
+    // In whole pixels, the working picture is not quite that shape.
+    (alone.camera.lens, alone.camera.stretch) = (Some(scene.camera.half_extent(aspect).into()), true);
     alone.meshes.iter_mut().for_each(|mesh| mesh.style = Style::Lines);
     (alone.picture.antialias, alone.picture.color_bar) = (false, false);
     alone

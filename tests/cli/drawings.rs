@@ -35,4 +35,5 @@ fn frames_are_numbered_and_what_is_no_mesh_is_named() {
     folder.fail("square.obj --frames 3 -o turn.svg", 2, &["{frame}"]);
     folder.fail("slab_4x4x8_uint8.raw -o scan.svg", 1, &["needs a mesh"]);
     assert!(folder.succeed("square.obj slab_4x4x8_uint8.raw -o both.svg").stderr.contains("left out"));
+    assert!(folder.succeed("square.obj --clip 1,0,0,-9 -o none.svg").stderr.contains("blank"));
 }

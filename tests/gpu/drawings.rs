@@ -162,3 +162,45 @@ fn stamped_lines_are_the_quads_to_a_sixteenth() {
         assert_same(&stage.picture(), &stage.with("render.exhaustive=true").picture(), settings);
     }
 }
+
+#[test]
+fn paths_keep_their_place_to_the_far_edge_of_a_picture_of_any_shape() {
+    for (size, scale) in [("10000,1001", "9,0.5,1"), ("32768,19", "900,0.5,1")] {
+        let stage =
+            Stage::new("mesh = [{ path = 'square' }]").with(&format!("picture.size={size} mesh.0.scale={scale}"));
+        let corner = stage.project(stage.scene.meshes[0].scale.factors().with_z(0.0)).as_vec2();
+        let farthest = drawing(&stage).visible.concat().into_iter().map(|point| point.x).fold(0.0, f32::max);
+        assert!((farthest - corner.x).abs() < 0.1, "{farthest} for {corner} at {size}");
+    }
+}
+
+#[test]
+fn hidden_edges_that_coincide_are_dashed_once_and_dashes_grow_with_the_picture() {
+    let stage = Stage::new("mesh = [{ path = 'square' }, { path = 'it', scale = 0.5, position = [0, 0, -2] }]");
+    let stage = stage.with_model("it", cube()).with("lines.hidden=dashed camera.orthographic=true");
+    let [usual, large] = ["1280,720", "5120,2880"].map(|size| drawing(&stage.with(&format!("picture.size={size}"))));
+    let length = |paths: &[Vec<Vec2>]| -> f32 {
+        paths.iter().flat_map(|path| path.windows(2)).map(|ends| ends[0].distance(ends[1])).sum()
+    };
+    assert!((length(&usual.hidden) / length(&usual.visible) - 0.5).abs() < 0.01, "{usual:?}");
+    assert_eq!(large.dash_period, 4.0 * usual.dash_period);
+}
+
+#[test]
+fn a_box_keeps_its_lower_edges_where_it_stands_on_a_floor() {
+    let stage = Stage::new(
+        "mesh = [
+            { path = 'it', style = 'lines' },
+            { path = 'square', style = 'lines', scale = 99, rotation = [-90, 0, 0], position = [0, -1, 0] },
+        ]",
+    );
+    for eye in [DVec3::new(1.0, 5.0, 6.0), DVec3::new(0.5, 6.0, 5.0), DVec3::new(3.0, 5.0, 4.0)] {
+        let stage = stage.with("picture.size=240,200").with_model("it", cube()).seen_from(eye);
+        let [from, to] = [-1.0, 1.0].map(|x| stage.project(DVec3::new(x, -1.0, 1.0)).as_vec2());
+        let (picture, paths) = (stage.picture(), drawing(&stage).visible);
+        for point in (0..=500).map(|step| from.lerp(to, step as f32 / 500.0)) {
+            let is_inked = picture[(point.x as u32, point.y as u32)][0] > 150;
+            assert!(is_inked && distance_from(&paths, point) < 0.05, "a gap at {point}, from {eye}");
+        }
+    }
+}

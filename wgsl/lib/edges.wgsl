@@ -7,12 +7,15 @@
 // valley, those of the triangles beside it. In pixels. `along` and `to_eye` have unit length.
 fn edge_tolerance(along: vec3f, to_eye: vec3f, left: vec3f, right: vec3f) -> f32 {
     const MOST = 10.0;
+    const STEEPEST_GROUND = 2.0;
     let sideways = cross(along, to_eye);
     let sine = max(length(sideways), 1e-6);
     let outward = cross(sideways, along) / sine;
     let across = vec2f(dot(left, sideways), dot(right, sideways));
     let slopes = vec2f(dot(left, outward), dot(right, outward)) / max(abs(across), vec2f(1e-30));
-    let valley = select(0.0, max(min(slopes.x, slopes.y), 0.0), (across.x < 0.0) != (across.y < 0.0));
+    // With both its triangles on one side, it may stand on another surface, which then makes the valley's other side.
+    let standing = min(max(slopes.x, slopes.y), STEEPEST_GROUND);
+    let valley = max(select(standing, min(slopes.x, slopes.y), (across.x < 0.0) != (across.y < 0.0)), 0.0);
     return min(0.5 + 0.6 * abs(dot(along, to_eye)) / sine + 1.3 * valley, MOST);
 }
 
