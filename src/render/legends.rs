@@ -28,7 +28,10 @@ pub(super) fn notices(scene: &Scene) -> impl Iterator<Item = String> {
             scene.picture.scale_bar && !scene.camera.orthographic,
             "there is no scale bar, as only an orthographic view has one scale.",
         ),
-        (scene.picture.color_bar && scene.volumes.is_empty(), "there is no colour bar, as the scene has no volume."),
+        (
+            scene.picture.color_bar && seen_volumes(scene).next().is_none(),
+            "there is no colour bar, as the scene shows no volume.",
+        ),
     ];
     faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1.into())
 }
@@ -47,8 +50,7 @@ pub(super) fn of(
         legends.push(page.scale_bar(2.0 * point.right.length(), unit_of(scene, assets)));
     }
     let mut right = page.size.x - INSET * page.scale;
-    let is_seen = |object: &&VolumeObject| object.visible && (object.shown_in.world() || scene.mirror.is_some());
-    for object in scene.volumes.iter().rev().filter(is_seen).filter(|_| scene.picture.color_bar) {
+    for object in seen_volumes(scene).rev().filter(|_| scene.picture.color_bar) {
         let function = assets.transfer(object)?;
         let legend =
             page.color_bar(function, shown_range(function, assets.volume(object)?.range()), object.mode, right);
@@ -56,6 +58,10 @@ pub(super) fn of(
         legends.push(legend);
     }
     Ok(legends)
+}
+
+fn seen_volumes(scene: &Scene) -> impl DoubleEndedIterator<Item = &VolumeObject> {
+    scene.volumes.iter().filter(|object| object.visible && (object.shown_in.world() || scene.mirror.is_some()))
 }
 
 /// Medical formats are in millimetres, unless the scene has scaled them.
@@ -78,6 +84,12 @@ fn shown_range(function: &TransferFunction, [least, greatest]: [f32; 2]) -> [f64
 fn round_step(most: f64) -> f64 {
     let power = 10f64.powf(most.log10().floor());
     [5.0, 2.0].into_iter().find(|digit| digit * power <= most).unwrap_or(1.0) * power
+}
+
+/// Between the labels of a bar that spans so much, and is as long as so many lines of text.
+fn label_step(span: f64, lines: f64) -> f64 {
+    // Rounding down shortens a step by up to 2.5 times, and labels must still be a line apart.
+    round_step(span / (lines / 2.5).min(4.0))
 }
 
 /// A multiple of `step`, with the digits that tell it from the next.
@@ -141,7 +153,7 @@ impl Page {
         let [line, tick, text_height] = [1.0, 6.0, TEXT_HEIGHT].map(|length| (length * self.scale).round());
         let strip = Vec2::new(18.0 * self.scale, (self.size.y / 2.0).max(2.0)).round();
         let profile = if mode == Mode::Composite { 24.0 * self.scale } else { 0.0 };
-        let step = round_step((high - low) / f64::from(strip.y / (3.0 * text_height)).clamp(2.0, 4.0));
+        let step = label_step(high - low, f64::from(strip.y / text_height));
         let values = ((low / step).ceil() as i64..=(high / step).floor() as i64).map(|count| count as f64 * step);
         let labels: Vec<_> = values.map(|value| (value, spelt(value, step))).collect();
         let widest = labels.iter().map(|label| text_width(&label.1, text_height)).fold(0.0, f32::max);
@@ -175,6 +187,14 @@ impl Page {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn labels_are_at_least_a_line_apart() {
+        for (span, lines) in (100..1000).flat_map(|span| [2.0, 4.5, 10.0, 18.0].map(|lines| (f64::from(span), lines))) {
+            let apart = label_step(span, lines) / span * lines;
+            assert!((1.0..=4.5).contains(&apart), "{apart} for {span} in {lines} lines");
+        }
+    }
 
     #[test]
     fn steps_are_round_and_spelt_with_the_digits_that_they_need() {

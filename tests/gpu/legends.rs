@@ -24,6 +24,13 @@ fn a_perspective_view_gets_no_scale_bar_and_is_told_why() {
 }
 
 #[test]
+fn a_hidden_volume_gets_no_colour_bar_and_is_told_why() {
+    let stage = smooth_ball().with("picture.color_bar=true volume.0.visible=false");
+    let (picture, notices) = with_renderer(|renderer| (stage.draw(renderer).0, renderer.notices().concat()));
+    assert!(lit_pixels(&picture) == 0 && notices.contains("no volume"), "{notices}");
+}
+
+#[test]
 fn a_colour_bar_runs_through_the_transfer_function_from_the_bottom() {
     let mut stage = smooth_ball().with("picture.size=600,202 picture.color_bar=true");
     stage.assets.insert_transfer("volume 0", red_to_green(0.0, 1.0));
