@@ -94,8 +94,19 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
         .iter()
         .try_for_each(|(path, value)| scene.set(path, value))
         .map_err(|error| Failure::Usage(format!("--set {error}")))?;
+    ink_maxima_on_paper(&mut scene);
     scene.validate().map_err(usage)?;
     Ok(scene)
+}
+
+/// A maximum is white unless told otherwise, which a light background would swallow.
+fn ink_maxima_on_paper(scene: &mut Scene) {
+    let is_on_paper = scene.sky.is_none() && scene.picture.background.contrasting() == Color::BLACK;
+    for volume in &mut scene.volumes {
+        if is_on_paper && volume.mode == Mode::Mip && volume.points.is_none() {
+            volume.transfer.get_or_insert_with(|| "ink".into());
+        }
+    }
 }
 
 impl Raw {

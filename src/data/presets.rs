@@ -86,6 +86,10 @@ const PRESETS: &[(&str, Preset)] = &[
     ("ct-lung", |_| stretched(CT_LUNG, HOUNSFIELD)),
     ("mr", |volume| fitted(MR, volume, |found| found.dense.as_ref().map_or(found.soft, |dense| dense.top))),
     ("grey", |volume| fitted(GREY, volume, |found| found.peak)),
+    ("ink", |volume| {
+        let stops: Vec<_> = GREY.iter().map(|&(value, _, opacity)| (value, [0.0; 3], opacity)).collect();
+        fitted(&stops, volume, |found| found.peak)
+    }),
     ("solid", |volume| fitted(SOLID, volume, |found| found.soft)),
 ];
 
@@ -152,7 +156,7 @@ mod tests {
 
     #[test]
     fn fitted_presets_look_the_same_in_any_unit() {
-        for name in ["auto", "mr", "grey", "solid"] {
+        for name in ["auto", "mr", "grey", "ink", "solid"] {
             let [small, large] = [1e-3, 1e3].map(|unit| {
                 TransferFunction::preset(name, &scan([0.0, 5.0 * unit, 9.0 * unit])).unwrap().sample(6.0 * unit)
             });

@@ -1,5 +1,6 @@
 //! Files are written under a temporary name and then renamed, so a failure leaves what was there.
 
+use std::fs::Permissions;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -21,8 +22,25 @@ pub(super) fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Resul
 pub(super) fn replace(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> Result<()> {
     // Through a symbolic link, it is the file at its far end that is replaced.
     let real = path.canonicalize().unwrap_or_else(|_| path.into());
-    let persisted = stage_file(&real, fill).and_then(|staged| Ok(staged.persist(&real)?));
+    let persisted = permissions_to_keep(&real).and_then(|permissions| {
+        let staged = stage_file(&real, |staged| {
+            permissions.map_or(Ok(()), |kept| staged.as_file().set_permissions(kept)).and_then(|()| fill(staged))
+        })?;
+        Ok(staged.persist(&real)?)
+    });
     persisted.map(drop).map_err(|error| refusal(path, &error))
+}
+
+/// Those of the file that is there, if any. Renaming would replace what cannot be written, or fail only after the work.
+fn permissions_to_keep(path: &Path) -> io::Result<Option<Permissions>> {
+    match path.metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+        Ok(there) if there.is_dir() => Err(io::Error::other("it is a folder")),
+        Ok(there) if !there.is_file() => Err(io::Error::other("it is a pipe or a device")),
+        Ok(there) if there.permissions().readonly() => Err(io::Error::other("it is read-only")),
+        Ok(there) => Ok(Some(there.permissions())),
+    }
 }
 
 fn stage_file(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> io::Result<NamedTempFile> {

@@ -84,3 +84,34 @@ fn completions_know_the_options_and_their_values() {
         assert!(script.contains("hidden-lines") && script.contains("six-pass"), "{shell}");
     }
 }
+
+#[test]
+fn a_maximum_shows_on_any_background_unless_its_colours_are_chosen() {
+    let folder = Folder::new();
+    let middle = |more: &str| folder.picture(&format!("slab_4x4x8_uint8.raw --mode mip {more}"))[(20, 15)].0;
+    assert_eq!(middle("--background black"), [255; 4]);
+    assert_eq!([middle("--background white"), middle("--background transparent")], [[0, 0, 0, 255]; 2]);
+    assert_eq!(middle("--background white --transfer grey"), [255; 4]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_private_file_stays_private_and_what_cannot_be_written_is_not_replaced() {
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+
+    let folder = Folder::new();
+    for (name, mode) in [("private.png", 0o600), ("kept.png", 0o444)] {
+        folder.write(name, "precious");
+        std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode)).unwrap();
+    }
+    folder.write("folder.gif/inside", "");
+    assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe.svg")).status().unwrap().success());
+
+    folder.succeed("square.obj --size 8x8 -o private.png");
+    assert_eq!(folder.path("private.png").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    for (name, cause) in [("kept.png", "read-only"), ("folder.gif", "it is a folder"), ("pipe.svg", "it is a pipe")] {
+        folder.fail(&format!("square.obj --size 8x8 -o {name}"), 1, &[name, cause]);
+    }
+    assert_eq!(folder.text("kept.png"), "precious");
+    assert!(folder.path("pipe.svg").metadata().unwrap().file_type().is_fifo());
+}
