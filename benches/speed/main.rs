@@ -20,7 +20,8 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let mut table = Table::new(arguments.into_iter().filter(|argument| !argument.starts_with('-')).collect());
-    let sections: [fn(&mut Table) -> lampyr::Result<()>; _] = [frames::run, start::run, exports::run, endurance::run];
+    let sections: [fn(&mut Table) -> lampyr::Result<()>; _] =
+        [frames::run, start::run, exports::run, exports::run_drawings, endurance::run];
     let fault = match sections.iter().try_for_each(|run| run(&mut table)) {
         Ok(()) if table.is_empty() => "no case has all of those words in its name".into(),
         Ok(()) => return ExitCode::SUCCESS,
