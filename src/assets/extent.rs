@@ -71,7 +71,9 @@ impl Assets {
         );
         let center = if bounds.is_empty() { DVec3::ZERO } else { bounds.center() };
         let radius = spheres.iter().map(|sphere| sphere.center.distance(center) + sphere.radius).fold(0.0, f64::max);
-        let upright = if self.shows_a_patient(scene) { [DVec3::Z, DVec3::Y] } else { [DVec3::Y, DVec3::Z] };
+        // A mirror or a sky sets the stage with Y up, whatever stands on it.
+        let is_patients = self.shows_a_patient(scene) && scene.mirror.is_none() && scene.sky.is_none();
+        let upright = if is_patients { [DVec3::Z, DVec3::Y] } else { [DVec3::Y, DVec3::Z] };
         let [up, front] = self.axes_of_lone_slice(scene).unwrap_or(upright);
         Ok(Extent { center, radius: if radius > 0.0 { radius } else { 1.0 }, up, front })
     }
@@ -93,11 +95,11 @@ impl Assets {
         Ok(visible.map_or_else(whole, |sphere| sphere.placed(object.placement(), object.scale)))
     }
 
-    /// Whether the world is a patient's. A mirror or a sky sets the stage with Y up, whatever stands on it.
+    /// Whether any of the data is in a patient's coordinates.
     pub(crate) fn shows_a_patient(&self, scene: &Scene) -> bool {
         let has_scan = scene.volumes.iter().any(|object| self.volume(object).is_ok_and(|volume| volume.is_ras()));
         let has_organ = scene.meshes.iter().any(|object| self.model(&object.path).is_ok_and(|model| model.is_ras));
-        (has_scan || has_organ) && scene.mirror.is_none() && scene.sky.is_none()
+        has_scan || has_organ
     }
 
     /// Where the scene's camera stands in a picture of this width over height, once fitted to the content.

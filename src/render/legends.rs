@@ -197,6 +197,22 @@ mod tests {
     }
 
     #[test]
+    fn a_patient_is_in_millimetres_beside_a_mirror_too_unless_scaled() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("scan.nrrd");
+        let header = "NRRD0004\ntype: short\ndimension: 3\nsizes: 1 1 2\nspace: right-anterior-superior\n\
+            space directions: (1,0,0) (0,1,0) (0,0,1)\nencoding: ascii";
+        std::fs::write(&path, format!("{header}\n\n0 1\n")).unwrap();
+        let mut scene = Scene { volumes: vec![VolumeObject::new(path)], ..Scene::default() };
+        let mut assets = Assets::default();
+        assets.load(&scene).unwrap();
+        for (setting, value, unit) in [("time", "1", "mm"), ("mirror.frame", "1", "mm"), ("volume.0.scale", "2", "")] {
+            scene.set(setting, value).unwrap();
+            assert_eq!(unit_of(&scene, &assets), unit, "after {setting}");
+        }
+    }
+
+    #[test]
     fn steps_are_round_and_spelt_with_the_digits_that_they_need() {
         for (most, expected) in
             [(73.0, "50"), (0.3, "0.2"), (1.0, "1"), (0.0011, "0.001"), (3e7, "2e7"), (6e-9, "5e−9")]
