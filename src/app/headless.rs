@@ -29,7 +29,10 @@ impl<'a> Output<'a> {
                     .map(Self::Pictures)
                     .map_err(|error| Failure::Usage(error.to_string()))
             }
-            (_, Some("toml")) => Ok(Self::Scene(path)),
+            (_, Some("toml")) => {
+                args.files.iter().try_for_each(|source| export::spare_source(source, path))?;
+                Ok(Self::Scene(path))
+            }
             _ => refuse("the name must end in .png, .svg, .gif, .apng or .mp4, or in .toml for the scene"),
         }
     }

@@ -21,7 +21,7 @@ pub use dump::write_dump;
 pub use film::{Film, Format};
 pub use png::{write_new_png, write_png};
 pub use preset::write_preset;
-pub use scene::{can_replace_scene, write_scene};
+pub use scene::{can_replace_scene, spare_source, write_scene};
 pub use sequence::Sequence;
 pub use svg::write_svg;
 pub use unfinished::abandon;

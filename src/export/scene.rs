@@ -17,13 +17,18 @@ pub fn can_replace_scene(path: &Path) -> bool {
     path.metadata().map_or(true, |file| file.len() == 0) || formats::read_text(path).is_ok_and(is_bare_scene)
 }
 
-/// Saves `scene` with its paths made relative to the new file, so that it opens from any working directory.
-/// It refuses unless [`can_replace_scene`].
-pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
-    if !can_replace_scene(path) {
-        let cause = "this file has comments, or is no scene, and saving would lose that: choose another name";
+/// Refuses to save a scene over the file that it came from, if that [would lose something](can_replace_scene).
+pub fn spare_source(source: &Path, path: &Path) -> Result<()> {
+    let is_same = source.canonicalize().is_ok_and(|source| path.canonicalize().is_ok_and(|path| path == source));
+    if is_same && !can_replace_scene(path) {
+        let cause = "the scene's own file has comments or faults that saving would lose: choose another name";
         return Err(Error::file(path, cause));
     }
+    Ok(())
+}
+
+/// Saves `scene` with its paths made relative to the new file, so that it opens from any working directory.
+pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
     let refusal = |error| file::refusal(path, &error);
     let absolute = std::path::absolute(path).map_err(refusal)?;
     let folder = absolute.parent().unwrap_or(&absolute).canonicalize().map_err(refusal)?;
@@ -52,7 +57,7 @@ mod tests {
     use crate::scene::VolumeObject;
 
     #[test]
-    fn only_a_scene_without_comments_is_replaced() {
+    fn a_source_is_replaced_only_if_it_is_a_scene_without_comments() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("scene.toml");
         for (text, is_replaced) in [
@@ -63,8 +68,8 @@ mod tests {
             ("version = 2", false),
         ] {
             fs::write(&path, text).unwrap();
-            assert_eq!(write_scene(&Scene::default(), &path).is_ok(), is_replaced, "{text}");
-            assert_eq!(fs::read_to_string(&path).unwrap() != text, is_replaced, "{text}");
+            assert_eq!(spare_source(&path, &path).is_ok(), is_replaced, "{text}");
+            assert!(spare_source(folder.path(), &path).is_ok(), "{text}");
         }
     }
 

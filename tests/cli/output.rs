@@ -27,6 +27,17 @@ fn a_saved_scene_gives_the_same_picture_from_another_folder() {
 }
 
 #[test]
+fn a_saved_scene_replaces_any_file_but_its_own_commented_source() {
+    let (folder, commented) = (Folder::new(), "# Figure 3\ntime = 2");
+    folder.write("mine.toml", commented);
+    folder.fail("mine.toml -o ./mine.toml", 1, &["mine.toml", "comments"]);
+    assert_eq!(folder.text("mine.toml"), commented);
+    folder.succeed("square.obj -o mine.toml");
+    folder.succeed("mine.toml --time 5 -o mine.toml");
+    assert!(["square.obj", "time = 5"].iter().all(|part| folder.text("mine.toml").contains(part)));
+}
+
+#[test]
 fn with_no_file_it_draws_a_demo() {
     let folder = Folder::new();
     let mirror = folder.picture("--set mirror.resolution=32");

@@ -14,10 +14,14 @@ fn middle(picture: &RgbImage, left: u32) -> RgbImage {
     crop_imm(picture, left + 20, 110, 360, 170).to_image()
 }
 
+/// As behind a dialog.
+fn is_shaded(shown: &RgbImage) -> bool {
+    shown[(2, 2)][2] < 40
+}
+
 impl Window<'_> {
     /// Opens a dialog with `keys`, and answers it. There is no system dialog here, so lampyr's own must take over.
     fn answer(&self, keys: &str, name: &str) {
-        let is_shaded = |shown: &RgbImage| shown[(2, 2)][2] < 40;
         self.wait_until("no dialog shows", |shown| !is_shaded(shown));
         self.press(keys);
         self.wait_until("a dialog shows", is_shaded);
@@ -60,6 +64,23 @@ fn a_scan_and_an_implant_are_opened_cut_and_saved_and_reopen_to_the_same_picture
     let mut again = desktop.command(env!("CARGO_BIN_EXE_lampyr"), "cut.toml --size 400x400 -o again.png");
     assert!(desktop.run(again.current_dir(desktop.path("work"))).status.success());
     assert!(desktop.read_picture("work/again.png") == figure, "the saved scene draws another picture");
+}
+
+#[test]
+fn the_panel_is_repainted_when_it_changes_and_quitting_asks_about_its_work() {
+    let desktop = knot_desktop();
+    let window = desktop.open(WITH_PANEL);
+    window.click(40, 49);
+    let body = |shown: &RgbImage| crop_imm(shown, 0, 70, 320, 280).to_image();
+    let objects = body(&window.wait_until("the panel shows", |shown| body(shown).pixels().any(|pixel| pixel[0] > 200)));
+    window.click(98, 49);
+    window.wait_until("the tab Cut shows", |shown| body(shown) != objects);
+    window.click(260, 108);
+    window.click(40, 49);
+    window.wait_until("the first tab is back", |shown| body(shown) == objects);
+    window.press("ctrl+q");
+    window.wait_until("the question shows", is_shaded);
+    window.quit();
 }
 
 #[test]

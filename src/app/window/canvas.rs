@@ -149,19 +149,24 @@ impl Canvas {
         if let Some(view) = old.as_ref().filter(|view| view.texture().size() == size) {
             return Ok(view.clone());
         }
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some("canvas"),
-            size,
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: FORMAT,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
-        };
         let gpu = self.renderer.gpu();
-        gpu.checked(|| Ok(gpu.device().create_texture(&descriptor).create_view(&Default::default())))
+        gpu.checked(|| Ok(target(gpu, size, FORMAT)))
     }
+}
+
+/// A texture to draw into, and then to show.
+pub(super) fn target(gpu: &Gpu, size: wgpu::Extent3d, format: wgpu::TextureFormat) -> wgpu::TextureView {
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some("window"),
+        size,
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    gpu.device().create_texture(&descriptor).create_view(&Default::default())
 }
 
 /// A window can outgrow the textures, buffers or memory that antialiasing takes. Says whether it had to do without.

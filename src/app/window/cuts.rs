@@ -2,20 +2,16 @@
 
 use glam::{DVec3, DVec4};
 
-use crate::scene::{Camera, Extent, MAX_CLIP_PLANES, Pose};
+use super::content;
+use crate::scene::{MAX_CLIP_PLANES, Pose};
 use crate::{Assets, Error, Result, Scene};
-
-/// Around what shows, wherever the camera is.
-pub(super) fn content(scene: &Scene, assets: &Assets) -> Result<Extent> {
-    assets.extent(&Scene { camera: Camera::default(), clip: Vec::new(), ..scene.clone() })
-}
 
 /// Adds a plane through the content's middle, at right angles to `axis`, that takes away the half nearer the eye.
 pub(super) fn add(scene: &mut Scene, assets: &Assets, pose: Pose, axis: DVec3) -> Result<()> {
     if scene.clip.len() >= MAX_CLIP_PLANES {
         return Err(Error::Invalid(format!("A scene can have at most {MAX_CLIP_PLANES} cuts")));
     }
-    let center = content(scene, assets)?.center;
+    let center = content::heart(scene, assets)?;
     let normal = axis.normalize() * 1f64.copysign(axis.dot(pose.eye - center)) + 0.0;
     scene.clip.push(normal.extend(normal.dot(center)));
     Ok(())

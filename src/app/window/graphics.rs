@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use egui::{Pos2, Rect, Ui, ViewportId, vec2};
-use glam::Vec2;
 use winit::event::WindowEvent;
 
 use super::canvas::Canvas;
 use super::message::Message;
+use super::painter::Layers;
 use super::screen::Screen;
 use super::viewer::{Request, Viewer};
 use super::{overlay, panel, theme};
@@ -83,9 +83,13 @@ impl Graphics {
         });
         self.input.handle_platform_output(&self.screen.window, output.platform_output);
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let corner = Vec2::new(viewer.area.left(), viewer.area.top()) * output.pixels_per_point;
-        let picture = self.canvas.picture.as_ref().map(|view| (view.texture(), corner.round().as_uvec2()));
-        let presented = self.screen.present(frame, picture, &shapes, output.textures_delta, output.pixels_per_point);
+        let layers = Layers {
+            picture: self.canvas.picture.as_ref().map(wgpu::TextureView::texture),
+            panel_width: (viewer.area.left() * output.pixels_per_point).round() as u32,
+            shapes: &shapes,
+            pixels_per_point: output.pixels_per_point,
+        };
+        let presented = self.screen.present(frame, &layers, output.textures_delta);
         let is_shown = self.tolerate(presented).is_some() && is_shown;
         log::debug!("the window's frame took {:?}, and the last picture {:?}", now.elapsed(), self.canvas.drawn.time);
 
@@ -128,7 +132,7 @@ impl Graphics {
 
     fn show(&mut self, ui: &Ui, viewer: &mut Viewer) {
         let has_drawn = self.canvas.update(viewer, viewer.picture_size(ui.pixels_per_point()));
-        let faces = self.screen.name_inset(self.canvas.faces.as_ref());
+        let faces = self.screen.painter.name_inset(self.canvas.faces.as_ref());
         overlay::show(ui, viewer, &self.canvas.drawn, faces);
         // The panel was laid out before these passes ran.
         if viewer.is_playing() || has_drawn && viewer.panel.shows_passes() {

@@ -2,11 +2,12 @@
 //!
 //! [`viewer`] is all that the user can change, and needs neither a window nor a GPU: [`keys`], [`mouse`], [`panel`]
 //! and [`files`] all change its one scene, and [`overlay`] shows its state. [`canvas`] draws that scene into a texture,
-//! [`screen`] presents egui's shapes over that texture, [`graphics`] takes them through a frame, and
+//! [`painter`] lays egui's shapes over it on the [`screen`], [`graphics`] takes them through a frame, and
 //! [`shell`] replaces them all if the device is lost.
 
 mod anatomy;
 mod canvas;
+mod content;
 mod curve;
 mod cuts;
 mod edit;
@@ -20,6 +21,7 @@ mod mouse;
 mod navigate;
 mod overlay;
 mod pace;
+mod painter;
 mod panel;
 mod pick;
 mod screen;

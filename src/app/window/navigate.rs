@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::anatomy;
+use super::{anatomy, content};
 use crate::scene::{Camera, Pose};
 use crate::{Assets, Result, Scene};
 
@@ -26,7 +26,7 @@ pub(super) enum Motion {
     Side(DVec3),
     /// Looks from this direction in the world.
     From(DVec3),
-    /// Frames all the content, from the same direction.
+    /// Frames all that shows, from the same direction.
     Fit,
 }
 
@@ -52,8 +52,7 @@ pub(super) fn navigate(scene: &mut Scene, assets: &Assets, aspect: f64, motion: 
         Motion::Side(side) => seen_from(pose, up.cross(front) * side.x + up * side.y + front * side.z, up, front),
         Motion::From(direction) => seen_from(pose, direction, up, front),
         Motion::Fit => {
-            let camera = Camera { eye: None, target: None, ..scene.camera.clone() };
-            let fitted = assets.pose(&Scene { camera, ..scene.clone() }, aspect)?;
+            let fitted = assets.pose(&content::shown(scene), aspect)?;
             Pose { eye: fitted.target - forward * fitted.distance(), target: fitted.target, ..pose }
         }
     };

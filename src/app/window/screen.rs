@@ -1,19 +1,17 @@
-//! The window's surface, and painting egui's shapes on it.
+//! The window's surface.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use egui::{ClippedPrimitive, TextureId, TexturesDelta};
-use glam::UVec2;
+use egui::TexturesDelta;
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use super::theme::PANEL;
+use super::painter::{Layers, Painter};
 use super::window_error;
 use crate::Result;
-use crate::draw::present::Presenter;
 use crate::gpu::{AdapterChoice, Gpu};
 use crate::scene::MAX_PICTURE_EDGE;
 
@@ -23,10 +21,7 @@ pub(super) struct Screen {
     /// The size that the surface is set up for, while that holds good.
     configured: Option<[u32; 2]>,
     format: TextureFormat,
-    painter: egui_wgpu::Renderer,
-    presenter: Presenter,
-    /// A texture of the canvas's, as egui knows it.
-    inset: Option<(wgpu::TextureView, TextureId)>,
+    pub painter: Painter,
     is_lost: Arc<AtomicBool>,
     instance: wgpu::Instance,
     pub gpu: Gpu,
@@ -44,23 +39,10 @@ impl Screen {
         let format = plainest(&surface.get_capabilities(&adapter).formats);
         let format = format.ok_or_else(|| window_error("it offers no pixel format"))?;
         let gpu = Gpu::open(adapter)?;
-        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        let painter = gpu.checked(|| Ok(egui_wgpu::Renderer::new(gpu.device(), format, options)))?;
-        let (presenter, inset, is_lost): (_, _, Arc<AtomicBool>) = Default::default();
+        let (painter, is_lost) = (Painter::new(gpu.clone(), format)?, Arc::new(AtomicBool::new(false)));
         let flag = is_lost.clone();
         gpu.device().set_device_lost_callback(move |_, _| flag.store(true, Relaxed));
-        Ok(Self {
-            surface: Some(surface),
-            configured: None,
-            format,
-            painter,
-            presenter,
-            inset,
-            is_lost,
-            instance,
-            gpu,
-            window,
-        })
+        Ok(Self { surface: Some(surface), configured: None, format, painter, is_lost, instance, gpu, window })
     }
 
     /// The window's size in pixels, as far as a texture can match it.
@@ -78,17 +60,6 @@ impl Screen {
         self.gpu.device().destroy();
         // wgpu reports the loss once the queue is empty. Whatever else this says is of a device that is gone.
         self.gpu.wait().ok();
-    }
-
-    /// The name by which shapes can show `view`. The name given before lapses.
-    pub fn name_inset(&mut self, view: Option<&wgpu::TextureView>) -> Option<TextureId> {
-        if let Some((_, id)) = self.inset.take_if(|known| Some(&known.0) != view) {
-            self.painter.free_texture(&id);
-        }
-        let view = view?;
-        let named =
-            || (view.clone(), self.painter.register_native_texture(self.gpu.device(), view, wgpu::FilterMode::Linear));
-        Some(self.inset.get_or_insert_with(named).1)
     }
 
     /// The texture to paint next, or `None` if there is none for now.
@@ -135,63 +106,26 @@ impl Screen {
         Ok(self.surface.insert(surface))
     }
 
-    /// Shows `shapes` over `picture`, which starts at the given pixel. Without a `frame`, only egui's textures are brought up to date.
+    /// Without a `frame`, only egui's textures are brought up to date.
     pub fn present(
         &mut self,
         frame: Option<wgpu::SurfaceTexture>,
-        picture: Option<(&wgpu::Texture, UVec2)>,
-        shapes: &[ClippedPrimitive],
+        layers: &Layers,
         mut textures: TexturesDelta,
-        pixels_per_point: f32,
     ) -> Result<()> {
         if self.is_lost() {
             textures.clear();
             return Ok(());
         }
-        let gpu = self.gpu.clone();
-        gpu.checked(|| {
-            for (id, deltas) in textures.set.drain() {
-                deltas.iter().for_each(|delta| self.painter.update_texture(gpu.device(), gpu.queue(), id, delta));
-            }
+        self.gpu.checked(|| {
+            self.painter.paint(frame.as_ref().map(|frame| &frame.texture), layers, textures)?;
             if let Some(frame) = frame {
-                let target = frame.texture.create_view(&Default::default());
-                self.presenter.draw(&gpu, picture, &target, panel_color(self.format))?;
-                self.paint(&target, shapes, pixels_per_point);
                 self.window.pre_present_notify();
-                gpu.queue().present(frame);
+                self.gpu.queue().present(frame);
             }
-            textures.free.drain().for_each(|id| self.painter.free_texture(&id));
             Ok(())
         })
     }
-
-    fn paint(&mut self, view: &wgpu::TextureView, shapes: &[ClippedPrimitive], pixels_per_point: f32) {
-        let (device, queue, target) = (self.gpu.device(), self.gpu.queue(), view.texture());
-        let screen =
-            egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let uploads = self.painter.update_buffers(device, queue, &mut encoder, shapes, &screen);
-        let attachment = wgpu::RenderPassColorAttachment {
-            view,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
-        };
-        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("window"),
-            color_attachments: &[Some(attachment)],
-            ..Default::default()
-        });
-        self.painter.render(&mut pass.forget_lifetime(), shapes, &screen);
-        queue.submit(uploads.into_iter().chain([encoder.finish()]));
-    }
-}
-
-/// The panel has no background of its own, since clearing is far quicker than painting one.
-fn panel_color(format: TextureFormat) -> wgpu::Color {
-    let channels = if format.is_srgb() { egui::Rgba::from(PANEL).to_array() } else { PANEL.to_normalized_gamma_f32() };
-    let [r, g, b, a] = channels.map(f64::from);
-    wgpu::Color { r, g, b, a }
 }
 
 /// The format that best shows display values as they are. For an sRGB one shaders undo the conversion; a float one

@@ -14,6 +14,7 @@ use super::graphics::Graphics;
 use super::message::Message;
 use super::screen::Screen;
 use super::viewer::Viewer;
+use crate::app::warn;
 use crate::{Error, Result, export};
 
 /// A driver that is restarting takes some seconds over it.
@@ -51,6 +52,11 @@ impl Shell {
     pub fn handle(&mut self, event: &WindowEvent) {
         match event {
             _ if self.outcome.is_some() => {}
+            WindowEvent::CloseRequested if self.graphics.is_some() && !self.viewer.may_quit() => {
+                // The question has to be seen.
+                self.window.set_minimized(false);
+                self.window.request_redraw();
+            }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.outcome = Some(Ok(())),
             WindowEvent::RedrawRequested => self.redraw(),
             _ => {
@@ -94,7 +100,10 @@ impl Shell {
                 self.restarts = 0;
                 delay
             }
-            Err(panic) => resume_unwind(panic),
+            Err(panic) => {
+                warn([self.rescue()]);
+                resume_unwind(panic)
+            }
         };
         self.due = delay.and_then(|delay| Instant::now().checked_add(delay));
         let title = self.viewer.title();
@@ -108,7 +117,10 @@ impl Shell {
     fn restart(&mut self) {
         self.restarts += 1;
         match Screen::new(self.window.clone(), &self.display) {
-            _ if self.restarts > MOST_RESTARTS => self.outcome = Some(Err(self.rescue())),
+            _ if self.restarts > MOST_RESTARTS => {
+                let cause = format!("the device was lost and did not come back; {}", self.rescue());
+                self.outcome = Some(Err(Error::Driver(cause)));
+            }
             Ok(screen) => {
                 self.graphics = Some(Graphics::new(screen));
                 self.viewer.message = Some(Message::news("The graphics device was restarted".into()));
@@ -118,12 +130,12 @@ impl Shell {
         }
     }
 
-    fn rescue(&self) -> Error {
+    /// Saves the scene, and says how that went.
+    fn rescue(&self) -> String {
         let name = unused_name(Path::new(""), "lampyr-rescued", "toml");
-        let fate = match export::write_scene(&self.viewer.scene, Path::new(&name)) {
+        match export::write_scene(&self.viewer.scene, Path::new(&name)) {
             Ok(()) => format!("the scene is saved as {name}"),
             Err(error) => format!("the scene could not be saved ({error})"),
-        };
-        Error::Driver(format!("the device was lost and did not come back; {fate}"))
+        }
     }
 }

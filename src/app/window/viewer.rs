@@ -82,7 +82,7 @@ impl Viewer {
 
     /// Behind a dialog time stands still, so that what is saved is what was seen.
     pub fn is_playing(&self) -> bool {
-        !self.is_paused && self.scene.is_animated() && !self.files.chooser.is_open()
+        !self.is_paused && self.scene.is_animated() && !self.files.is_asking()
     }
 
     pub fn is_moving(&self) -> bool {
@@ -166,6 +166,7 @@ impl Viewer {
         let (actions, shown) = panel::show(ui, self, drawn, sight.pose);
         if self.scene != before {
             self.scene.validate().inspect_err(|_| self.scene = before.clone())?;
+            self.note_handiwork(&before);
             self.hold_camera(&before, sight.pose);
             ui.request_repaint();
         }
@@ -198,7 +199,7 @@ impl Viewer {
         };
         let is_taken = match action {
             Action::Quit => false,
-            _ if self.files.chooser.is_open() => true,
+            _ if self.files.is_asking() => true,
             Action::SaveScene | Action::SavePicture | Action::Choose(_) => false,
             _ => context.egui_wants_keyboard_input(),
         };
@@ -221,6 +222,7 @@ impl Viewer {
         let window = Window::of(&function);
         window.dragged(drag, window.width).fit(&mut function);
         curve::adopt(object, function)?;
+        self.note_handiwork(&before);
         self.hold_camera(&before, pose);
         Ok(())
     }
@@ -247,12 +249,13 @@ impl Viewer {
             Action::Choose(purpose) => self.choose(purpose),
             Action::Demo(demo) => self.load(Task::Demo(demo)),
             Action::Clear => self.clear(),
-            Action::Reload => self.load(Task::Reload(self.all_files())),
+            Action::Reload => self.reload(self.all_files()),
             Action::SaveScene => self.save_scene()?,
             Action::CopyCommand => self.copy_command(context)?,
             Action::SavePicture => self.requests.push(Request::SavePicture),
             Action::RestartDevice => self.requests.push(Request::RestartDevice),
-            Action::Quit => self.requests.push(Request::Quit),
+            Action::Quit if self.may_quit() => self.requests.push(Request::Quit),
+            Action::Quit => {}
             Action::ToggleHelp => self.shows_help ^= true,
             Action::Dismiss => (self.shows_help, self.message) = (false, None),
             Action::ToggleOverlay => self.shows_overlay ^= true,

@@ -60,12 +60,14 @@ struct Running {
 pub(in crate::app::window) struct Loader {
     queue: VecDeque<Task>,
     running: Option<Running>,
+    /// Changed files whose reload failed or was stopped. The next one reads them too.
+    unread: BTreeSet<PathBuf>,
     waker: Waker,
 }
 
 impl Loader {
     pub fn new(waker: Waker) -> Self {
-        Self { queue: VecDeque::new(), running: None, waker }
+        Self { queue: VecDeque::new(), running: None, unread: BTreeSet::new(), waker }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -81,8 +83,10 @@ impl Loader {
 
     pub fn push(&mut self, task: Task) {
         match (self.queue.back_mut(), task) {
-            // The files of one drop can arrive one by one.
-            (Some(Task::Add(queued)), Task::Add(more)) => queued.extend(more),
+            // The files of one drop can arrive one by one, and files can change faster than they load.
+            (Some(Task::Add(queued)), Task::Add(more)) | (Some(Task::Reload(queued)), Task::Reload(more)) => {
+                queued.extend(more)
+            }
             (_, task) => self.queue.push_back(task),
         }
     }
@@ -95,7 +99,11 @@ impl Loader {
 
     /// Starts the next task, unless one is running.
     pub(super) fn start(&mut self, scene: &Scene, assets: &Assets, source: &Source) {
-        let Some(task) = self.queue.pop_front_if(|_| self.running.is_none()) else { return };
+        let Some(mut task) = self.queue.pop_front_if(|_| self.running.is_none()) else { return };
+        if let Task::Reload(changed) = &mut task {
+            self.unread.extend(changed.drain(..));
+            changed.extend(self.unread.iter().cloned());
+        }
         let (progress, (sender, result)) = (Progress::default(), channel());
         let job =
             Job { scene: scene.clone(), assets: assets.clone(), source: source.clone(), progress: progress.clone() };
@@ -116,6 +124,9 @@ impl Loader {
             Err(RecvTimeoutError::Disconnected) => Err(Error::Invalid("the reader stopped unexpectedly".into()).into()),
         };
         self.running = None;
+        if let Ok(Loaded { effect: Effect::Revise(..), .. }) = result {
+            self.unread.clear();
+        }
         Some(result)
     }
 }

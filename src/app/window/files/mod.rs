@@ -6,6 +6,7 @@ mod command;
 mod loader;
 mod opening;
 mod purpose;
+mod quitting;
 mod saving;
 mod source;
 mod watcher;
@@ -16,6 +17,7 @@ use chooser::Chooser;
 use loader::Loader;
 pub(super) use loader::Task;
 pub(super) use purpose::Purpose;
+use quitting::Parting;
 pub(super) use saving::unused_name;
 pub(super) use source::{SharedSource, name_of};
 use watcher::Watcher;
@@ -28,6 +30,7 @@ pub(super) struct Files {
     pub chooser: Chooser,
     pub loader: Loader,
     watcher: Watcher,
+    parting: Parting,
 }
 
 impl Files {
@@ -37,6 +40,12 @@ impl Files {
             chooser: Chooser::new(waker.clone()),
             loader: Loader::new(waker.clone()),
             watcher: Watcher::new(waker),
+            parting: Parting::default(),
         }
+    }
+
+    /// Whether a dialog waits for an answer.
+    pub fn is_asking(&self) -> bool {
+        self.chooser.is_open() || self.parting == Parting::Asking
     }
 }

@@ -14,7 +14,7 @@ use crate::app::window::navigate::{Motion, navigate};
 use crate::app::window::sight::aspect_of;
 use crate::app::window::viewer::Viewer;
 use crate::app::{Failure, Outcome, warn};
-use crate::{Error, Result, Scene};
+use crate::{Assets, Error, Result, Scene};
 
 impl Viewer {
     pub fn load(&mut self, task: Task) {
@@ -38,22 +38,34 @@ impl Viewer {
             let done = self.use_files(purpose, paths);
             self.report(done);
         }
+        self.see_off(context);
         match self.finish_loading(Duration::ZERO) {
             Ok(()) => {}
             Err(Failure::Usage(cause)) => self.report(Err(Error::Invalid(cause))),
             Err(Failure::Failed(error)) => self.report(Err(error)),
         }
 
-        if let Err(error) = self.files.watcher.follow(self.all_files()) {
-            self.message = Some(Message::warning(format!("Changes on disk will go unnoticed ({error}); F5 reloads.")));
-        }
+        self.watch();
         let changed = self.files.watcher.take_changed(Instant::now());
         if !changed.is_empty() {
-            self.load(Task::Reload(changed));
+            self.reload(changed);
         }
         if self.files.watcher.is_waiting() {
             context.request_repaint_after(watcher::QUIET);
         }
+    }
+
+    fn watch(&mut self) {
+        if let Err(error) = self.files.watcher.follow(self.all_files()) {
+            self.message = Some(Message::warning(format!("Changes on disk will go unnoticed ({error}); F5 reloads.")));
+        }
+    }
+
+    /// Watches afresh first, as a folder may have been replaced, or a link may lead elsewhere now.
+    pub fn reload(&mut self, changed: Vec<PathBuf>) {
+        self.files.watcher.stop();
+        self.watch();
+        self.load(Task::Reload(changed));
     }
 
     pub fn all_files(&self) -> Vec<PathBuf> {
@@ -110,7 +122,8 @@ impl Viewer {
             }
             Effect::Revise(source, changed) => {
                 let revised = source.as_read.clone();
-                let as_read = self.files.source.replace(source).as_read;
+                let revise = |old: &mut Source| Source { has_handiwork: old.has_handiwork, ..source };
+                let as_read = self.files.source.replace_with(revise).as_read;
                 self.scene = self.scene.rebased(&as_read, &revised);
                 self.hold_camera(&before, pose);
                 // Saving the scene changes its file too, which is no news.
@@ -160,10 +173,16 @@ impl Viewer {
             self.message = Some(Message::news(format!("Nothing to {verb}")));
             return;
         };
-        if self.assets.extent(scene).is_err() || scene.sky.iter().any(|sky| self.assets.sky(&sky.path).is_err()) {
+        if !is_loaded(scene, &self.assets) {
             self.load(Task::Fetch(Box::new(scene.clone()), direction));
         } else if let Some(step) = self.history.go(direction) {
             self.adopt(step);
         }
     }
+}
+
+fn is_loaded(scene: &Scene, assets: &Assets) -> bool {
+    scene.meshes.iter().all(|mesh| assets.model(&mesh.path).is_ok())
+        && scene.volumes.iter().all(|volume| assets.volume(volume).is_ok() && assets.transfer(volume).is_ok())
+        && scene.sky.iter().all(|sky| assets.sky(&sky.path).is_ok())
 }

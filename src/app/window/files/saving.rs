@@ -71,6 +71,7 @@ impl Viewer {
     pub(super) fn save(&mut self, purpose: Purpose, path: PathBuf) -> Result<()> {
         match purpose {
             Purpose::SaveScene => {
+                self.files.source.borrow().file.iter().try_for_each(|source| export::spare_source(source, &path))?;
                 export::write_scene(&self.scene, &path)?;
                 let saved = Source::new(std::slice::from_ref(&path), read_scene(&path)?);
                 self.files.source.replace_with(|old| Source { saves: old.saves + 1, ..saved });

@@ -25,6 +25,8 @@ pub(in crate::app::window) struct Source {
     pub as_read: Scene,
     /// How many times it has been saved.
     pub saves: u64,
+    /// Whether the panel or a drag has changed the scene since.
+    pub has_handiwork: bool,
     /// A demo gives way to the first file that is dropped on it.
     pub is_demo: bool,
 }

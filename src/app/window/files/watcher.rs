@@ -60,6 +60,10 @@ impl Watcher {
         folders.iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))
     }
 
+    pub fn stop(&mut self) {
+        (self.named, self.watcher) = Default::default();
+    }
+
     /// Whether some change has yet to be reported.
     pub fn is_waiting(&self) -> bool {
         !self.changed.is_empty()
@@ -79,10 +83,11 @@ impl Watcher {
     }
 }
 
-/// Where a file is, and where it leads if it is a link.
+/// Where a file is, or else the first of its folders that is missing; and where it leads if it is a link.
 fn places(named: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let own = || Some(std::path::absolute(named).ok()?.parent()?.canonicalize().ok()?.join(named.file_name()?));
-    BTreeSet::from_iter(own().into_iter().chain(named.canonicalize())).into_iter()
+    let in_real_folder = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let own = std::path::absolute(named).ok().and_then(|whole| whole.ancestors().find_map(in_real_folder));
+    BTreeSet::from_iter(own.into_iter().chain(named.canonicalize())).into_iter()
 }
 
 fn is_part_of(changed: &Path, target: &Path) -> bool {

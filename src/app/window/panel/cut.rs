@@ -7,9 +7,9 @@ use super::Form;
 use super::controls::{buttons, note, rail, section, vector};
 use crate::Result;
 use crate::app::window::anatomy::{self, Axis};
-use crate::app::window::cuts;
 use crate::app::window::icons::{self, Icon};
 use crate::app::window::theme;
+use crate::app::window::{content, cuts};
 use crate::scene::{Extent, MAX_CLIP_PLANES};
 
 pub(super) fn show(ui: &mut Ui, form: &mut Form) -> Result<()> {
@@ -25,7 +25,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form) -> Result<()> {
     if let Some(axis) = asked.flatten() {
         cuts::add(form.scene, form.assets, form.pose, axis)?;
     }
-    let (content, mut number) = (cuts::content(form.scene, form.assets)?, 0);
+    let (content, mut number) = (content::objects(form.scene, form.assets)?, 0);
     form.scene.clip.retain_mut(|plane| {
         number += 1;
         ui.add_space(4.0);

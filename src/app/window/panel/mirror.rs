@@ -6,14 +6,14 @@ use glam::{DVec2, DVec3};
 use super::Form;
 use super::controls::{self, auto_choice, choice, log_slider, note, numbers, optional, row, section, slider, vector};
 use crate::Result;
-use crate::app::window::cuts;
+use crate::app::window::content;
 use crate::app::window::files::{Purpose, name_of};
 use crate::app::window::keys::Action;
 use crate::app::window::navigate::Motion;
 use crate::scene::{Extent, Fireflies, MAX_FIREFLIES, Mirror, Pose, Reflection, Shows};
 
 pub(super) fn show(ui: &mut Ui, form: &mut Form) -> Result<()> {
-    let content = cuts::content(form.scene, form.assets)?;
+    let content = form.assets.extent(&content::shown(form.scene))?;
     let had_mirror = form.scene.mirror.is_some();
     section(ui, "Glass", true, |ui| glass(ui, form, &content));
     form.act_if(!had_mirror && form.scene.mirror.is_some(), Action::Camera(Motion::Fit));

@@ -9,9 +9,11 @@ use super::controls::{self, choice, note, row, section, vector};
 use super::transfer::Editor;
 use super::{Form, bars, mesh, volume};
 use crate::Result;
+use crate::app::window::content;
 use crate::app::window::files::{Purpose, name_of};
 use crate::app::window::icons::{self, Icon};
 use crate::app::window::keys::Action;
+use crate::app::window::navigate::Motion;
 use crate::app::window::theme::{self, HEIGHT};
 use crate::scene::{Scale, ShownIn};
 
@@ -58,10 +60,22 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form, selection: &mut Selection, edit
         (None, _) if all.is_empty() => {
             form.actions.extend(section(ui, "Try a demo", true, bars::demo_buttons).flatten())
         }
-        (None, Selection::Volume(index)) => return volume::show(ui, form, index, editor),
-        (None, Selection::Mesh(index)) => return mesh::show(ui, form, index),
+        (None, Selection::Volume(index)) => volume::show(ui, form, index, editor)?,
+        (None, Selection::Mesh(index)) => mesh::show(ui, form, index)?,
     }
+    // Last, so that the controls hold still under a drag that takes a mesh out of the scan.
+    offer_to_fetch_stray(ui, form);
     Ok(())
+}
+
+fn offer_to_fetch_stray(ui: &mut Ui, form: &mut Form) {
+    let Some((index, step)) = content::stray(form.scene, form.assets) else { return };
+    ui.add_space(8.0);
+    note(ui, &format!("{} lies outside the scan.", name_of(&form.scene.meshes[index].path)));
+    if controls::buttons(ui, &["Move it to the scan's middle"]).is_some() {
+        form.scene.meshes[index].position += step;
+        form.actions.push(Action::Camera(Motion::Fit));
+    }
 }
 
 /// Returns whether the object is to be removed.

@@ -17,8 +17,16 @@ impl User {
         self.pose()
     }
 
+    fn width_of(&self, name: &str) -> f64 {
+        self.viewer().assets.model(&self.path(name)).unwrap().bounds().size().x
+    }
+
+    fn has_quit(&mut self) -> bool {
+        std::mem::take(&mut self.harness.state_mut().viewer.requests) == [Request::Quit]
+    }
+
     fn is_asking(&self) -> bool {
-        self.viewer().files.chooser.is_open()
+        self.viewer().files.is_asking()
     }
 }
 
@@ -112,8 +120,7 @@ fn changed_files_reload_and_keep_the_camera_and_the_users_own_changes() {
 
     let pose = user.pose();
     user.write("part.obj", &TRIANGLE.replace('4', "9"));
-    let width = |user: &User| user.viewer().assets.model(&user.path("part.obj")).unwrap().bounds().size().x;
-    user.wait_until("the mesh is read again", |user| width(user) == 9.0);
+    user.wait_until("the mesh is read again", |user| user.width_of("part.obj") == 9.0);
     assert_eq!(user.pose(), pose);
 }
 
@@ -216,4 +223,76 @@ fn copying_puts_the_command_on_the_clipboard() {
         shlex::split(line).unwrap(),
         [&["lampyr", user.path("part.obj").to_str().unwrap()][..], &options].concat()
     );
+}
+
+#[test]
+fn undo_brings_back_data_that_only_the_mirror_shows() {
+    let mut user = User::with(&format!("[mirror]\n{SCAN}shown_in = 'mirror'"));
+    user.write("other.toml", MESH);
+    user.drop_files(&["other.toml"]);
+    user.control(Key::Z);
+    assert!(user.viewer().assets.volume(&user.scene().volumes[0]).is_ok());
+}
+
+#[test]
+fn a_file_that_changed_along_with_a_broken_one_is_read_once_that_is_mended() {
+    let mut user = User::with(MESH);
+    user.write("scene.toml", "[[mesh]");
+    user.write("part.obj", &TRIANGLE.replace('4', "9"));
+    user.wait_until("the fault shows", |user| user.error().is_some());
+    user.write("scene.toml", MESH);
+    user.wait_until("the fault has gone", |user| user.error().is_none());
+    user.wait_until("the mesh is read again", |user| user.width_of("part.obj") == 9.0);
+}
+
+#[test]
+fn a_file_stays_live_when_its_folder_is_made_anew() {
+    let mut user = User::new();
+    let make = |user: &User, width: &str| {
+        std::fs::create_dir_all(user.path("made")).unwrap();
+        user.write("made/part.obj", &TRIANGLE.replace('4', width));
+    };
+    make(&user, "4");
+    user.drop_files(&["made/part.obj"]);
+    std::fs::remove_dir_all(user.path("made")).unwrap();
+    user.wait_until("the file is missed", |user| user.error().is_some());
+    for width in [5.0, 6.0] {
+        make(&user, &width.to_string());
+        user.wait_until("the mesh is read again", |user| user.width_of("made/part.obj") == width);
+    }
+}
+
+#[test]
+fn quitting_asks_only_while_work_in_the_panel_is_unsaved() {
+    let mut user = User::with(&format!("[mirror]\n{MESH}"));
+    user.orbit();
+    [Key::M, Key::ArrowLeft, Key::S, Key::X].into_iter().for_each(|key| user.press(key));
+    user.control(Key::Q);
+    assert!(user.has_quit(), "keys and the camera must never hold a script up");
+
+    user.enter("Specular", "0.55");
+    user.control(Key::Q);
+    user.press(Key::Escape);
+    assert!(!user.has_quit() && !user.is_asking());
+    user.control(Key::Q);
+    user.click("Don't save");
+    assert!(user.has_quit());
+    user.control(Key::Q);
+    assert!(user.has_quit(), "a second Ctrl+Q insists");
+    user.click("Save");
+    assert!(user.has_quit());
+    assert_eq!(read_scene(&user.path("scene.toml")).unwrap().meshes[0].specular, 0.55);
+}
+
+#[test]
+fn quitting_waits_for_the_scenes_name_and_stays_without_one() {
+    let mut user = User::new();
+    user.drop_files(&["part.obj"]);
+    user.enter("Specular", "0.55");
+    for (key, is_saved) in [(Key::Escape, false), (Key::Enter, true)] {
+        user.control(Key::Q);
+        user.click("Save");
+        user.press(key);
+        assert_eq!([user.has_quit(), user.path("scene.toml").exists()], [is_saved; 2]);
+    }
 }

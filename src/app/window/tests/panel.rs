@@ -193,3 +193,19 @@ fn tab_hides_the_panel_and_never_hands_it_the_keys() {
     user.press(Key::Num5);
     assert!(user.scene().camera.orthographic);
 }
+
+#[test]
+fn a_mesh_far_from_the_scan_misleads_neither_cuts_nor_fitting_and_is_fetched_with_a_click() {
+    let mut user = User::with(&format!("{SCAN}{MESH}position = [300, 200, -700]"));
+    let middle = DVec3::splat(4.0);
+    user.press(Key::X);
+    assert!(user.scene().clip[0].dot(middle.extend(-1.0)).abs() < 0.5, "the cut misses the scan");
+    user.click("Show part.obj");
+    user.press(Key::F);
+    assert!(user.pose().target.abs_diff_eq(middle, 0.5), "what is hidden was fitted");
+
+    user.click("Show part.obj");
+    user.click("Move it to the scan's middle");
+    assert!(user.scene().meshes[0].position.abs_diff_eq(DVec3::new(2.0, 2.0, 4.0), 1e-9));
+    assert!(!user.shows("Move it to the scan's middle"));
+}

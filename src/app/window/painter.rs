@@ -1,0 +1,138 @@
+//! Painting egui's shapes over the picture.
+
+use egui::epaint::{Mesh, Primitive};
+use egui::{ClippedPrimitive, Rect, TextureId, TexturesDelta};
+use glam::UVec2;
+
+use super::theme::PANEL;
+use crate::draw::present::Presenter;
+use crate::{Gpu, Result};
+
+/// All that a frame shows.
+pub(super) struct Layers<'a> {
+    pub picture: Option<&'a wgpu::Texture>,
+    /// In pixels. The picture fills the rest.
+    pub panel_width: u32,
+    pub shapes: &'a [ClippedPrimitive],
+    pub pixels_per_point: f32,
+}
+
+/// The panel as it was last painted. A software driver copies it in a fraction of the time that painting takes.
+struct Kept {
+    view: wgpu::TextureView,
+    /// `None` once it is out of date.
+    shapes: Option<Vec<(Rect, Mesh)>>,
+}
+
+pub(super) struct Painter {
+    gpu: Gpu,
+    egui: egui_wgpu::Renderer,
+    presenter: Presenter,
+    panel: Option<Kept>,
+    /// A texture of the canvas's, as egui knows it.
+    inset: Option<(wgpu::TextureView, TextureId)>,
+}
+
+impl Painter {
+    pub fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self> {
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let egui = gpu.checked(|| Ok(egui_wgpu::Renderer::new(gpu.device(), format, options)))?;
+        Ok(Self { gpu, egui, presenter: Presenter::default(), panel: None, inset: None })
+    }
+
+    /// The name by which shapes can show `view`. The name given before lapses.
+    pub fn name_inset(&mut self, view: Option<&wgpu::TextureView>) -> Option<TextureId> {
+        if let Some((_, id)) = self.inset.take_if(|known| Some(&known.0) != view) {
+            self.egui.free_texture(&id);
+        }
+        let view = view?;
+        let named =
+            || (view.clone(), self.egui.register_native_texture(self.gpu.device(), view, wgpu::FilterMode::Linear));
+        Some(self.inset.get_or_insert_with(named).1)
+    }
+
+    /// Without a `target`, only egui's textures are brought up to date.
+    pub fn paint(
+        &mut self,
+        target: Option<&wgpu::Texture>,
+        layers: &Layers,
+        mut textures: TexturesDelta,
+    ) -> Result<()> {
+        for (id, deltas) in textures.set.drain() {
+            deltas.iter().for_each(|delta| self.egui.update_texture(self.gpu.device(), self.gpu.queue(), id, delta));
+            self.panel.iter_mut().for_each(|kept| kept.shapes = None);
+        }
+        let painted = target.map_or(Ok(()), |target| self.compose(target, layers));
+        textures.free.drain().for_each(|id| self.egui.free_texture(&id));
+        painted
+    }
+
+    fn compose(&mut self, target: &wgpu::Texture, layers: &Layers) -> Result<()> {
+        let (size, view) = (UVec2::new(target.width(), target.height()), target.create_view(&Default::default()));
+        let (width, scale) = (layers.panel_width.min(size.x), layers.pixels_per_point);
+        let is_within = |(clip, mesh): &(Rect, &Mesh)| {
+            width > 0 && (clip.right().min(mesh.calc_bounds().right()) * scale).round() <= width as f32
+        };
+        let own: Vec<_> = layers.shapes.iter().map_while(mesh_of).take_while(is_within).collect();
+        let (in_panel, over_all) = layers.shapes.split_at(own.len());
+
+        let panel_size = wgpu::Extent3d { width, ..target.size() };
+        self.panel.take_if(|kept| kept.view.texture().size() != panel_size);
+        if width > 0 {
+            let mut kept = self.panel.take().unwrap_or_else(|| self.blank_panel(panel_size, target.format()));
+            let is_same =
+                |old: &Vec<(Rect, Mesh)>| old.iter().map(|(clip, mesh)| (*clip, mesh)).eq(own.iter().copied());
+            if !kept.shapes.as_ref().is_some_and(is_same) {
+                self.draw(&kept.view, wgpu::LoadOp::Clear(panel_color(target.format())), in_panel, scale);
+                kept.shapes = Some(own.into_iter().map(|(clip, mesh)| (clip, mesh.clone())).collect());
+            }
+            self.panel = Some(kept);
+        }
+        let panel = self.panel.as_ref().map(|kept| (kept.view.texture(), 0..width));
+        let strips = panel.into_iter().chain(layers.picture.map(|picture| (picture, width..size.x)));
+        self.presenter.draw(&self.gpu, strips, &view, panel_color(target.format()))?;
+        self.draw(&view, wgpu::LoadOp::Load, over_all, scale);
+        Ok(())
+    }
+
+    fn blank_panel(&self, size: wgpu::Extent3d, format: wgpu::TextureFormat) -> Kept {
+        Kept { view: super::canvas::target(&self.gpu, size, format), shapes: None }
+    }
+
+    fn draw(
+        &mut self,
+        view: &wgpu::TextureView,
+        load: wgpu::LoadOp<wgpu::Color>,
+        shapes: &[ClippedPrimitive],
+        pixels_per_point: f32,
+    ) {
+        let (device, queue, target) = (self.gpu.device(), self.gpu.queue(), view.texture());
+        let screen =
+            egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let uploads = self.egui.update_buffers(device, queue, &mut encoder, shapes, &screen);
+        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+        let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("window"),
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
+        self.egui.render(&mut pass.forget_lifetime(), shapes, &screen);
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+    }
+}
+
+fn mesh_of(shape: &ClippedPrimitive) -> Option<(Rect, &Mesh)> {
+    match &shape.primitive {
+        Primitive::Mesh(mesh) => Some((shape.clip_rect, mesh)),
+        _ => None,
+    }
+}
+
+/// The panel has no background of its own, since clearing is far quicker than painting one.
+fn panel_color(format: wgpu::TextureFormat) -> wgpu::Color {
+    let channels = if format.is_srgb() { egui::Rgba::from(PANEL).to_array() } else { PANEL.to_normalized_gamma_f32() };
+    let [r, g, b, a] = channels.map(f64::from);
+    wgpu::Color { r, g, b, a }
+}
