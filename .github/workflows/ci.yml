@@ -33,4 +33,5 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --component clippy
       - run: cargo +1.95 clippy --locked --all-targets -- -D warnings
+      - run: cargo +1.95 clippy --locked --no-default-features -- -D warnings
       - run: cargo +1.95 test --locked --profile quick
