@@ -33,16 +33,18 @@ impl OutlineTables {
         let data = split.as_ref().unwrap_or(&mesh.data);
         // Sorting again, once, costs less than keeping the triangles' order for meshes that never need it.
         let clusters = Clusters::of(data);
-        let normal = |entry: usize| normals[clusters.vertices[entry] as usize];
-        let position = |entry: usize| data.positions()[clusters.vertices[entry] as usize];
+        let order = clusters.vertices.clone();
+        let normal = |entry: usize| normals[order[entry] as usize];
+        let plane = |entry: usize| normal(entry).extend(normal(entry).dot(data.positions()[order[entry] as usize]));
         let cones = normal_cones(&clusters.triangles, normal);
-        let plane = |entry| normal(entry).extend(normal(entry).dot(position(entry)));
+        // Before the next table is made, so that the clusters are freed first.
+        let split = split.as_ref().map(move |split| MeshTables::upload(gpu, split, clusters));
         let corners = edges.as_flattened();
         let corner = |entry: usize| data.positions()[corners[entry] as usize].extend(1.0);
         Ok(Self {
             creases: rule,
-            planes: float_table(gpu, "mesh's tangent planes", clusters.vertices.len(), plane),
-            split: split.as_ref().map(|split| MeshTables::upload(gpu, split, clusters)),
+            planes: float_table(gpu, "mesh's tangent planes", order.len(), plane),
+            split,
             cones: table(gpu, "clusters' cones", TextureFormat::Rgba32Float, cones),
             fold_count: folds.as_ref().map(|folds| folds.len() as u32),
             crease_count: creases.len() as u32,
