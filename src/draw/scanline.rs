@@ -72,7 +72,7 @@ fn pixels_converted(views: &ViewSet, instance: &MeshInstance) -> f64 {
     instance.mesh.area() / 2.0 * pixels_per_unit.powi(2)
 }
 
-/// Whether the scan converter draws this mesh. A GPU's own rasteriser is the faster at any size. A software driver
+/// Whether the scan converter draws this mesh. A GPU is left to its own rasteriser, unless told otherwise. A software driver
 /// sets its triangles up on one core and shades them in blocks of 16 pixels, which small ones mostly miss.
 pub(super) fn takes(gpu: &Gpu, world: &World, views: &ViewSet, instance: &MeshInstance) -> bool {
     const FEWEST_TRIANGLES: u32 = 20_000;

@@ -121,7 +121,15 @@ fn enumerate(descriptor: InstanceDescriptor, backends: Backends) -> (Instance, V
 }
 
 pub(super) fn has_compute(adapter: &Adapter) -> bool {
-    adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    let info = adapter.get_info();
+    let is_too_old = info.backend == Backend::Gl && is_before_gl_4_3(&info.driver_info);
+    !is_too_old && adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
+/// wgpu asks for OpenGL 3.3, and NVIDIA gives exactly that. wgpu then claims compute shaders for an extension's sake,
+/// but cannot translate them. Only desktop GL's versions start with a digit.
+fn is_before_gl_4_3(version: &str) -> bool {
+    version.starts_with(|first: char| first.is_ascii_digit()) && version < "4.3"
 }
 
 pub(super) fn is_software(adapter: &Adapter) -> bool {
@@ -138,5 +146,16 @@ fn rank(adapter: &Adapter) -> u8 {
         DeviceType::IntegratedGpu => 1,
         DeviceType::VirtualGpu | DeviceType::Other => 2,
         DeviceType::Cpu => 3,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn desktop_gl_before_4_3_is_told_from_later_versions_and_from_gl_es() {
+        let versions = ["3.3.0 NVIDIA 580.178.04", "4.2", "4.3", "4.5 (Core Profile) Mesa 22.3.6", "OpenGL ES 3.2"];
+        assert_eq!(versions.map(is_before_gl_4_3), [true, true, false, false, false]);
     }
 }
