@@ -6,7 +6,7 @@ use std::path::PathBuf;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why something could not be read, drawn or written. Each message names the cause and, where it can, the remedy.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be read, understood or written.
@@ -30,7 +30,7 @@ pub enum Error {
 
 impl Error {
     /// Blames `cause` on the file at `path`.
-    pub fn file(path: impl Into<PathBuf>, cause: impl ToString) -> Self {
+    pub(crate) fn file(path: impl Into<PathBuf>, cause: impl ToString) -> Self {
         Self::File { path: path.into(), cause: cause.to_string() }
     }
 }

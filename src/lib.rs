@@ -24,24 +24,33 @@
 //! The default features are `app`, which is the command line and the window, and `dicom`. A library user can do without
 //! both.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
+// What only the command and the window call. Dead code is still found with the default features.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "app")]
+#[doc(hidden)]
 pub mod app;
-pub mod assets;
+mod assets;
 pub mod data;
 mod draw;
 mod error;
 pub mod export;
 pub mod formats;
-pub mod gpu;
+mod gpu;
 mod graph;
-pub mod render;
+mod render;
 pub mod scene;
 
-pub use assets::{Assets, Demo};
+pub use assets::{Assets, Demo, read_scene, scene_of};
 pub use error::{Error, Result};
 pub use gpu::Gpu;
-pub use render::Renderer;
+pub use render::{Drawing, Renderer, Report};
 pub use scene::Scene;
 pub use {glam, image, wgpu};
+
+/// Seeing how a frame is made: its intermediate results, and its passes.
+pub mod inspect {
+    pub use crate::graph::{Flow, Timing};
+    pub use crate::render::{Dump, Firefly, Inspector, Subject, UNFOLDED_FACES};
+}

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use lampyr::export::{self, Sequence};
-use lampyr::gpu::backend_name;
+use lampyr::inspect::Timing;
 use lampyr::scene::CubemapPath;
 use lampyr::{Assets, Demo, Gpu, Renderer, Result, Scene};
 
@@ -150,8 +150,8 @@ fn cases(size: &Size) -> Result<Vec<(String, Scene)>> {
 fn open_renderer() -> Result<Renderer> {
     let mut renderer = Renderer::new(Gpu::from_env()?);
     let info = renderer.gpu().adapter().get_info();
-    println!("{}, {}, {}", info.name, backend_name(info.backend), info.driver_info);
-    match renderer.time_passes() {
+    println!("{}, {}, {}", info.name, info.backend.to_str(), info.driver_info);
+    match renderer.time_passes(Some(Timing::Timestamps)) {
         Ok(()) => println!("Cases are whole frames by the clock; under each are its passes, by the GPU's timestamps."),
         Err(reason) => {
             println!("Passes are not timed on this adapter, as {reason}. Cases are whole frames by the clock.")
@@ -182,7 +182,7 @@ pub fn run(table: &mut Table) -> Result<()> {
         assets.insert_volume("scan", data::scan(voxels)?);
         for (name, scene) in cases {
             if let (CubemapPath::Multiview, Err(reason)) = (scene.render.cubemap, renderer.multiview()) {
-                table.not_run(&name, reason);
+                table.not_run(&name, &reason.to_string());
                 continue;
             }
             assets.load(&scene)?;

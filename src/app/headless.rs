@@ -10,6 +10,7 @@ use super::open::open;
 use super::{Failure, Outcome, interrupt, print, warn};
 use crate::export::{self, Film, Format, Sequence};
 use crate::gpu::Gpu;
+use crate::inspect::Timing;
 use crate::{Assets, Renderer, Scene};
 
 enum Output<'a> {
@@ -90,7 +91,12 @@ fn progress_bar() -> impl FnMut(f64) {
 }
 
 fn bench(renderer: &mut Renderer, scene: &Scene, assets: &Assets, sequence: Sequence) -> Outcome<image::RgbaImage> {
-    warn(renderer.time_passes().err().map(|reason| format!("passes cannot be timed on this adapter, as {reason}.")));
+    warn(
+        renderer
+            .time_passes(Some(Timing::Timestamps))
+            .err()
+            .map(|reason| format!("passes cannot be timed on this adapter, as {reason}.")),
+    );
     let (bench, first_frame) = export::bench(renderer, scene, assets, sequence)?;
     print(serde_json::json!(bench))?;
     Ok(first_frame)

@@ -35,7 +35,12 @@ pub fn scene_of(files: &[PathBuf], raw: bool) -> Result<Scene> {
 }
 
 /// Sets the scene's camera from a `.cfg` file, and returns that camera's axes U, V and N as the file has them.
-pub fn apply_camera_file(scene: &mut Scene, assets: &Assets, path: &Path, notes: &mut Notes) -> Result<[DVec3; 3]> {
+pub(crate) fn apply_camera_file(
+    scene: &mut Scene,
+    assets: &Assets,
+    path: &Path,
+    notes: &mut Notes,
+) -> Result<[DVec3; 3]> {
     let CameraFile { position: eye, direction, up, distance, half_width, half_height } = formats::read_camera(path)?;
     let axes = Pose { eye: DVec3::ZERO, target: direction, up }.axes();
     let (mut forward, mut lens) = (axes[2], [half_width / distance, half_height / distance]);
@@ -73,7 +78,7 @@ fn is_all_behind(scene: &Scene, assets: &Assets, eye: DVec3, forward: DVec3) -> 
 
 /// Sets the light, and every mesh's material, from a light file. A ramp runs along one of `camera_axes`, which are
 /// in the world; without them, along one of the mesh's own.
-pub fn apply_light_file(scene: &mut Scene, path: &Path, camera_axes: Option<[DVec3; 3]>) -> Result<()> {
+pub(crate) fn apply_light_file(scene: &mut Scene, path: &Path, camera_axes: Option<[DVec3; 3]>) -> Result<()> {
     let file = formats::read_light(path)?;
     (scene.light.position, scene.light.color) = (Some(file.position), file.is.into());
     for mesh in &mut scene.meshes {

@@ -52,7 +52,7 @@ impl Sphere {
 
 impl Assets {
     /// A sphere that holds the scene's content throughout its motion, and which way that content stands.
-    pub fn extent(&self, scene: &Scene) -> Result<Extent> {
+    pub(crate) fn extent(&self, scene: &Scene) -> Result<Extent> {
         let mut spheres = Vec::new();
         for object in scene.meshes.iter().filter(|object| object.shown_in.world()) {
             spheres.push(present(self.models.get(&object.path), &object.path)?.1.swept_by(object));

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use demo::Demo;
-pub use documents::{apply_camera_file, apply_light_file, read_scene, scene_of};
+pub(crate) use documents::{apply_camera_file, apply_light_file};
+pub use documents::{read_scene, scene_of};
 use extent::Sphere;
 pub(crate) use generate::mirror_frame;
 use rayon::prelude::*;
@@ -23,7 +24,7 @@ use crate::scene::{Scene, VolumeObject};
 use crate::{Error, Result};
 
 /// Whether `path` is the name of something built in, and so is no file's.
-pub fn is_built_in(path: &Path) -> bool {
+pub(crate) fn is_built_in(path: &Path) -> bool {
     generate::name_of(path).is_some()
 }
 
@@ -51,7 +52,7 @@ impl Assets {
     }
 
     /// [`Self::load`], counting its work in `progress`.
-    pub fn load_with_progress(&mut self, scene: &Scene, progress: &Progress) -> Result<Notes> {
+    pub(crate) fn load_with_progress(&mut self, scene: &Scene, progress: &Progress) -> Result<Notes> {
         let models = scene.meshes.iter().map(|mesh| &*mesh.path).filter(|path| !self.models.contains_key(*path));
         let volumes = scene.volumes.iter().filter(|object| self.loaded_volume(object).is_err());
         let with_files = scene.volumes.iter().filter(|object| object.preset().is_none());
@@ -82,7 +83,7 @@ impl Assets {
     }
 
     /// Measures ahead of time what the first frame of `scene`'s volumes would otherwise wait for.
-    pub fn measure_volumes(&self, scene: &Scene) {
+    pub(crate) fn measure_volumes(&self, scene: &Scene) {
         for volume in scene.volumes.iter().filter_map(|object| self.volume(object).ok()) {
             volume.bricks();
         }
@@ -174,7 +175,7 @@ impl Assets {
     }
 
     /// The sky at `path`.
-    pub fn sky(&self, path: &Path) -> Result<&Arc<Sky>> {
+    pub(crate) fn sky(&self, path: &Path) -> Result<&Arc<Sky>> {
         present(self.skies.get(path), path)
     }
 

@@ -1,8 +1,9 @@
 //! A loaded volume, and what is worked out from it when first needed.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::extent::Sphere;
@@ -39,14 +40,15 @@ impl LoadedVolume {
 
     /// Holds all that `function` leaves visible, in the file's coordinates. `None` if that is nothing.
     pub fn visible_sphere(&self, function: &Arc<TransferFunction>, reading: Reading) -> Option<Sphere> {
-        let spheres = || self.spheres.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = spheres().iter().find(|known| Arc::ptr_eq(&known.0, function) && known.1 == reading) {
+        if let Some(known) =
+            self.spheres.lock().iter().find(|known| Arc::ptr_eq(&known.0, function) && known.1 == reading)
+        {
             return known.2;
         }
         let bricks = self.volume.bricks();
         let rows: Vec<_> = bricks.marked_rows(&Table::new(&self.volume, function, reading).visible(bricks)).collect();
         let sphere = (!rows.is_empty()).then(|| Sphere::of_boxes(&rows, self.volume.world_from_box()));
-        let mut spheres = spheres();
+        let mut spheres = self.spheres.lock();
         spheres.truncate(REMEMBERED_SPHERES - 1);
         spheres.insert(0, (function.clone(), reading, sphere));
         sphere

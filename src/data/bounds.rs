@@ -15,7 +15,7 @@ impl Bounds {
     /// Holds no point, and adds nothing to a union.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
     /// From the origin to (1, 1, 1).
-    pub const UNIT: Self = Self { min: DVec3::ZERO, max: DVec3::ONE };
+    pub(crate) const UNIT: Self = Self { min: DVec3::ZERO, max: DVec3::ONE };
 
     /// The smallest box that holds `points`.
     pub fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
@@ -48,7 +48,7 @@ impl Bounds {
     }
 
     /// The box around this one once it has been moved.
-    pub fn transformed(self, transform: DAffine3) -> Self {
+    pub(crate) fn transformed(self, transform: DAffine3) -> Self {
         if self.is_empty() { self } else { Self::around(self.corners().map(|c| transform.transform_point3(c))) }
     }
 }

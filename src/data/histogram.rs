@@ -6,7 +6,7 @@ use super::volume::{Voxels, with_voxels};
 
 /// Counts of a sample of a volume's voxels, so that it takes milliseconds at any size.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Histogram {
+pub(crate) struct Histogram {
     /// The real values at the first bin's start and the last one's end. A few wild voxels may lie outside.
     pub range: [f32; 2],
     /// For bins of equal width.

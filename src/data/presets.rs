@@ -105,7 +105,7 @@ impl TransferFunction {
     }
 
     /// A value within `range` at which to draw a surface: where opacity first reaches a third of its greatest.
-    pub fn surface_value(&self, [least, greatest]: [f32; 2]) -> f32 {
+    pub(crate) fn surface_value(&self, [least, greatest]: [f32; 2]) -> f32 {
         let varying = self.varying_part(|sample| sample * Vec4::W);
         let varying = varying.map(|ends| ends.map(|end| end.clamp(least, greatest))).filter(|ends| ends[0] < ends[1]);
         let [least, greatest] = varying.unwrap_or([least, greatest]);

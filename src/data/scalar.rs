@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Error, Result};
+
 /// How one number is stored. It is written as `uint8`, `float32` and so on; C's names, and Rust's, are read too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", try_from = "String")]
@@ -38,7 +40,7 @@ const NAMES: [(ScalarType, &[&str]); 10] = [
 
 impl ScalarType {
     /// The bytes in one number.
-    pub const fn size(self) -> usize {
+    pub(crate) const fn size(self) -> usize {
         match self {
             Self::Uint8 | Self::Int8 => 1,
             Self::Uint16 | Self::Int16 => 2,
@@ -55,20 +57,21 @@ impl fmt::Display for ScalarType {
 }
 
 impl FromStr for ScalarType {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self> {
         let found = NAMES.iter().find(|(_, names)| names.iter().any(|known| known.eq_ignore_ascii_case(name.trim())));
         found.map(|&(scalar, _)| scalar).ok_or_else(|| {
-            format!("`{name}` is not a type of number; the types are {}", NAMES.map(|(_, names)| names[0]).join(", "))
+            let types = NAMES.map(|(_, names)| names[0]).join(", ");
+            Error::Invalid(format!("`{name}` is not a type of number; the types are {types}"))
         })
     }
 }
 
 impl TryFrom<String> for ScalarType {
-    type Error = String;
+    type Error = Error;
 
-    fn try_from(name: String) -> Result<Self, String> {
+    fn try_from(name: String) -> Result<Self> {
         name.parse()
     }
 }
@@ -85,6 +88,6 @@ mod tests {
             assert_eq!(serde_json::from_str::<ScalarType>(&json).unwrap(), scalar);
         }
         assert_eq!("UShort".parse(), Ok(ScalarType::Uint16));
-        assert!("uint12".parse::<ScalarType>().unwrap_err().contains("uint8, int8, uint16"));
+        assert!("uint12".parse::<ScalarType>().unwrap_err().to_string().contains("uint8, int8, uint16"));
     }
 }

@@ -55,7 +55,7 @@ impl TransferFunction {
     }
 
     /// A table over 0 to 255, made to fit `volume`: bytes index it as they are, and other values span it.
-    pub fn table_for(&self, volume: &Volume) -> Self {
+    pub(crate) fn table_for(&self, volume: &Volume) -> Self {
         let [low, high] = match volume.voxels() {
             super::Voxels::U8(_) => [0.0, 255.0].map(|stored| volume.real(stored)),
             _ => volume.range(),

@@ -162,7 +162,7 @@ impl Volume {
     }
 
     /// The least and greatest finite stored value; zeros where there is none.
-    pub fn stored_range(&self) -> [f32; 2] {
+    pub(crate) fn stored_range(&self) -> [f32; 2] {
         self.stored_range
     }
 }

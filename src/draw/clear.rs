@@ -1,6 +1,6 @@
 //! Render passes that clear little more than their views want.
 
-use glam::DVec4;
+use glam::Vec4;
 
 use super::ViewSet;
 use super::layer::{Ink, SHADER};
@@ -18,7 +18,7 @@ pub(super) fn render_wanted(
     graph: &mut Graph,
     views: &ViewSet,
     name: &str,
-    (target, background): Attachment<wgpu::Color>,
+    (target, background): Attachment<Vec4>,
     depth: Option<Texture>,
     draws: impl IntoIterator<Item = Draw>,
 ) {
@@ -33,8 +33,7 @@ pub(super) fn render_wanted(
     graph.render(views.pass(name), (target, background.filter(|_| clears)), depth, draws);
 }
 
-fn wipe(graph: &mut Graph, views: &ViewSet, wgpu::Color { r, g, b, a }: wgpu::Color) -> Draw {
-    let color = DVec4::new(r, g, b, a).as_vec4();
+fn wipe(graph: &mut Graph, views: &ViewSet, color: Vec4) -> Draw {
     let call = views.call(graph, &SHADER).bind("ink", graph.uniform(&Ink { color }));
     call.draw(["vertex", "fill"], RasterState { depth_write: true, ..Default::default() }, Geometry::generated(3))
 }

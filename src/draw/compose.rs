@@ -3,7 +3,7 @@
 //! Surfaces come first and leave a depth texture. Volumes and lines read it, each make a layer, and the layers are
 //! laid over the picture. With antialiasing, surfaces are a layer too, drawn with four samples for each pixel.
 
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 
 use super::clear::render_wanted;
 use super::contour::{self, Contours, Quarry};
@@ -53,11 +53,6 @@ impl Depth {
         let unused = TextureShape { size: UVec2::ONE, layers, format: wgpu::TextureFormat::R8Unorm };
         depth.map_or_else(|| graph.texture("unused", unused), |depth| depth.0.layers(first, layers))
     }
-}
-
-fn clear_color(color: Color) -> wgpu::Color {
-    let [r, g, b, a] = color.premultiplied().as_dvec4().to_array();
-    wgpu::Color { r, g, b, a }
 }
 
 /// Declares the passes that draw `content` into `target`, which has a layer for each view.
@@ -122,7 +117,7 @@ pub(super) struct Picture<'a> {
     pub views: &'a ViewSet,
     pub target: Texture,
     /// `None` once it has been cleared.
-    pub background: Option<wgpu::Color>,
+    pub background: Option<Vec4>,
     pub sky: Option<Draw>,
     pub layers: Vec<Layer>,
 }
@@ -130,7 +125,7 @@ pub(super) struct Picture<'a> {
 impl<'a> Picture<'a> {
     fn begin(graph: &mut Graph, world: &World, views: &'a ViewSet, content: Content, target: Texture) -> Self {
         let sky = (world.scene.sky.is_some() && !content.contours_only).then(|| sky::draw(graph, world, views));
-        Self { views, target, background: Some(clear_color(content.background)), sky, layers: Vec::new() }
+        Self { views, target, background: Some(content.background.premultiplied()), sky, layers: Vec::new() }
     }
 
     fn finish(self, graph: &mut Graph) {

@@ -1,6 +1,6 @@
 //! What is otherwise never seen, as colours: normals, depths and the cubemap.
 
-use glam::{Mat4, Vec2};
+use glam::{Mat4, Vec2, Vec4};
 
 use super::mesh::opaque;
 use super::views::matrix;
@@ -50,7 +50,7 @@ pub(crate) fn surfaces(
         draws.push(call.draw(["quad_vertex", fragment], state, Geometry::generated(4)));
     }
     let depth = views.texture(graph, "depth", wgpu::TextureFormat::Depth32Float);
-    graph.render(views.pass("inspection"), (target, Some(wgpu::Color::BLACK)), Some((depth, Some(0.0))), draws);
+    graph.render(views.pass("inspection"), (target, Some(Vec4::W)), Some((depth, Some(0.0))), draws);
     Ok(())
 }
 
@@ -59,5 +59,5 @@ pub(crate) fn cross(graph: &mut Graph, cube_views: &ViewSet, cubemap: Texture, t
     let views = ViewSet { views: cube_views.views[..1].to_vec(), size: target.shape.size, ..*cube_views };
     let call = views.call(graph, &SHADER).bind("cubemap", cubemap);
     let draw = call.draw(["screen_vertex", "cross_fragment"], RasterState::default(), Geometry::generated(3));
-    graph.render(views.pass("cross"), (target, Some(wgpu::Color::TRANSPARENT)), None, [draw]);
+    graph.render(views.pass("cross"), (target, Some(Vec4::ZERO)), None, [draw]);
 }

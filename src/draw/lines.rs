@@ -1,6 +1,6 @@
 //! Segments drawn as smooth lines of some width, or cut into the pieces of a vector drawing.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use super::compose::Depth;
 use super::layer::Layer;
@@ -96,7 +96,7 @@ pub(super) fn layer(
 ) -> Layer {
     let coverage = views.texture(graph, "line coverage", wgpu::TextureFormat::R8Unorm);
     let quads = stroke.quads(graph, views, segments, rect, false);
-    graph.render(views.pass(name), (coverage, Some(wgpu::Color::TRANSPARENT)), None, [quads]);
+    graph.render(views.pass(name), (coverage, Some(Vec4::ZERO)), None, [quads]);
     Layer::Ink { coverage, is_stamped: false, color: stroke.color, rect }
 }
 

@@ -1,9 +1,10 @@
 //! Meshes on the GPU, their materials, and the hardware rasteriser.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::cast_slice;
 use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3, Vec4};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use wgpu::BufferUsages;
 
@@ -87,8 +88,7 @@ impl GpuMesh {
     }
 
     pub(super) fn outline_tables(&self, gpu: &Gpu, creases: Creases) -> Result<Arc<OutlineTables>> {
-        let mut kept =
-            self.outlines[usize::from(creases != Creases::None)].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.outlines[usize::from(creases != Creases::None)].lock();
         let tables = match kept.take().filter(|kept| kept.creases == creases) {
             Some(tables) => tables,
             None => Arc::new(OutlineTables::upload(gpu, self, creases)?),
@@ -108,7 +108,7 @@ impl GpuMesh {
     /// The least and greatest of `direction` · position.
     pub fn extent_along(&self, direction: DVec3) -> [f64; 2] {
         const REMEMBERED: usize = 64;
-        let mut extents = self.extents.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut extents = self.extents.lock();
         if let Some(known) = extents.iter().find(|known| known.0 == direction) {
             return known.1;
         }

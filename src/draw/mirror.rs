@@ -1,6 +1,6 @@
 //! The mirror: the views that it reflects, the part of them that it can show, and its quad.
 
-use glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, UVec2, Vec3};
+use glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4};
 
 use super::mesh::{MeshInstance, opaque};
 use super::views::{clip_polygon, matrix, rect_around};
@@ -129,7 +129,7 @@ pub(crate) fn unfold(graph: &mut Graph, cube_views: &ViewSet, cubemap: Texture) 
         let face = view.texture(graph, "face", cubemap.shape.format);
         let call = view.call(graph, &CUBE_FACE).bind("cubemap", cubemap);
         let draw = call.draw(["vertex", "fragment"], RasterState::default(), Geometry::generated(3));
-        graph.render(view.pass("unfolding"), (face, Some(wgpu::Color::TRANSPARENT)), None, [draw]);
+        graph.render(view.pass("unfolding"), (face, Some(Vec4::ZERO)), None, [draw]);
         face
     };
     cube_views.each().map(copy).collect()

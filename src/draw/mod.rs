@@ -17,7 +17,6 @@ mod mesh_tables;
 pub(crate) mod mirror;
 mod outline_tables;
 mod points;
-#[cfg(any(feature = "app", test))]
 pub(crate) mod present;
 pub(crate) mod probe;
 mod scanline;

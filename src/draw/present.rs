@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 
 use crate::Result;
 use crate::gpu::{Gpu, RasterState, Shader, shader_struct, wgsl};
@@ -27,7 +27,7 @@ impl Presenter {
         gpu: &Gpu,
         pictures: impl Iterator<Item = (&'a wgpu::Texture, Range<u32>)>,
         target: &wgpu::TextureView,
-        surround: wgpu::Color,
+        surround: Vec4,
     ) -> Result<()> {
         let (mut graph, shape) = (Graph::new(gpu, &mut self.0), TextureShape::of(target.texture()));
         let draws = pictures.map(|(picture, columns)| {
@@ -46,6 +46,6 @@ impl Presenter {
         let draws: Vec<_> = draws.collect();
         let output = graph.output(target, shape);
         graph.render("present".into(), (output, Some(surround)), None, draws);
-        graph.execute(false).map(drop)
+        graph.execute(None).map(drop)
     }
 }

@@ -2,27 +2,34 @@
 
 use std::time::Instant;
 
-use glam::{DVec3, DVec4, UVec2, Vec3};
+use glam::{DVec3, DVec4, UVec2, Vec3, Vec4};
 
 use super::views::ONE_VIEW;
 use super::{View, ViewSet, mirror};
-use crate::Result;
 use crate::data::CUBE_FACES;
 use crate::gpu::{Gpu, Program, RasterState, Shader, wgsl};
-use crate::graph::{Cache, Call, Geometry, Graph, Groups, Rect, TextureShape};
+use crate::graph::{Cache, Call, Geometry, Graph, Groups, Rect, TextureShape, Timing};
 use crate::scene::Viewpoint;
+use crate::{Error, Result};
 
 pub(super) static SHADER: Shader = wgsl!("probe", "view", "threads");
 
+fn refusal(reason: &str) -> Error {
+    Error::Unsupported(reason.into())
+}
+
 /// How many cube faces one pass can draw, or why multiview cannot be used.
-pub(crate) fn multiview(gpu: &Gpu) -> Result<usize, &'static str> {
+pub(crate) fn multiview(gpu: &Gpu) -> Result<usize> {
     let limit = if gpu.has(wgpu::Features::MULTIVIEW) { gpu.limits.max_multiview_view_count } else { 0 };
-    let layers = [6, 3, 2].into_iter().find(|&layers| layers <= limit as usize).ok_or("it has no multiview")?;
+    let layers = [6, 3, 2]
+        .into_iter()
+        .find(|&layers| layers <= limit as usize)
+        .ok_or_else(|| refusal("the adapter has no multiview"))?;
     // Mesa 22 advertises multiview, and then draws every view into the first layer.
     let expected: Vec<_> = (0..6).map(|face| (face % layers) as u8 + 1).map(|number| [number, number, 0, 0]).collect();
     match gpu.checked(|| number_layers(gpu, layers)) {
         Ok(texels) if texels == expected.as_flattened() => Ok(layers),
-        _ => Err("its driver advertises multiview but fails a test draw"),
+        _ => Err(refusal("the driver advertises multiview but fails a test draw")),
     }
 }
 
@@ -45,20 +52,20 @@ fn number_layers(gpu: &Gpu, layers: usize) -> Result<Vec<u8>> {
     for (batch, target) in views.split(cubemap, layers) {
         let call = batch.call(&mut graph, &SHADER);
         let draw = call.draw(["vertex", "number_layers"], RasterState::default(), Geometry::generated(3));
-        graph.render(batch.pass("multiview"), (target, Some(wgpu::Color::TRANSPARENT)), None, [draw]);
+        graph.render(batch.pass("multiview"), (target, Some(Vec4::ZERO)), None, [draw]);
     }
     let tickets: Vec<_> =
         mirror::unfold(&mut graph, &views, cubemap).into_iter().map(|face| graph.download_texture(face)).collect();
-    let mut finished = graph.execute(false)?;
+    let mut finished = graph.execute(None)?;
     Ok(tickets.into_iter().flat_map(|ticket| finished.take(ticket)).collect())
 }
 
 /// Whether passes can be timed, or why not.
-pub(crate) fn timestamps(gpu: &Gpu) -> Result<(), &'static str> {
+pub(crate) fn timestamps(gpu: &Gpu) -> Result<()> {
     /// Long enough to dwarf the cost of submitting and waiting.
     const ENOUGH_MS: f64 = 8.0;
     if !gpu.has(wgpu::Features::TIMESTAMP_QUERY) {
-        return Err("it has no timestamp queries");
+        return Err(refusal("the adapter has no timestamp queries"));
     }
     // Mesa 22's Vulkan driver reports a hundredth of a compute pass's time.
     let mut cache = Cache::default();
@@ -77,7 +84,7 @@ pub(crate) fn timestamps(gpu: &Gpu) -> Result<(), &'static str> {
     let mut shares = (6..25).filter_map(|power| least_times(1 << power)).map(|(wall, stamped)| stamped / wall);
     // On a busy machine a short pass may be held up every time, so a longer one gets a second chance.
     let is_plausible = shares.by_ref().take(2).any(|share| (0.3..1.5).contains(&share));
-    if is_plausible { Ok(()) } else { Err("its timestamps disagree with the clock") }
+    if is_plausible { Ok(()) } else { Err(refusal("the driver's timestamps disagree with the clock")) }
 }
 
 /// Milliseconds by the clock, and by timestamps.
@@ -88,12 +95,12 @@ fn time_busy_pass(gpu: &Gpu, cache: &mut Cache, threads: u32) -> Result<(f64, f6
     let pixel = graph.texture("pixel", shape);
     let call = Call::new(Program { shader: &SHADER, variant: Some(&ONE_VIEW) });
     let draw = call.clone().draw(["vertex", "number_layers"], RasterState::default(), Geometry::generated(3));
-    graph.render("probe draw".into(), (pixel, Some(wgpu::Color::TRANSPARENT)), None, [draw]);
+    graph.render("probe draw".into(), (pixel, Some(Vec4::ZERO)), None, [draw]);
     graph.download_texture(pixel);
     let sink = graph.buffer("sink", 256);
     graph.compute("probe".into(), [call.bind("sink", sink).dispatch("keep_busy", Groups::threads(threads))]);
     graph.download_buffer(sink);
     let start = Instant::now();
-    let finished = graph.execute(true)?;
+    let finished = graph.execute(Some(Timing::Timestamps))?;
     Ok((start.elapsed().as_secs_f64() * 1e3, finished.passes.last().and_then(|pass| pass.1).unwrap_or(0.0)))
 }

@@ -1,6 +1,6 @@
 //! The opaque surfaces of a picture, shared out between the two rasterisers.
 
-use glam::DVec4;
+use glam::Vec4;
 use wgpu::TextureFormat;
 
 use super::clear::render_wanted;
@@ -68,7 +68,7 @@ impl Surfaces<'_, '_> {
     }
 
     /// The target itself if `is_direct`, which saves a pass over it; and otherwise a new layer.
-    fn colors(&mut self, graph: &mut Graph, keeps_samples: bool, is_direct: bool) -> Attachment<wgpu::Color> {
+    fn colors(&mut self, graph: &mut Graph, keeps_samples: bool, is_direct: bool) -> Attachment<Vec4> {
         if is_direct {
             return (self.picture.target, self.picture.background.take());
         }
@@ -76,7 +76,7 @@ impl Surfaces<'_, '_> {
             if keeps_samples { (&self.samples, Layer::Supersampled) } else { (self.picture.views, Layer::Colors) };
         let colors = views.texture(graph, "surface colours", TextureFormat::Rgba8Unorm);
         self.picture.layers.push(layer(colors, self.rect));
-        (colors, Some(wgpu::Color::TRANSPARENT))
+        (colors, Some(Vec4::ZERO))
     }
 
     fn depths(&self, graph: &mut Graph) -> Texture {
@@ -95,8 +95,7 @@ impl Surfaces<'_, '_> {
         let (colors, background) = self.colors(graph, keeps_samples, is_direct);
         let views = if keeps_samples { &self.samples } else { self.picture.views };
         render_wanted(graph, views, "clear", (colors, background), None, []);
-        let resolved = |wgpu::Color { r, g, b, a }| Sampling::Resolved(DVec4::new(r, g, b, a).as_vec4());
-        let sampling = background.filter(|_| resolves).map_or(self.sampling(), resolved);
+        let sampling = background.filter(|_| resolves).map_or(self.sampling(), Sampling::Resolved);
         let depths = keeps_depth.then(|| self.depths(graph));
         scanline::draw(graph, self.world, &self.samples, &self.converted, Canvas { colors, depths, sampling })?;
         Ok(depths.map(Depth))

@@ -9,7 +9,6 @@ use serde::Serialize;
 use super::Sequence;
 use crate::Result;
 use crate::assets::Assets;
-use crate::gpu::backend_name;
 use crate::render::Renderer;
 use crate::scene::{CubemapPath, Scene};
 
@@ -63,7 +62,7 @@ pub fn bench(
         mean_ms: round(times.iter().sum::<f64>() / frames),
         median_ms: round(middle(times.len()).midpoint(middle(times.len().saturating_sub(1)))),
         adapter: info.name,
-        backend: backend_name(info.backend),
+        backend: info.backend.to_str(),
         cubemap: report.cubemap,
         passes: (!passes.is_empty()).then_some(passes),
     };

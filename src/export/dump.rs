@@ -11,7 +11,7 @@ use crate::data::CUBE_FACES;
 use crate::render::{Dump, Firefly};
 
 /// Writes whichever parts `dump` has into `folder`, which is made if need be.
-pub fn write_dump(dump: &Dump, folder: &Path) -> Result<()> {
+pub(crate) fn write_dump(dump: &Dump, folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|error| file::refusal(folder, &error))?;
     for (image, face) in dump.cube_faces.iter().zip(CUBE_FACES) {
         write_png(image, &folder.join(format!("cube-{}.png", face.name)))?;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::feed::{Feed, overlap};
 use super::palette::Palette;
-use super::{Sequence, file, gif, mp4, png, write_svg};
+use super::svg::write_svg;
+use super::{Sequence, file, gif, mp4, png};
 use crate::assets::Assets;
 use crate::render::Renderer;
 use crate::scene::Scene;
@@ -77,14 +78,14 @@ impl Film {
     }
 
     /// The file that starts with frame `index`. Numbers are padded so that the names sort.
-    pub fn path_of(&self, index: u32) -> PathBuf {
+    pub(crate) fn path_of(&self, index: u32) -> PathBuf {
         let digits = (self.sequence.frames - 1).to_string().len().max(4);
         let numbered = |name: &str| name.replace(FRAME_NUMBER, &format!("{index:0digits$}")).into();
         self.path.to_str().map_or(self.path.clone(), numbered)
     }
 
     /// What the user should be told of how `scene` will come out.
-    pub fn notices(&self, scene: &Scene) -> Vec<String> {
+    pub(crate) fn notices(&self, scene: &Scene) -> Vec<String> {
         let Sequence { frames, fps, orbit, is_frozen } = self.sequence;
         let seconds = f64::from(frames) / fps;
         let is_turntable =

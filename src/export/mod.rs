@@ -17,11 +17,12 @@ mod svg;
 mod unfinished;
 
 pub use bench::{Bench, bench};
-pub use dump::write_dump;
+pub(crate) use dump::write_dump;
 pub use film::{Film, Format};
-pub use png::{write_new_png, write_png};
-pub use preset::write_preset;
-pub use scene::{can_replace_scene, spare_source, write_scene};
+pub(crate) use png::write_new_png;
+pub use png::write_png;
+pub(crate) use preset::write_preset;
+pub use scene::write_scene;
+pub(crate) use scene::{can_replace_scene, spare_source};
 pub use sequence::Sequence;
-pub use svg::write_svg;
-pub use unfinished::abandon;
+pub(crate) use unfinished::abandon;

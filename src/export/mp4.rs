@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::feed::Feed;
-use super::unfinished::{self, lock};
+use super::unfinished;
 
 /// H.264 in the form that browsers, phones and slide shows all play, with its colours declared.
 const ENCODING: &str = "-vf scale=out_color_matrix=bt709:flags=accurate_rnd,format=yuv420p -c:v libx264 -preset fast -crf 17 \
@@ -31,14 +31,14 @@ pub(super) fn encode(path: &Path, feed: &Feed, frames: u32, fps: f64) -> io::Res
             "MP4 needs ffmpeg, which {cause}: install it, or write .gif, .apng or numbered .png files"
         ))
     })?;
-    let pixels = lock(&child).stdin.take().expect("it is piped");
-    let complaints = lock(&child).stderr.take().expect("it is piped");
+    let pixels = child.lock().stdin.take().expect("it is piped");
+    let complaints = child.lock().stderr.take().expect("it is piped");
 
     let (sent, complaints) = std::thread::scope(|scope| {
         let reader = scope.spawn(|| io::read_to_string(complaints));
         (send(BufWriter::with_capacity(1 << 16, pixels), feed, frames), reader.join())
     });
-    let status = lock(&child).wait()?;
+    let status = child.lock().wait()?;
     if status.success() {
         return sent;
     }

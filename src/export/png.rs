@@ -76,7 +76,7 @@ pub fn write_png(image: &RgbaImage, path: &Path) -> Result<()> {
 }
 
 /// Writes `image` into `folder` as `lampyr.png`, or `lampyr-2.png` and so on: it never replaces a file.
-pub fn write_new_png(image: &RgbaImage, folder: &Path) -> Result<PathBuf> {
+pub(crate) fn write_new_png(image: &RgbaImage, folder: &Path) -> Result<PathBuf> {
     let mut path = folder.join("lampyr.png");
     let mut staged = file::stage(&path, |writer| encode(image, writer))?;
     for number in 2u64.. {

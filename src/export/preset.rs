@@ -8,7 +8,7 @@ use crate::data::TransferFunction;
 use crate::formats::paraview_preset;
 
 /// Saves `function` as a ParaView preset that is named after the file.
-pub fn write_preset(function: &TransferFunction, path: &Path) -> Result<()> {
+pub(crate) fn write_preset(function: &TransferFunction, path: &Path) -> Result<()> {
     let text = paraview_preset(function, &path.file_stem().unwrap_or_default().to_string_lossy());
     file::write(path, |writer| writeln!(writer, "{text}"))
 }

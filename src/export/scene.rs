@@ -8,7 +8,7 @@ use crate::scene::Scene;
 use crate::{Error, Result, formats};
 
 /// Whether a scene saved at `path` would destroy nothing but settings: not comments, nor a file that is no scene.
-pub fn can_replace_scene(path: &Path) -> bool {
+pub(crate) fn can_replace_scene(path: &Path) -> bool {
     let marks = |text: &str| text.matches('#').count();
     let is_bare_scene = |text: String| {
         let uncommented = text.parse::<toml::Table>().map(|table| table.to_string());
@@ -18,7 +18,7 @@ pub fn can_replace_scene(path: &Path) -> bool {
 }
 
 /// Refuses to save a scene over the file that it came from, if that [would lose something](can_replace_scene).
-pub fn spare_source(source: &Path, path: &Path) -> Result<()> {
+pub(crate) fn spare_source(source: &Path, path: &Path) -> Result<()> {
     let is_same = source.canonicalize().is_ok_and(|source| path.canonicalize().is_ok_and(|path| path == source));
     if is_same && !can_replace_scene(path) {
         let cause = "the scene's own file has comments or faults that saving would lose: choose another name";

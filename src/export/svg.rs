@@ -12,7 +12,7 @@ use crate::render::Drawing;
 use crate::scene::{Color, Lines};
 
 /// Writes `drawing` as paths, the visible ones in one group and the hidden ones in another.
-pub fn write_svg(drawing: &Drawing, path: &Path) -> Result<()> {
+pub(crate) fn write_svg(drawing: &Drawing, path: &Path) -> Result<()> {
     file::write(path, |svg| {
         let Drawing { size: [width, height], width: pen, dash_period: period, color, background, .. } = *drawing;
         writeln!(

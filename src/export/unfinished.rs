@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use tempfile::NamedTempFile;
 
 struct Unfinished {
@@ -14,12 +15,8 @@ struct Unfinished {
 
 static UNFINISHED: Mutex<Unfinished> = Mutex::new(Unfinished { files: Vec::new(), encoders: Vec::new() });
 
-pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub(super) fn file_in(folder: &Path) -> io::Result<NamedTempFile> {
-    let mut unfinished = lock(&UNFINISHED);
+    let mut unfinished = UNFINISHED.lock();
     // Made as any other file is, since a temporary file would be readable by its owner alone.
     let file = tempfile::Builder::new().prefix(".lampyr-").make_in(folder, |name| std::fs::File::create_new(name))?;
     unfinished.files.retain(|path| path.exists());
@@ -28,7 +25,7 @@ pub(super) fn file_in(folder: &Path) -> io::Result<NamedTempFile> {
 }
 
 pub(super) fn encoder(command: &mut Command) -> io::Result<Arc<Mutex<Child>>> {
-    let mut unfinished = lock(&UNFINISHED);
+    let mut unfinished = UNFINISHED.lock();
     let child = Arc::new(Mutex::new(command.spawn()?));
     unfinished.encoders.retain(|child| child.strong_count() > 0);
     unfinished.encoders.push(Arc::downgrade(&child));
@@ -36,11 +33,11 @@ pub(super) fn encoder(command: &mut Command) -> io::Result<Arc<Mutex<Child>>> {
 }
 
 /// Removes every half-written file, for a process that is about to end. Any export that follows blocks for ever.
-pub fn abandon() {
-    let unfinished = lock(&UNFINISHED);
+pub(crate) fn abandon() {
+    let unfinished = UNFINISHED.lock();
     // First, or an encoder could make its file again.
     for child in unfinished.encoders.iter().filter_map(Weak::upgrade) {
-        let mut child = lock(&child);
+        let mut child = child.lock();
         child.kill().and_then(|()| child.wait()).ok();
     }
     for path in &unfinished.files {

@@ -10,7 +10,7 @@ use crate::Result;
 
 /// The numbers of a camera file, as they stand there.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CameraFile {
+pub(crate) struct CameraFile {
     /// C.
     pub position: DVec3,
     /// N, which is not zero.
@@ -26,7 +26,7 @@ pub struct CameraFile {
 }
 
 /// Reads a camera file, and checks that it defines a view.
-pub fn read_camera(path: &Path) -> Result<CameraFile> {
+pub(crate) fn read_camera(path: &Path) -> Result<CameraFile> {
     file::parse_text(path, parse)
 }
 

@@ -18,7 +18,7 @@ const MAX_MESH_BYTES: u64 = 8 << 30;
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 /// Reads UTF-8, or whichever Unicode encoding a byte order mark names.
-pub fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     read_small(path).map_err(|cause| Error::file(path, cause))
 }
 

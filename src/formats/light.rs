@@ -10,7 +10,7 @@ use crate::Result;
 
 /// The terms of Phong's formula, from a light file. Colours run from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LightFile {
+pub(crate) struct LightFile {
     /// Where the light is.
     pub position: DVec3,
     /// The ambient coefficient.
@@ -32,7 +32,7 @@ pub struct LightFile {
 }
 
 /// Reads a light file.
-pub fn read_light(path: &Path) -> Result<LightFile> {
+pub(crate) fn read_light(path: &Path) -> Result<LightFile> {
     file::parse_text(path, parse)
 }
 

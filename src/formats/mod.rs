@@ -42,15 +42,16 @@ mod welder;
 use std::fmt::Display;
 use std::path::Path;
 
-pub use camera::{CameraFile, read_camera};
-pub use file::read_text;
-pub use light::{LightFile, read_light};
-pub use paraview::paraview_preset;
-pub use progress::Progress;
+pub(crate) use camera::{CameraFile, read_camera};
+pub(crate) use file::read_text;
+pub(crate) use light::read_light;
+pub(crate) use paraview::paraview_preset;
+pub(crate) use progress::Progress;
 use reading::Reading;
 pub use reading::VolumeOptions;
 pub use sky::read_sky;
-pub use transfer::{is_table, read_transfer};
+pub(crate) use transfer::is_table;
+pub use transfer::read_transfer;
 
 use crate::data::{Model, Volume};
 use crate::{Error, Result};
@@ -157,7 +158,7 @@ pub fn kind_of(path: &Path) -> Result<Kind> {
 }
 
 /// Whether `path` is one DICOM file, and so stands for its whole series.
-pub fn is_dicom_slice(path: &Path) -> bool {
+pub(crate) fn is_dicom_slice(path: &Path) -> bool {
     // No other reader has series.
     path.is_file() && matches!(Reader::of(path), Ok(Reader::Volume(_, ["--series"])))
 }

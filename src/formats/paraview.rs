@@ -40,7 +40,7 @@ pub(super) fn parse(text: &str) -> Parsed<TransferFunction> {
 }
 
 /// The text of a ParaView preset that reads back as exactly `function`.
-pub fn paraview_preset(function: &TransferFunction, name: &str) -> String {
+pub(crate) fn paraview_preset(function: &TransferFunction, name: &str) -> String {
     #[derive(Serialize)]
     #[serde(rename_all = "PascalCase")]
     struct Written<'a> {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Counts a load's work, in bytes, for another thread to watch. Clones share the count.
 #[derive(Clone, Debug, Default)]
-pub struct Progress(Arc<[AtomicU64; 2]>);
+pub(crate) struct Progress(Arc<[AtomicU64; 2]>);
 
 impl Progress {
     /// The work done, and all that is known of so far. The second grows as headers are read.

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const TABLE_BYTES: usize = 256 * 4;
 
 /// Whether `path` names a `.dat` table, whose values are its entries' numbers, 0 to 255, and no volume's own.
-pub fn is_table(path: &Path) -> bool {
+pub(crate) fn is_table(path: &Path) -> bool {
     file::lowercase_name(path).ends_with(".dat")
 }
 

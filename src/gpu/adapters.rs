@@ -9,14 +9,9 @@ use crate::{Error, Result};
 const BACKENDS: [(&str, Backend); 4] =
     [("vulkan", Backend::Vulkan), ("metal", Backend::Metal), ("dx12", Backend::Dx12), ("gl", Backend::Gl)];
 
-/// The backend's name as `WGPU_BACKEND` spells it.
-pub fn backend_name(backend: Backend) -> &'static str {
-    backend.to_str()
-}
-
 /// Which adapters may be used.
 #[derive(Clone, Debug, Default)]
-pub struct AdapterChoice {
+pub(crate) struct AdapterChoice {
     /// `None` allows any.
     pub backend: Option<Backend>,
     /// Part of the adapter's name, in any case.

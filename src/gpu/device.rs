@@ -36,11 +36,7 @@ impl Gpu {
 
     /// Opens the best adapter that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` allow, with no window.
     pub fn from_env() -> Result<Self> {
-        Self::headless(&AdapterChoice::from_env()?)
-    }
-
-    /// Opens the best adapter that `choice` allows, with no window.
-    pub fn headless(choice: &AdapterChoice) -> Result<Self> {
+        let choice = AdapterChoice::from_env()?;
         Self::open(choice.pick(wgpu::InstanceDescriptor::new_without_display_handle, |_, _| true)?.1)
     }
 

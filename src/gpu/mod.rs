@@ -6,7 +6,7 @@ mod layout;
 mod pipelines;
 mod shader;
 
-pub use adapters::{AdapterChoice, backend_name};
+pub(crate) use adapters::AdapterChoice;
 pub use device::Gpu;
 #[cfg(test)]
 pub(crate) use layout::Layout;

@@ -11,6 +11,15 @@ use super::{Flow, Graph, Work};
 use crate::gpu::{Gpu, Pipeline};
 use crate::{Error, Result};
 
+/// Where the times of passes come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// The GPU's own timestamps.
+    Timestamps,
+    /// The clock, with each pass submitted and waited for alone, which makes the frame slower.
+    Clock,
+}
+
 /// Names the bytes of one download in [`Finished`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ticket(pub(super) usize);
@@ -19,7 +28,7 @@ pub(crate) struct Finished {
     downloads: Vec<Vec<u8>>,
     /// Each pass that ran, in order, with its GPU milliseconds if the frame was timed.
     pub passes: Vec<(String, Option<f64>)>,
-    /// Empty unless the frame was traced.
+    /// Empty unless the frame was timed.
     pub flows: Vec<Flow>,
 }
 
@@ -44,9 +53,9 @@ impl Graph<'_> {
         plan(&self.passes.iter().map(|pass| &pass.access).collect::<Vec<_>>(), &roles)
     }
 
-    /// Submits the frame. It waits for the GPU only if something is read back or `timed`.
-    pub fn execute(self, timed: bool) -> Result<Finished> {
-        let gpu = self.gpu;
+    /// Submits the frame. It waits for the GPU only if something is read back or timed.
+    pub fn execute(self, timing: Option<Timing>) -> Result<Finished> {
+        let (gpu, is_stamped) = (self.gpu, timing == Some(Timing::Timestamps));
         let present = |resource: &Resource| match &resource.origin {
             Origin::Imported(raw) => Some(raw.clone()),
             Origin::Kept(content) => self.cache.pool.claim_kept(resource.shape, *content),
@@ -62,8 +71,8 @@ impl Graph<'_> {
         let running = self.passes.iter().zip(&plan.runs).filter(|(_, runs)| **runs);
         Pipeline::compile_all(gpu, running.flat_map(|(pass, _)| pass.work.pipelines()))?;
 
-        let flows = if self.cache.is_traced { self.flows(&plan.runs) } else { Vec::new() };
-        let mut clocked = (self.cache.is_traced && !timed).then(Vec::new);
+        let flows = if timing.is_some() { self.flows(&plan.runs) } else { Vec::new() };
+        let mut clocked = (timing == Some(Timing::Clock)).then(Vec::new);
         let pool = &mut self.cache.pool;
         let idle = self.resources.iter().zip(&plan.last_use).filter(|(_, used)| used.is_none());
         idle.for_each(|(resource, _)| pool.reserve(resource.shape));
@@ -71,7 +80,7 @@ impl Graph<'_> {
         let uniforms =
             pool.claim_buffer(gpu, "uniforms", uniform_bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         gpu.queue.write_buffer(&uniforms, 0, &self.uniforms);
-        let queries = timed.then(|| pool.queries(gpu, 2 * TIMED_PASSES as u32));
+        let queries = is_stamped.then(|| pool.queries(gpu, 2 * TIMED_PASSES as u32));
         let mut recorder = Recorder { gpu, pool, resources: &self.resources, raws, uniforms };
         let new_encoder = || gpu.device.create_command_encoder(&Default::default());
         let mut encoder = new_encoder();
@@ -107,7 +116,8 @@ impl Graph<'_> {
         recorder.remember_kept();
 
         let mut downloads = read(gpu, &staged)?;
-        let ticks: Vec<u64> = downloads.pop_if(|_| timed).map_or(vec![], |bytes| bytemuck::pod_collect_to_vec(&bytes));
+        let ticks: Vec<u64> =
+            downloads.pop_if(|_| is_stamped).map_or(vec![], |bytes| bytemuck::pod_collect_to_vec(&bytes));
         let period = f64::from(gpu.queue.get_timestamp_period()) * 1e-6;
         let stamped = ticks.chunks_exact(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64 * period);
         let mut times = clocked.into_iter().flatten().chain(stamped);

@@ -4,7 +4,7 @@ use super::{Graph, Work};
 
 /// A resource that one pass wrote and a later one used. Passes are numbered as [`Report::passes`] lists them.
 ///
-/// [`Report::passes`]: crate::render::Report::passes
+/// [`Report::passes`]: crate::Report::passes
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Flow {
     /// The pass that last wrote it.

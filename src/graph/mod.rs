@@ -24,8 +24,11 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 pub(crate) use call::{Call, Dispatch, Draw, Geometry, Groups, Rect};
+pub use execute::Timing;
 pub(crate) use execute::{Finished, Ticket};
 pub use flow::Flow;
+use glam::Vec4;
+pub(crate) use record::clear_color;
 pub(crate) use resource::{Binding, Buffer, Texture, TextureShape, Uniform};
 use rustc_hash::FxHashMap;
 use wgpu::SamplerBindingType::{Filtering, NonFiltering};
@@ -40,8 +43,6 @@ use resource::{Origin, Raw, Resource, Shape};
 pub(crate) struct Cache {
     pipelines: Pipelines,
     pool: pool::Pool,
-    /// Whether frames say what flows between their passes, and time them by the clock if not by timestamps.
-    pub is_traced: bool,
 }
 
 impl Cache {
@@ -63,7 +64,7 @@ struct Bound {
 enum Work {
     Compute(Vec<(Bound, Groups)>),
     Render {
-        color: Attachment<wgpu::Color>,
+        color: Attachment<Vec4>,
         depth: Option<Attachment<f32>>,
         multiview_mask: Option<NonZeroU32>,
         draws: Vec<(Bound, Geometry, Rect)>,
@@ -223,7 +224,7 @@ impl<'a> Graph<'a> {
     pub fn render(
         &mut self,
         label: String,
-        color: Attachment<wgpu::Color>,
+        color: Attachment<Vec4>,
         depth: Option<Attachment<f32>>,
         draws: impl IntoIterator<Item = Draw>,
     ) {

@@ -10,6 +10,11 @@ use crate::gpu::{Gpu, RawPipeline};
 /// Passes past this many go untimed.
 pub(super) const TIMED_PASSES: usize = 2048;
 
+pub(crate) fn clear_color(color: glam::Vec4) -> wgpu::Color {
+    let [r, g, b, a] = color.as_dvec4().to_array();
+    wgpu::Color { r, g, b, a }
+}
+
 pub(super) struct Recorder<'a> {
     pub gpu: &'a Gpu,
     pub pool: &'a mut Pool,
@@ -99,7 +104,7 @@ impl Recorder<'_> {
                 dispatches.iter().for_each(|(bound, groups)| self.dispatch(&mut open, bound, *groups));
             }
             Work::Render { color, depth, multiview_mask, draws } => {
-                let (view, ops) = self.attachment(*color);
+                let (view, ops) = self.attachment((color.0, color.1.map(clear_color)));
                 let depth = depth.map(|depth| self.attachment(depth));
                 let color =
                     wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };

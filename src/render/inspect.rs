@@ -1,11 +1,11 @@
-//! Pictures of what a frame is made from, and a trace of its passes: for seeing how it works.
+//! Pictures of what a frame is made from: for seeing how it works.
 
 use glam::UVec2;
 
 use super::frame::Recipe;
 use super::tiles::Tile;
 use super::{Renderer, picture_texture, world};
-use crate::draw::{inspect, probe};
+use crate::draw::inspect;
 use crate::graph::{Cache, Graph, TextureShape};
 use crate::scene::Reflection;
 use crate::{Assets, Error, Result, Scene};
@@ -24,28 +24,6 @@ pub enum Subject {
 /// The name, column and row of each face in [`Subject::CubeFaces`].
 pub const UNFOLDED_FACES: [(&str, [u8; 2]); 6] =
     [("+X", [0, 1]), ("+Z", [1, 1]), ("-X", [2, 1]), ("-Z", [3, 1]), ("+Y", [1, 0]), ("-Y", [1, 2])];
-
-/// Where the times in a traced [`Report`](super::Report) come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Timing {
-    /// The GPU's own timestamps.
-    Timestamps,
-    /// The clock, with each pass submitted and waited for alone, as timestamps cannot be trusted for this reason.
-    Clock(&'static str),
-}
-
-impl Renderer {
-    /// The best way in which this adapter can time passes. Finding out takes some test passes.
-    pub fn best_timing(&self) -> Timing {
-        probe::timestamps(&self.gpu).map_or_else(Timing::Clock, |()| Timing::Timestamps)
-    }
-
-    /// Has reports hold each pass's time, and what flows between passes; or, with `None`, neither.
-    pub fn trace_passes(&mut self, timing: Option<Timing>) {
-        self.timed = timing == Some(Timing::Timestamps);
-        self.cache.is_traced = timing.is_some();
-    }
-}
 
 /// Draws a [`Subject`] with a renderer's data. It keeps its own textures, so the renderer's frames lose nothing.
 #[derive(Default)]
@@ -93,7 +71,7 @@ impl Inspector {
             let views = recipe.main_views(&world, pose, shape.size);
             let output = graph.output(target, shape);
             inspect::surfaces(&mut graph, &world, &views, subject == Subject::Depth, output)?;
-            graph.execute(false).map(drop)
+            graph.execute(None).map(drop)
         })
     }
 }

@@ -16,15 +16,14 @@ pub use drawing::Drawing;
 pub use dump::{Dump, Firefly};
 use glam::UVec2;
 use image::RgbaImage;
-pub use inspect::{Inspector, Subject, Timing, UNFOLDED_FACES};
+pub use inspect::{Inspector, Subject, UNFOLDED_FACES};
 use rayon::prelude::*;
 
 use crate::assets::Assets;
 use crate::draw::probe;
 use crate::draw::segment_list::Tally;
 use crate::gpu::Gpu;
-pub use crate::graph::Flow;
-use crate::graph::{Cache, Finished, Graph, Texture, TextureShape};
+use crate::graph::{Cache, Finished, Flow, Graph, Texture, TextureShape, Timing};
 use crate::scene::{self, CubemapPath, MAX_PICTURE_EDGE, Scene, pixel_scale};
 use crate::{Error, Result};
 use frame::{Frame, Recipe};
@@ -34,12 +33,13 @@ use uploads::Uploads;
 
 /// What it took to draw a frame.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Report {
     /// How the mirror's cubemap is drawn, if it has one: never [`CubemapPath::Auto`].
     pub cubemap: Option<CubemapPath>,
     /// The passes that ran, in order, each with its GPU milliseconds if [`Renderer::time_passes`] is on.
     pub passes: Vec<(String, Option<f64>)>,
-    /// What those passes handed to each other, if [`Renderer::trace_passes`] is on.
+    /// What those passes handed to each other, if [`Renderer::time_passes`] is on.
     pub flows: Vec<Flow>,
     /// How many planes cut each visible volume in the main view.
     pub slices: Vec<u32>,
@@ -53,8 +53,9 @@ pub struct Renderer {
     cache: Cache,
     uploads: Uploads,
     reflection: Reflection,
-    multiview: OnceLock<Result<usize, &'static str>>,
-    timed: bool,
+    multiview: OnceLock<Result<usize>>,
+    timestamps: OnceLock<Result<()>>,
+    timing: Option<Timing>,
     /// Room for contour segments in one pass. It grows when they overflow.
     segment_capacity: u32,
     tile_edge: u32,
@@ -70,14 +71,15 @@ const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 impl Renderer {
     /// Creates nothing yet: pipelines are built as scenes need them.
     pub fn new(gpu: Gpu) -> Self {
-        let (cache, uploads, reflection, multiview) = Default::default();
+        let (cache, uploads, reflection, multiview, timestamps) = Default::default();
         Self {
             gpu,
             cache,
             uploads,
             reflection,
             multiview,
-            timed: false,
+            timestamps,
+            timing: None,
             segment_capacity: 1 << 16,
             tile_edge: TILE_EDGE,
             notices: Vec::new(),
@@ -95,19 +97,27 @@ impl Renderer {
     }
 
     /// How many cube faces one layered pass draws, or why multiview cannot be used. A test draw proves it.
-    pub fn multiview(&self) -> Result<usize, &'static str> {
-        *self.multiview.get_or_init(|| probe::multiview(&self.gpu))
+    pub fn multiview(&self) -> Result<usize> {
+        self.multiview.get_or_init(|| probe::multiview(&self.gpu)).clone()
     }
 
     /// How many faces a layered pass draws under [`CubemapPath::Auto`], or why that means six passes.
-    pub fn automatic_multiview(&self) -> Result<usize, &'static str> {
+    pub(crate) fn automatic_multiview(&self) -> Result<usize> {
         // It repeats all the work for each view, and so saves nothing for what it loses in culling.
-        if self.gpu.is_software() { Err("a software driver draws faces faster one by one") } else { self.multiview() }
+        if self.gpu.is_software() {
+            return Err(Error::Unsupported("a software driver draws faces faster one by one".into()));
+        }
+        self.multiview()
     }
 
-    /// From now on times each pass, and so waits for each frame; or says why timestamps cannot be trusted.
-    pub fn time_passes(&mut self) -> Result<(), &'static str> {
-        probe::timestamps(&self.gpu).inspect(|()| self.timed = true)
+    /// From now on, or with `None` no longer, has each [`Report`] hold the passes' times and what flows between them.
+    /// That waits for each frame. [`Timing::Timestamps`] fails, and changes nothing, if a test finds them wrong.
+    pub fn time_passes(&mut self, timing: Option<Timing>) -> Result<()> {
+        if timing == Some(Timing::Timestamps) {
+            self.timestamps.get_or_init(|| probe::timestamps(&self.gpu)).clone()?;
+        }
+        self.timing = timing;
+        Ok(())
     }
 
     /// Draws into `target`, a view of a whole 2D texture in `format`. Colours are premultiplied display values, so
@@ -237,7 +247,7 @@ impl Renderer {
                 let wanted = then(&mut graph, &frame);
                 let at_risk = frame.contours().filter(|contours| contours.may_overflow);
                 let tallies: Vec<_> = at_risk.map(|contours| graph.download_buffer(contours.list.tally)).collect();
-                let mut finished = graph.execute(self.timed)?;
+                let mut finished = graph.execute(self.timing)?;
 
                 let found = tallies.into_iter().map(|ticket| finished.take_as::<Tally>(ticket)[0].found).max();
                 if let Some(found) = found.filter(|&found| found > self.segment_capacity) {

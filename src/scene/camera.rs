@@ -27,7 +27,7 @@ table! {
 
 /// What a camera is fitted to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Extent {
+pub(crate) struct Extent {
     /// The centre of a sphere that holds the content throughout its motion.
     pub center: DVec3,
     /// That sphere's radius.
@@ -49,7 +49,7 @@ pub struct Pose {
 
 /// A camera reduced to what projection needs.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Viewpoint {
+pub(crate) struct Viewpoint {
     /// Where it stands.
     pub eye: DVec3,
     /// The unit direction that it looks in.
@@ -84,7 +84,7 @@ impl Viewpoint {
 
 impl Camera {
     /// Half the view's width and height at distance 1, in a picture of this width over height.
-    pub fn half_extent(&self, aspect: f64) -> DVec2 {
+    pub(crate) fn half_extent(&self, aspect: f64) -> DVec2 {
         match self.lens.map(DVec2::from) {
             Some(lens) if self.stretch => lens,
             Some(lens) => lens.signum() * DVec2::new(aspect, 1.0) * lens.y.abs().max(lens.x.abs() / aspect),
@@ -93,7 +93,7 @@ impl Camera {
     }
 
     /// Fills in what is left out, so that all of `extent` is in view.
-    pub fn fit(&self, extent: &Extent, aspect: f64) -> Pose {
+    pub(crate) fn fit(&self, extent: &Extent, aspect: f64) -> Pose {
         const MARGIN: f64 = 1.04;
         let target = self.target.unwrap_or(extent.center);
         let up = self.up.unwrap_or(extent.up).normalize();
@@ -118,7 +118,7 @@ impl Camera {
     }
 
     /// What this camera sees from `pose`.
-    pub fn viewpoint(&self, pose: Pose, aspect: f64) -> Viewpoint {
+    pub(crate) fn viewpoint(&self, pose: Pose, aspect: f64) -> Viewpoint {
         let [right, up, forward] = pose.axes();
         let half = self.half_extent(aspect) * if self.orthographic { pose.distance() } else { 1.0 };
         Viewpoint { eye: pose.eye, forward, right: right * half.x, up: up * half.y, orthographic: self.orthographic }
@@ -140,7 +140,7 @@ impl Pose {
     }
 
     /// From the eye to the target.
-    pub fn distance(&self) -> f64 {
+    pub(crate) fn distance(&self) -> f64 {
         self.eye.distance(self.target)
     }
 

@@ -10,14 +10,14 @@ use crate::{Error, Result};
 
 impl Scene {
     /// The paths and values with which [`Scene::set`] turns `base` into this scene.
-    pub fn settings_over(&self, base: &Self) -> Result<Vec<(String, String)>> {
+    pub(crate) fn settings_over(&self, base: &Self) -> Result<Vec<(String, String)>> {
         let mut settings = Vec::new();
         differ("", Some(&base.to_value()?), Some(&self.to_value()?), &mut settings);
         Ok(settings)
     }
 
     /// This scene, with whatever changed from `before` to `after` changed too. The camera changes whole or not at all.
-    pub fn rebased(&self, before: &Self, after: &Self) -> Self {
+    pub(crate) fn rebased(&self, before: &Self, after: &Self) -> Self {
         let merge = || {
             let [before, after, own] = [before, after, self].map(|scene| scene.to_value().ok());
             let scene: Self = merged(Some(&before?), Some(&after?), Some(&own?))?.try_into().ok()?;

@@ -5,6 +5,8 @@ use std::str::FromStr;
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+use crate::{Error, Result};
+
 /// Red, green, blue and alpha, from 0 to 1. Files give three or four numbers, `#rrggbb`, or a CSS name.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Written", into = "Written")]
@@ -29,17 +31,17 @@ impl Color {
     }
 
     /// Red, green and blue times alpha; then alpha.
-    pub fn premultiplied(self) -> Vec4 {
+    pub(crate) fn premultiplied(self) -> Vec4 {
         (self.0.truncate() * self.0.w).extend(self.0.w)
     }
 
     /// As it looks on white paper.
-    pub fn on_paper(self) -> Self {
+    pub(crate) fn on_paper(self) -> Self {
         (self.premultiplied().truncate() + (1.0 - self.0.w)).into()
     }
 
     /// Black or white, whichever stands out from this colour laid on white paper.
-    pub fn contrasting(self) -> Self {
+    pub(crate) fn contrasting(self) -> Self {
         if self.on_paper().0.truncate().dot(Vec3::new(0.3, 0.59, 0.11)) > 0.5 { Self::BLACK } else { Self::WHITE }
     }
 }
@@ -51,11 +53,12 @@ impl From<Vec3> for Color {
 }
 
 impl FromStr for Color {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let color = csscolorparser::parse(text)
-            .map_err(|_| format!("`{text}` is no colour: write #rrggbb, a name such as white, or transparent"))?;
+    fn from_str(text: &str) -> Result<Self> {
+        let color = csscolorparser::parse(text).map_err(|_| {
+            Error::Invalid(format!("`{text}` is no colour: write #rrggbb, a name such as white, or transparent"))
+        })?;
         Ok(Self(Vec4::from_array(color.clamp().to_array())))
     }
 }
@@ -72,7 +75,7 @@ impl TryFrom<Written> for Color {
 
     fn try_from(written: Written) -> Result<Self, String> {
         match written {
-            Written::Text(text) => text.parse(),
+            Written::Text(text) => text.parse().map_err(|error: Error| error.to_string()),
             Written::Channels(channels) => match channels[..] {
                 _ if !channels.iter().all(|channel| (0.0..=1.0).contains(channel)) => {
                     Err("a colour's numbers run from 0 to 1; for 0 to 255, write \"#rrggbb\" or \"rgb(r, g, b)\""

@@ -44,17 +44,17 @@ choice! {
 
 impl Lines {
     /// A hidden line's width, as a share of a visible one's.
-    pub const HIDDEN_WIDTH: f32 = 0.55;
+    pub(crate) const HIDDEN_WIDTH: f32 = 0.55;
     /// The share of a hidden line that its dashes cover.
-    pub const DASH: f32 = 0.6;
+    pub(crate) const DASH: f32 = 0.6;
 
     /// From one dash to the next, where visible lines have this width.
-    pub fn dash_period(width: f32) -> f32 {
+    pub(crate) fn dash_period(width: f32) -> f32 {
         4.0 + 3.0 * width
     }
 
     /// The colour that they have on `background`.
-    pub fn color_on(&self, background: Color) -> Color {
+    pub(crate) fn color_on(&self, background: Color) -> Color {
         self.color.unwrap_or(background.contrasting())
     }
 }

@@ -63,12 +63,12 @@ choice! {
 
 impl ShownIn {
     /// Whether the main view has it.
-    pub fn world(self) -> bool {
+    pub(crate) fn world(self) -> bool {
         self != Self::Mirror
     }
 
     /// Whether a mirror has it.
-    pub fn mirror(self) -> bool {
+    pub(crate) fn mirror(self) -> bool {
         self != Self::World
     }
 }

@@ -17,7 +17,8 @@ mod validate;
 
 use std::path::PathBuf;
 
-pub use camera::{Camera, Extent, Pose, Viewpoint};
+pub use camera::{Camera, Pose};
+pub(crate) use camera::{Extent, Viewpoint};
 pub use choice::Choice;
 pub(crate) use choice::choice;
 pub use color::Color;
@@ -28,7 +29,7 @@ pub use mirror::{Mirror, Reflection, ShownIn, Shows};
 pub use objects::{MeshObject, Mode, Ramp, Scale, Style, VolumeObject};
 pub use points::TransferPoints;
 use serde::{Deserialize, Serialize};
-pub use validate::{MAX_CLIP_PLANES, MAX_FIREFLIES, MAX_PICTURE_EDGE, MAX_SLICES};
+pub(crate) use validate::{MAX_CLIP_PLANES, MAX_FIREFLIES, MAX_PICTURE_EDGE, MAX_SLICES};
 
 /// The version of the scene format that this build writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -176,7 +177,7 @@ choice! {
 const USUAL_SIZE: [u32; 2] = [1280, 720];
 
 /// How many times wider lines are in a picture of this size, so that a large one looks like a usual one enlarged.
-pub fn pixel_scale([width, height]: [u32; 2]) -> f32 {
+pub(crate) fn pixel_scale([width, height]: [u32; 2]) -> f32 {
     let [long, short] = [width.max(height), width.min(height)].map(|edge| edge as f32);
     (long / USUAL_SIZE[0] as f32).min(short / USUAL_SIZE[1] as f32).max(1.0)
 }
@@ -192,7 +193,7 @@ impl Scene {
     }
 
     /// Whether there is nothing to draw but the background.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         let has_tables = self.sky.is_some() || self.mirror.is_some() || self.fireflies.is_some();
         !has_tables && self.meshes.is_empty() && self.volumes.is_empty()
     }
@@ -203,7 +204,7 @@ impl Scene {
     }
 
     /// Whether its motion comes back to the start after this many seconds. Fireflies never do.
-    pub fn repeats_after(&self, seconds: f64) -> bool {
+    pub(crate) fn repeats_after(&self, seconds: f64) -> bool {
         let repeats = |mesh: &MeshObject| {
             // Half a period brings a sway back to its middle too, but going the other way.
             let moments = [self.time, self.time + mesh.period / 4.0];
@@ -213,17 +214,17 @@ impl Scene {
     }
 
     /// Whether any view has fireflies in it.
-    pub fn shows_fireflies(&self) -> bool {
+    pub(crate) fn shows_fireflies(&self) -> bool {
         self.has_fireflies_in_world() || self.has_fireflies_in_mirror()
     }
 
     /// Whether the main view has them.
-    pub fn has_fireflies_in_world(&self) -> bool {
+    pub(crate) fn has_fireflies_in_world(&self) -> bool {
         self.fireflies.as_ref().is_some_and(|swarm| swarm.shown_in.map_or(self.mirror.is_none(), ShownIn::world))
     }
 
     /// Whether there is a mirror, and it has them.
-    pub fn has_fireflies_in_mirror(&self) -> bool {
+    pub(crate) fn has_fireflies_in_mirror(&self) -> bool {
         let shown_in = self.fireflies.as_ref().and_then(|swarm| swarm.shown_in).unwrap_or(ShownIn::Mirror);
         self.mirror.as_ref().is_some_and(|mirror| match mirror.shows {
             Shows::Plain => shown_in == ShownIn::Both,

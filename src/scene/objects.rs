@@ -194,7 +194,7 @@ impl VolumeObject {
     }
 
     /// The preset that it is drawn with, unless `transfer` names something else.
-    pub fn preset(&self) -> Option<&'static str> {
+    pub(crate) fn preset(&self) -> Option<&'static str> {
         match &self.transfer {
             Some(name) => TransferFunction::preset_names().find(|preset| name == Path::new(preset)),
             None => Some(match self.mode {
@@ -214,7 +214,7 @@ impl VolumeObject {
     }
 
     /// Whether its gradient lights it.
-    pub fn is_lit(&self) -> bool {
+    pub(crate) fn is_lit(&self) -> bool {
         self.shade && self.mode != Mode::Mip
     }
 

@@ -6,6 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::data::TransferFunction;
+use crate::{Error, Result};
 
 /// A transfer function, written out point by point. Clones share it, so a renderer uploads it once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,9 +15,10 @@ pub struct TransferPoints(Arc<TransferFunction>);
 
 impl TransferPoints {
     /// Fails unless colours and opacities each have a point, are in rising order, and lie between 0 and 1.
-    pub fn new(function: TransferFunction) -> Result<Self, String> {
-        check("colors", function.colors.iter().copied())?;
-        check("opacities", function.opacities.iter().map(|&(value, opacity)| (value, Vec3::splat(opacity))))?;
+    pub fn new(function: TransferFunction) -> Result<Self> {
+        check("colors", function.colors.iter().copied()).map_err(Error::Invalid)?;
+        check("opacities", function.opacities.iter().map(|&(value, opacity)| (value, Vec3::splat(opacity))))
+            .map_err(Error::Invalid)?;
         Ok(Self(Arc::new(function)))
     }
 
@@ -47,9 +49,9 @@ struct Written {
 }
 
 impl TryFrom<Written> for TransferPoints {
-    type Error = String;
+    type Error = Error;
 
-    fn try_from(Written { colors, opacities }: Written) -> Result<Self, String> {
+    fn try_from(Written { colors, opacities }: Written) -> Result<Self> {
         let colors = colors.into_iter().map(|[value, color @ ..]| (value, color.into())).collect();
         Self::new(TransferFunction { colors, opacities })
     }

@@ -62,7 +62,7 @@ impl Scene {
     }
 
     /// Every path that the scene names. A preset's name is not one.
-    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let volumes = self.volumes.iter_mut().flat_map(|volume| {
             let is_preset = volume.preset().is_some();
             [Some(&mut volume.path), volume.transfer.as_mut().filter(|_| !is_preset)]

@@ -10,13 +10,13 @@ use super::{Camera, FORMAT_VERSION, Fireflies, MeshObject, Mirror, Scale, Scene,
 use crate::{Error, Result};
 
 /// The most pixels along a picture's edge.
-pub const MAX_PICTURE_EDGE: u32 = 32768;
+pub(crate) const MAX_PICTURE_EDGE: u32 = 32768;
 /// The most planes through one volume.
-pub const MAX_SLICES: u32 = 16384;
+pub(crate) const MAX_SLICES: u32 = 16384;
 /// The most clip planes.
-pub const MAX_CLIP_PLANES: usize = 6;
+pub(crate) const MAX_CLIP_PLANES: usize = 6;
 /// The most fireflies.
-pub const MAX_FIREFLIES: u32 = 4_000_000;
+pub(crate) const MAX_FIREFLIES: u32 = 4_000_000;
 /// Leaves room to square a length in `f32`.
 const MAX_MAGNITUDE: f64 = 1e15;
 

@@ -1,8 +1,8 @@
 //! A patient is drawn the same from every format: head up, facing the viewer, and never mirrored.
 
-use lampyr::assets::scene_of;
 use lampyr::glam::{DAffine3, DVec2, DVec3};
 use lampyr::image::RgbaImage;
+use lampyr::scene_of;
 use lampyr::{Assets, Gpu, Renderer};
 
 use crate::support::*;

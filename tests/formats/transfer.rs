@@ -1,10 +1,10 @@
 //! Transfer functions' files.
 
 use lampyr::Assets;
-use lampyr::assets::scene_of;
 use lampyr::data::TransferFunction;
 use lampyr::formats::read_transfer;
 use lampyr::glam::{Vec3, Vec4};
+use lampyr::scene_of;
 
 use crate::support::*;
 

@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
+use lampyr::Drawing;
 use lampyr::data::{Bounds, Mesh};
 use lampyr::glam::{DVec2, DVec3, Vec2};
 use lampyr::image::RgbaImage;
-use lampyr::render::Drawing;
 use lampyr::wgpu::DeviceType;
 
 use crate::support::*;

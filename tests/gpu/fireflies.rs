@@ -1,7 +1,7 @@
 //! Fireflies wait, fly along their Bézier curves, and start again.
 
 use lampyr::glam::DVec3;
-use lampyr::render::Firefly;
+use lampyr::inspect::Firefly;
 use lampyr::scene::MeshObject;
 
 use crate::support::*;

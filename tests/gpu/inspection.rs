@@ -3,7 +3,7 @@
 use lampyr::Renderer;
 use lampyr::glam::{DVec2, DVec3, Vec3};
 use lampyr::image::RgbaImage;
-use lampyr::render::{Inspector, Subject, Timing, UNFOLDED_FACES};
+use lampyr::inspect::{Inspector, Subject, Timing, UNFOLDED_FACES};
 use lampyr::scene::TransferPoints;
 
 use crate::support::*;
@@ -58,9 +58,9 @@ fn a_traced_frame_is_the_same_picture_with_a_time_for_each_pass_and_the_flows_be
     let stage = stage("mirror = { resolution = 16, position = [0, 0, -2] }\nmesh = [{ path = 'ball' }]");
     let stage = stage.with("render.exhaustive=true");
     with_renderer(|renderer| {
-        renderer.trace_passes(Some(Timing::Clock("")));
+        renderer.time_passes(Some(Timing::Clock)).unwrap();
         let (picture, report) = stage.draw(renderer);
-        renderer.trace_passes(None);
+        renderer.time_passes(None).unwrap();
         assert_same(&picture, &stage.draw(renderer).0, "the traced picture");
         assert!(report.passes.iter().all(|pass| pass.1.is_some_and(|time| time > 0.0)), "{:?}", report.passes);
         let name = |index: usize| &*report.passes[index].0;

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use super::pace::{Level, Pace};
 use super::viewer::Viewer;
 use crate::export::{Film, Format, Sequence};
-use crate::gpu::backend_name;
-use crate::render::{Inspector, Report, Subject, Timing};
+use crate::inspect::{Inspector, Subject, Timing};
+use crate::render::Report;
 use crate::{Assets, Error, Gpu, Renderer, Result, Scene, export};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -22,8 +22,8 @@ pub(super) struct Drawn {
     pub report: Report,
     /// From the start of that frame until the GPU had finished it.
     pub time: Duration,
-    /// How its passes were timed, once any have been.
-    pub timing: Option<Timing>,
+    /// Why passes are timed by the clock, if they are.
+    pub clocked_because: Option<Error>,
     /// Whether it was too large for the antialiasing that the scene asks for.
     pub lacks_antialiasing: bool,
     pub notices: Vec<String>,
@@ -55,7 +55,7 @@ pub(super) struct Canvas {
 impl Canvas {
     pub fn new(gpu: Gpu) -> Self {
         let adapter = gpu.adapter().get_info();
-        let drawn = Drawn { backend: backend_name(adapter.backend), adapter: adapter.name, ..Drawn::default() };
+        let drawn = Drawn { backend: adapter.backend.to_str(), adapter: adapter.name, ..Drawn::default() };
         let (inspector, pace, attempted, unfolded, picture, faces) = Default::default();
         Self { renderer: Renderer::new(gpu), inspector, pace, attempted, unfolded, picture, faces, drawn }
     }
@@ -73,7 +73,6 @@ impl Canvas {
         let is_current = self.attempted.as_ref().is_some_and(|(last, level)| *last == order && is_good(level));
         if !is_current {
             if order.is_traced && !self.attempted.as_ref().is_some_and(|last| last.0.is_traced) {
-                self.drawn.timing.get_or_insert_with(|| self.renderer.best_timing());
                 // So that the first graph that is shown is a whole one.
                 self.renderer.forget_reflection();
             }
@@ -113,9 +112,12 @@ impl Canvas {
         if let Some(subject) = order.subject {
             self.inspector.draw(&mut self.renderer, &scene, assets, subject, &view)?;
         } else {
-            self.renderer.trace_passes(self.drawn.timing.filter(|_| order.is_traced));
+            if let Err(reason) = self.renderer.time_passes(order.is_traced.then_some(Timing::Timestamps)) {
+                self.renderer.time_passes(Some(Timing::Clock))?;
+                self.drawn.clocked_because = Some(reason);
+            }
             let drawn = antialiased_if_possible(&scene, |scene| self.renderer.render(scene, assets, &view, FORMAT));
-            self.renderer.trace_passes(None);
+            self.renderer.time_passes(None)?;
             (self.drawn.report, self.drawn.lacks_antialiasing) = drawn?;
             self.drawn.notices = self.renderer.notices().into();
         }

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3};
 
 use crate::data::TransferFunction;
 use crate::scene::{TransferPoints, VolumeObject};
-use crate::{Assets, Error, Result};
+use crate::{Assets, Result};
 
 /// More points than this cannot be told apart in the editor.
 const MOST_POINTS: usize = 24;
@@ -32,7 +32,7 @@ pub(super) fn editable(object: &VolumeObject, assets: &Assets) -> Result<Transfe
 
 /// Makes `function` the object's own.
 pub(super) fn adopt(object: &mut VolumeObject, function: TransferFunction) -> Result<()> {
-    object.points = Some(TransferPoints::new(function).map_err(Error::Invalid)?);
+    object.points = Some(TransferPoints::new(function)?);
     object.transfer = None;
     Ok(())
 }

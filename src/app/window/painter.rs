@@ -6,6 +6,7 @@ use glam::UVec2;
 
 use super::theme::PANEL;
 use crate::draw::present::Presenter;
+use crate::graph::clear_color;
 use crate::{Gpu, Result};
 
 /// All that a frame shows.
@@ -83,7 +84,7 @@ impl Painter {
             let is_same =
                 |old: &Vec<(Rect, Mesh)>| old.iter().map(|(clip, mesh)| (*clip, mesh)).eq(own.iter().copied());
             if !kept.shapes.as_ref().is_some_and(is_same) {
-                self.draw(&kept.view, wgpu::LoadOp::Clear(panel_color(target.format())), in_panel, scale);
+                self.draw(&kept.view, wgpu::LoadOp::Clear(clear_color(panel_color(target.format()))), in_panel, scale);
                 kept.shapes = Some(own.into_iter().map(|(clip, mesh)| (clip, mesh.clone())).collect());
             }
             self.panel = Some(kept);
@@ -131,8 +132,6 @@ fn mesh_of(shape: &ClippedPrimitive) -> Option<(Rect, &Mesh)> {
 }
 
 /// The panel has no background of its own, since clearing is far quicker than painting one.
-fn panel_color(format: wgpu::TextureFormat) -> wgpu::Color {
-    let channels = if format.is_srgb() { egui::Rgba::from(PANEL).to_array() } else { PANEL.to_normalized_gamma_f32() };
-    let [r, g, b, a] = channels.map(f64::from);
-    wgpu::Color { r, g, b, a }
+fn panel_color(format: wgpu::TextureFormat) -> glam::Vec4 {
+    if format.is_srgb() { egui::Rgba::from(PANEL).to_array() } else { PANEL.to_normalized_gamma_f32() }.into()
 }

@@ -3,6 +3,7 @@
 //! Where the adapter cannot blend such floats, as on Mesa's GL, a few layers at a time are blended in sixteen bits,
 //! and a shader lays each batch over a running total, which it keeps as the bits of an integer texture.
 
+use glam::Vec4;
 use wgpu::TextureFormat;
 
 use super::SAMPLES_PER_SUBMISSION;
@@ -13,7 +14,7 @@ use crate::graph::{Draw, Geometry, Graph, Rect, Texture};
 
 pub(in crate::draw) static SHADER: Shader = wgsl!("accumulate", "view");
 
-const CLEAR: Option<wgpu::Color> = Some(wgpu::Color::TRANSPARENT);
+const CLEAR: Option<Vec4> = Some(Vec4::ZERO);
 
 fn blends_floats(gpu: &Gpu) -> bool {
     gpu.format_allows(TextureFormat::Rgba32Float, wgpu::TextureFormatFeatureFlags::BLENDABLE)

@@ -14,7 +14,7 @@ pub(super) mod transfer;
 
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec4};
 use march::{Planes, Sight};
 use polygons::Slices;
 pub(crate) use texture::{GpuVolume, Storage};
@@ -81,7 +81,7 @@ pub(super) fn layers(
     world: &World,
     views: &ViewSet,
     surfaces: Option<Depth>,
-    mut blank: Option<(Texture, &mut Option<wgpu::Color>)>,
+    mut blank: Option<(Texture, &mut Option<Vec4>)>,
     cuts: &mut Vec<Slices>,
 ) -> Vec<Layer> {
     let sights_of = |volume| {
@@ -118,8 +118,8 @@ pub(super) fn layers(
                     rays::draw(graph, &sights(seen), picture, color);
                 }
                 // Blended in the same place, the background gives the same bytes in a target of any kind.
-                Some((_, &mut Some(color))) if color.a == 1.0 => layers.push(rays::layer(graph, &sights(seen), color)),
-                _ => layers.push(rays::layer(graph, &sights(seen), wgpu::Color::TRANSPARENT)),
+                Some((_, &mut Some(color))) if color.w == 1.0 => layers.push(rays::layer(graph, &sights(seen), color)),
+                _ => layers.push(rays::layer(graph, &sights(seen), Vec4::ZERO)),
             }
         } else if seen.iter().all(|seen| seen.0.takes_shortcuts() && seen.0.is_preintegrated()) {
             layers.push(slabs::layer(graph, &sights(seen)));

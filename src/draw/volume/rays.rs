@@ -1,6 +1,6 @@
 //! The ray engine: a compute pass that marches from front to back, past empty space and no further than it can see.
 
-use glam::{DVec4, UVec2, Vec2, Vec4};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::SAMPLES_PER_SUBMISSION;
 use super::march::Sight;
@@ -30,17 +30,16 @@ shader_struct! {
 }
 
 /// Draws one volume. `sights` has it in each of the views.
-pub(super) fn layer(graph: &mut Graph, sights: &[Sight], background: wgpu::Color) -> Layer {
+pub(super) fn layer(graph: &mut Graph, sights: &[Sight], background: Vec4) -> Layer {
     let picture = sights[0].views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
     draw(graph, sights, picture, background);
     Layer::Colors(picture, Rect::around(sights.iter().map(Sight::rect)))
 }
 
 /// Fills `picture` with the volume over `background`.
-pub(super) fn draw(graph: &mut Graph, sights: &[Sight], picture: Texture, background: wgpu::Color) {
+pub(super) fn draw(graph: &mut Graph, sights: &[Sight], picture: Texture, background: Vec4) {
     let views = sights[0].views;
     graph.render(views.pass("clear"), (picture, Some(background)), None, []);
-    let background = DVec4::new(background.r, background.g, background.b, background.a).as_vec4();
     for (sight, (number, view)) in sights.iter().zip(views.each()).filter(|(sight, _)| !sight.rect().is_empty()) {
         let call = view.call(graph, &SHADER).bind("picture", picture.layers(number, 1));
         let call = sight.bind_among_surfaces(graph, call, Some(number)).constant("SKIPPING", sight.takes_shortcuts());

@@ -53,8 +53,15 @@ pub fn with_new_renderer<T>(work: impl FnOnce(&mut Renderer) -> T) -> T {
 /// A new renderer on `backend`, whatever `WGPU_BACKEND` says.
 #[cfg(target_os = "linux")]
 pub fn with_renderer_on<T>(backend: lampyr::wgpu::Backend, work: impl FnOnce(&mut Renderer) -> T) -> T {
-    let choice = lampyr::gpu::AdapterChoice { backend: Some(backend), name: None };
-    in_turn(|| work(&mut Renderer::new(Gpu::headless(&choice).unwrap())))
+    use lampyr::wgpu::{Instance, InstanceDescriptor};
+    in_turn(|| {
+        let instance = Instance::new(InstanceDescriptor {
+            backends: backend.into(),
+            ..InstanceDescriptor::new_without_display_handle()
+        });
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+        work(&mut Renderer::new(Gpu::open(adapter).unwrap()))
+    })
 }
 
 /// A new renderer on a device such as a host application gets by default: no optional feature, and WebGPU's limits.

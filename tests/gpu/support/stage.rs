@@ -1,9 +1,10 @@
 //! A scene with its data, and the geometry of its camera worked out apart from the renderer's.
 
+use lampyr::Report;
 use lampyr::data::{Model, TransferFunction, Volume};
 use lampyr::glam::{DVec2, DVec3, UVec2};
 use lampyr::image::RgbaImage;
-use lampyr::render::{Dump, Report};
+use lampyr::inspect::Dump;
 use lampyr::scene::{Engine, Pose, VolumeObject};
 use lampyr::{Assets, Renderer, Scene};
 

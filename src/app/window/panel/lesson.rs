@@ -5,7 +5,7 @@ use egui::Ui;
 use super::controls::{choice, note, section, segments, switch};
 use super::{Form, graph};
 use crate::Scene;
-use crate::render::{Subject, Timing};
+use crate::render::Subject;
 
 #[derive(Default)]
 pub(in crate::app::window) struct Lesson {
@@ -33,12 +33,12 @@ impl Lesson {
             switch(ui, "No skipping, culling or reuse", &mut scene.render.exhaustive);
         });
         section(ui, "Render graph", true, |ui| {
-            let source = match form.drawn.timing {
+            let source = match &form.drawn.clocked_because {
                 _ if self.subject(scene).is_some() => "These are of the last picture in colour.".into(),
-                Some(Timing::Clock(reason)) => {
+                Some(reason) => {
                     format!("This adapter has each run alone and timed by the clock, as {reason}.")
                 }
-                Some(Timing::Timestamps) | None => "Times are the GPU's own.".into(),
+                None => "Times are the GPU's own.".into(),
             };
             note(
                 ui,

@@ -5,7 +5,8 @@ use glam::DVec4;
 
 use super::*;
 use crate::app::window::history::Direction;
-use crate::render::{Flow, Subject};
+use crate::inspect::Flow;
+use crate::render::Subject;
 use crate::scene::{Color, CubemapPath, HiddenLines, Lines, Reflection, Shows, Style};
 
 const TABS: [&str; 5] = ["Objects", "Cut", "View", "Mirror", "How it works"];
