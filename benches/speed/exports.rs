@@ -49,7 +49,7 @@ pub fn run_drawings(table: &mut Table) -> Result<()> {
         let scene = Scene::from_toml("mesh = [{ path = 'ring' }]\nlines.hidden = 'dashed'")?;
         assets.insert_model("ring", data::ring(side)?);
         let film = Film::new(&folder.path().join("drawing.svg"), Format::Svg, Sequence::default(), 0..1)?;
-        time_runs(table, &name, || film.write(&mut Renderer::new(Gpu::from_env()?), &scene, &assets, drop))?;
+        time_runs(table, &name, || film.write(&mut Renderer::new(Gpu::from_env()?), &scene, &assets, |_| Ok(())))?;
     }
     Ok(())
 }
@@ -78,7 +78,7 @@ pub fn run(table: &mut Table) -> Result<()> {
         scene.picture.size = Some(size);
         let sequence = Sequence { frames, orbit: 360.0, ..Sequence::default() };
         let film = Film::new(&path, format, sequence, 0..frames)?;
-        time_runs(table, &name, || film.write(&mut renderer, &scene, &assets, drop))?;
+        time_runs(table, &name, || film.write(&mut renderer, &scene, &assets, |_| Ok(())))?;
         let draw =
             |index| renderer.picture_in_bands(&sequence.frame(&scene, &assets, index)?, &assets, size, |_| Ok(()));
         let drawing = milliseconds(|| (0..frames).map(draw).try_for_each(|report| report.map(drop)))?;

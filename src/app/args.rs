@@ -88,6 +88,9 @@ pub(super) struct Output {
     /// Write a .png, .svg, .gif, .apng or .mp4, or the scene as .toml, with no window; {frame} in the name numbers the frames
     #[arg(short = 'o', long = "output", value_name = "PATH")]
     pub path: Option<PathBuf>,
+    /// Fail rather than replace a file that -o names
+    #[arg(long, requires = "path")]
+    pub no_clobber: bool,
     /// The picture's size in pixels, up to 32768 each way [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = dimensions::<2>)]
     pub size: Option<[u32; 2]>,

@@ -7,11 +7,11 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::args::Args;
 use super::open::open;
-use super::{Failure, Outcome, interrupt, print, warn};
+use super::{Failure, Outcome, print, warn};
 use crate::export::{self, Film, Format, Sequence};
 use crate::gpu::Gpu;
 use crate::inspect::Timing;
-use crate::{Assets, Renderer, Scene};
+use crate::{Assets, Error, Renderer, Result, Scene};
 
 enum Output<'a> {
     Pictures(Film),
@@ -37,6 +37,15 @@ impl<'a> Output<'a> {
             _ => refuse("the name must end in .png, .svg, .gif, .apng or .mp4, or in .toml for the scene"),
         }
     }
+
+    fn refuse_to_replace(&self) -> Result<()> {
+        let paths = match self {
+            Self::Pictures(film) => film.paths().collect(),
+            Self::Scene(path) => vec![path.to_path_buf()],
+        };
+        let taken = paths.into_iter().find(|path| path.exists());
+        taken.map_or(Ok(()), |path| Err(Error::file(path, "it exists, and --no-clobber keeps it: choose another name")))
+    }
 }
 
 /// Loads and measures the data while the device starts. Neither is ever dropped: the process ends with the command,
@@ -50,11 +59,11 @@ fn start(args: &Args) -> Outcome<(Scene, ManuallyDrop<Assets>, ManuallyDrop<Rend
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    interrupt::clear_up_when_interrupted();
     let (is_bench, dump) = (args.checks.bench, args.checks.dump.as_deref());
     let frames = args.output.frames.unwrap_or(if is_bench { 10 } else { 1 });
     let sequence = Sequence { frames, fps: args.output.fps, orbit: args.output.orbit, is_frozen: args.output.freeze };
     let output = args.output.path.as_deref().map(|path| Output::of(path, args, sequence)).transpose()?;
+    output.iter().filter(|_| args.output.no_clobber).try_for_each(Output::refuse_to_replace)?;
     if let (Some(Output::Scene(path)), false, None) = (&output, is_bench, dump) {
         return Ok(export::write_scene(&open(args)?.0, path)?);
     }
@@ -78,7 +87,7 @@ pub(super) fn run(args: &Args) -> Outcome {
 }
 
 /// Shows the share that is done, if standard error is a terminal. A picture that comes all at once shows nothing.
-fn progress_bar() -> impl FnMut(f64) {
+fn progress_bar() -> impl FnMut(f64) -> Result<()> {
     const STEPS: u64 = 1 << 20;
     let style = ProgressStyle::with_template("Drawing {wide_bar} {percent}%, {eta} left");
     let bar = ProgressBar::new(STEPS).with_style(style.expect("the template is valid"));
@@ -87,16 +96,13 @@ fn progress_bar() -> impl FnMut(f64) {
         if share < 1.0 {
             bar.set_position((share * STEPS as f64) as u64);
         }
+        Ok(())
     }
 }
 
 fn bench(renderer: &mut Renderer, scene: &Scene, assets: &Assets, sequence: Sequence) -> Outcome<image::RgbaImage> {
-    warn(
-        renderer
-            .time_passes(Some(Timing::Timestamps))
-            .err()
-            .map(|reason| format!("passes cannot be timed on this adapter, as {reason}.")),
-    );
+    let untimed = renderer.time_passes(Some(Timing::Timestamps)).err();
+    warn(untimed.map(|reason| format!("passes cannot be timed on this adapter, as {reason}.")));
     let (bench, first_frame) = export::bench(renderer, scene, assets, sequence)?;
     print(serde_json::json!(bench))?;
     Ok(first_frame)
@@ -104,9 +110,8 @@ fn bench(renderer: &mut Renderer, scene: &Scene, assets: &Assets, sequence: Sequ
 
 /// What `lampyr` does in place of opening a window.
 pub(super) fn without_display(args: &Args) -> Outcome {
-    interrupt::clear_up_when_interrupted();
     let (scene, assets, mut renderer) = start(args)?;
-    let path = export::write_new_png(&renderer.picture(&scene, &assets, scene.picture_size())?.0, Path::new(""))?;
+    let path = export::write_new_png(&renderer.picture(&scene, &assets, scene.picture_size())?.0)?;
     warn(renderer.notices().to_vec());
     eprintln!("There is no display to open a window on, so the picture was written to {}.", path.display());
     Ok(())

@@ -41,6 +41,7 @@ pub fn main() -> ExitCode {
     huge_pages::restart_with_huge_pages();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
     let args = Args::parse();
+    interrupt::clear_up_when_interrupted();
     let outcome = match &args.command {
         Some(Command::Info(request)) => info::run(request),
         Some(Command::Adapters) => adapters::run(),

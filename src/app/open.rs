@@ -94,19 +94,8 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
         .iter()
         .try_for_each(|(path, value)| scene.set(path, value))
         .map_err(|error| Failure::Usage(format!("--set {error}")))?;
-    ink_maxima_on_paper(&mut scene);
     scene.validate().map_err(usage)?;
     Ok(scene)
-}
-
-/// A maximum is white unless told otherwise, which a light background would swallow.
-fn ink_maxima_on_paper(scene: &mut Scene) {
-    let is_on_paper = scene.sky.is_none() && scene.picture.background.contrasting() == Color::BLACK;
-    for volume in &mut scene.volumes {
-        if is_on_paper && volume.mode == Mode::Mip && volume.points.is_none() {
-            volume.transfer.get_or_insert_with(|| "ink".into());
-        }
-    }
 }
 
 impl Raw {
@@ -121,26 +110,40 @@ impl Raw {
 
 /// A warning for each option that has nothing to act on.
 fn idle_options(args: &Args, scene: &Scene) -> Vec<String> {
-    let Args { output, meshes, volumes, mirror, .. } = args;
-    let (no_mesh, no_volume) = (scene.meshes.is_empty(), scene.volumes.is_empty());
-    let options = [
-        ("--shows", mirror.shows.is_some() && scene.mirror.is_none(), "the scene has no mirror"),
-        ("--reflection", mirror.reflection.is_some() && scene.mirror.is_none(), "the scene has no mirror"),
-        ("--style", meshes.style.is_some() && no_mesh, "the scene has no mesh"),
-        ("--transfer", volumes.transfer.is_some() && no_volume, "the scene has no volume"),
-        ("--step", volumes.step.is_some() && no_volume, "the scene has no volume"),
-        ("--dims", args.raw.dims.is_some() && no_volume, "the scene has no volume"),
-        ("--type", args.raw.scalar.is_some() && no_volume, "the scene has no volume"),
-        ("--spacing", args.raw.spacing.is_some() && no_volume, "the scene has no volume"),
-        ("--slices", volumes.slices.is_some() && no_volume, "the scene has no volume"),
-        ("--series", args.raw.series.is_some() && no_volume, "the scene has no volume"),
-        ("--frame", args.raw.frame.is_some() && no_volume, "the scene has no volume"),
-        ("--frames", output.frames.is_some() && !args.is_headless(), "there is no -o"),
-        ("--orbit", output.orbit != 0.0 && output.frames.is_none() && !args.checks.bench, "there is no --frames"),
+    let Args { output, meshes, volumes, raw, mirror, .. } = args;
+    let of_mirror = [
+        ("--shows", mirror.shows.is_some()),
+        ("--reflection", mirror.reflection.is_some()),
+        ("--cubemap", mirror.cubemap.is_some()),
     ];
-    options
-        .iter()
-        .filter(|option| option.1)
-        .map(|(name, _, reason)| format!("{name} does nothing, as {reason}."))
-        .collect()
+    let of_meshes = [
+        ("--style", meshes.style.is_some()),
+        ("--contour-rule", meshes.contour_rule.is_some()),
+        ("--hidden-lines", meshes.hidden_lines.is_some()),
+    ];
+    let of_volumes = [
+        ("--transfer", volumes.transfer.is_some()),
+        ("--step", volumes.step.is_some()),
+        ("--slices", volumes.slices.is_some()),
+        ("--engine", volumes.engine.is_some()),
+        ("--mode", volumes.mode.is_some()),
+        ("--iso", volumes.iso.is_some()),
+        ("--shade", volumes.shade.is_some()),
+        ("--dims", raw.dims.is_some()),
+        ("--type", raw.scalar.is_some()),
+        ("--spacing", raw.spacing.is_some()),
+        ("--series", raw.series.is_some()),
+        ("--frame", raw.frame.is_some()),
+    ];
+    let lacks: [(bool, _, &[_]); _] = [
+        (scene.mirror.is_none(), "the scene has no mirror", &of_mirror),
+        (scene.meshes.is_empty(), "the scene has no mesh", &of_meshes),
+        (scene.volumes.is_empty(), "the scene has no volume", &of_volumes),
+        (!args.is_headless(), "there is no -o", &[("--frames", output.frames.is_some())]),
+        (output.frames.is_none() && !args.checks.bench, "there is no --frames", &[("--orbit", output.orbit != 0.0)]),
+    ];
+    let warnings = lacks.iter().filter(|lack| lack.0).flat_map(|(_, reason, options)| {
+        options.iter().filter(|option| option.1).map(move |(name, _)| format!("{name} does nothing, as {reason}."))
+    });
+    warnings.collect()
 }

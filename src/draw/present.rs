@@ -17,31 +17,34 @@ shader_struct! {
     }
 }
 
+/// A picture that is stretched over some of a window's columns.
+pub(crate) struct Strip {
+    pub picture: wgpu::Texture,
+    pub columns: Range<u32>,
+    /// Those of them in which it shows.
+    pub shown: Range<u32>,
+}
+
 #[derive(Default)]
 pub(crate) struct Presenter(Cache);
 
 impl Presenter {
-    /// Clears `target` to `surround`, and stretches each picture over its columns.
-    pub fn draw<'a>(
-        &mut self,
-        gpu: &Gpu,
-        pictures: impl Iterator<Item = (&'a wgpu::Texture, Range<u32>)>,
-        target: &wgpu::TextureView,
-        surround: Vec4,
-    ) -> Result<()> {
+    /// Clears `target` to `surround`, and lays the strips over it.
+    pub fn draw(&mut self, gpu: &Gpu, strips: &[Strip], target: &wgpu::TextureView, surround: Vec4) -> Result<()> {
         let (mut graph, shape) = (Graph::new(gpu, &mut self.0), TextureShape::of(target.texture()));
-        let draws = pictures.map(|(picture, columns)| {
-            let corner = UVec2::new(columns.start, 0);
-            let (rect, picture) =
-                (Rect { min: corner, max: shape.size.with_x(columns.end) }, graph.import_texture("picture", picture));
+        let area =
+            |columns: &Range<u32>| Rect { min: UVec2::new(columns.start, 0), max: shape.size.with_x(columns.end) };
+        let shown = strips.iter().map(|strip| (strip, area(&strip.shown).intersection(Rect::of(shape.size))));
+        let draws = shown.filter(|(_, shown)| !shown.is_empty()).map(|(strip, shown)| {
+            let (rect, picture) = (area(&strip.columns), graph.import_texture("picture", &strip.picture));
             let sampler = if picture.shape.size == rect.size() { &gpu.nearest } else { &gpu.linear };
             Call::new(&SHADER)
-                .bind("placing", graph.uniform(&Placing { corner: corner.as_vec2(), size: rect.size().as_vec2() }))
+                .bind("placing", graph.uniform(&Placing { corner: rect.min.as_vec2(), size: rect.size().as_vec2() }))
                 .bind("picture", picture)
                 .bind("picture_sampler", Binding::Sampler(sampler.clone()))
                 .constant("UNDOES_SRGB", shape.format.is_srgb() && !picture.shape.format.is_srgb())
                 .draw(["vertex", "fragment"], RasterState::default(), Geometry::generated(3))
-                .within(rect)
+                .within(shown)
         });
         let draws: Vec<_> = draws.collect();
         let output = graph.output(target, shape);

@@ -2,16 +2,36 @@
 
 use std::fs::Permissions;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use super::unfinished;
 use crate::{Error, Result};
 
-/// The finished content, beside `path`.
-pub(super) fn stage(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<NamedTempFile> {
-    stage_file(path, buffered(write)).map_err(|error| refusal(path, &error))
+/// `stem.extension` in `folder`, or `stem-2.extension` and so on: the first that is no file's yet.
+pub(crate) fn unused_name(folder: &Path, stem: &str, extension: &str) -> String {
+    let numbered = (2u64..).map(|number| format!("{stem}-{number}.{extension}"));
+    let mut names = std::iter::once(format!("{stem}.{extension}")).chain(numbered);
+    names.find(|name| folder.join(name).symlink_metadata().is_err()).unwrap_or_default()
+}
+
+/// Writes under an [unused name](unused_name) in the working directory, even if another process is doing the same.
+pub(super) fn write_new(
+    stem: &str,
+    extension: &str,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<PathBuf> {
+    let unused = || PathBuf::from(unused_name(Path::new(""), stem, extension));
+    let mut staged = stage(&unused(), buffered(write)).map_err(|error| refusal(&unused(), &error))?;
+    loop {
+        let path = unused();
+        match staged.persist_noclobber(&path) {
+            Ok(_) => return Ok(path),
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => staged = failure.file,
+            Err(failure) => return Err(refusal(&path, &failure.error)),
+        }
+    }
 }
 
 pub(super) fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -20,15 +40,19 @@ pub(super) fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Resul
 
 /// Has `fill` write a temporary file, which then takes the place of `path`.
 pub(super) fn replace(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> Result<()> {
-    // Through a symbolic link, it is the file at its far end that is replaced.
-    let real = path.canonicalize().unwrap_or_else(|_| path.into());
-    let persisted = permissions_to_keep(&real).and_then(|permissions| {
-        let staged = stage_file(&real, |staged| {
+    let persisted = permissions_to_keep(path).and_then(|permissions| {
+        let real = far_end(path);
+        let staged = stage(&real, |staged| {
             permissions.map_or(Ok(()), |kept| staged.as_file().set_permissions(kept)).and_then(|()| fill(staged))
         })?;
         Ok(staged.persist(&real)?)
     });
     persisted.map(drop).map_err(|error| refusal(path, &error))
+}
+
+/// Where a symbolic link leads, whether or not there is a file yet. A ring of links has been refused by now.
+fn far_end(path: &Path) -> PathBuf {
+    path.read_link().map_or_else(|_| path.into(), |next| far_end(&path.with_file_name(next)))
 }
 
 /// Those of the file that is there, if any. Renaming would replace what cannot be written, or fail only after the work.
@@ -43,7 +67,8 @@ fn permissions_to_keep(path: &Path) -> io::Result<Option<Permissions>> {
     }
 }
 
-fn stage_file(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> io::Result<NamedTempFile> {
+/// The finished content, beside `path`.
+fn stage(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let file = unfinished::file_in(folder)?;
     fill(&file).map(|()| file)

@@ -84,6 +84,12 @@ impl Film {
         self.path.to_str().map_or(self.path.clone(), numbered)
     }
 
+    /// Every file that it writes.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let count = if self.format.is_animation() { 1 } else { usize::MAX };
+        self.frames.clone().take(count).map(|index| self.path_of(index))
+    }
+
     /// What the user should be told of how `scene` will come out.
     pub(crate) fn notices(&self, scene: &Scene) -> Vec<String> {
         let Sequence { frames, fps, orbit, is_frozen } = self.sequence;
@@ -101,20 +107,21 @@ impl Film {
         jump.into_iter().chain(alpha.filter(|_| !is_opaque(scene)).map(String::from)).collect()
     }
 
-    /// Draws and writes it, each frame encoded while the next is drawn. `progress` is told the share that is done.
+    /// Draws and writes it, each frame encoded while the next is drawn. `progress` is told the share that is drawn,
+    /// and stops the work by failing.
     pub fn write(
         &self,
         renderer: &mut Renderer,
         scene: &Scene,
         assets: &Assets,
-        mut progress: impl FnMut(f64),
+        mut progress: impl FnMut(f64) -> Result<()>,
     ) -> Result<()> {
         if self.format == Format::Svg {
             return self.frames.clone().zip(1..).try_for_each(|(index, done)| {
                 let drawing =
                     renderer.drawing(&self.sequence.frame(scene, assets, index)?, assets, scene.picture_size())?;
+                progress(f64::from(done) / self.frames.len() as f64)?;
                 write_svg(&drawing, &self.path_of(index))
-                    .inspect(|()| progress(f64::from(done) / self.frames.len() as f64))
             });
         }
         let mut scene = scene.clone();
@@ -131,7 +138,7 @@ impl Film {
                 let frame = self.sequence.frame(scene, assets, index)?;
                 let report = renderer.picture_in_bands(&frame, assets, size, |band| {
                     rows += f64::from(band.height());
-                    send(band).inspect(|()| progress(rows / all_rows))
+                    progress(rows / all_rows).and_then(|()| send(band))
                 });
                 report.map(drop)
             })

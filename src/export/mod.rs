@@ -18,6 +18,7 @@ mod unfinished;
 
 pub use bench::{Bench, bench};
 pub(crate) use dump::write_dump;
+pub(crate) use file::unused_name;
 pub use film::{Film, Format};
 pub(crate) use png::write_new_png;
 pub use png::write_png;

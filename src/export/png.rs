@@ -75,17 +75,7 @@ pub fn write_png(image: &RgbaImage, path: &Path) -> Result<()> {
     file::write(path, |writer| encode(image, writer))
 }
 
-/// Writes `image` into `folder` as `lampyr.png`, or `lampyr-2.png` and so on: it never replaces a file.
-pub(crate) fn write_new_png(image: &RgbaImage, folder: &Path) -> Result<PathBuf> {
-    let mut path = folder.join("lampyr.png");
-    let mut staged = file::stage(&path, |writer| encode(image, writer))?;
-    for number in 2u64.. {
-        match staged.persist_noclobber(&path) {
-            Ok(_) => break,
-            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => staged = failure.file,
-            Err(failure) => return Err(file::refusal(&path, &failure.error)),
-        }
-        path = folder.join(format!("lampyr-{number}.png"));
-    }
-    Ok(path)
+/// Writes `image` into the working directory as `lampyr.png`, or `lampyr-2.png` and so on: it never replaces a file.
+pub(crate) fn write_new_png(image: &RgbaImage) -> Result<PathBuf> {
+    file::write_new("lampyr", "png", |writer| encode(image, writer))
 }

@@ -5,6 +5,7 @@ mod dump;
 mod frame;
 mod inspect;
 mod legends;
+mod piecemeal;
 mod reflection;
 mod tiles;
 mod uploads;
@@ -228,6 +229,7 @@ impl Renderer {
         then: impl Fn(&mut Graph, &Frame) -> T,
     ) -> Result<(T, Finished, Report)> {
         scene.validate()?;
+        let scene = &*scene.inked();
         let cubic = scene.mirror.as_ref().filter(|mirror| mirror.reflection == scene::Reflection::Cubemap);
         let cube_layers = cubic.map(|_| self.cube_layers(scene.render.cubemap)).transpose()?;
         let created_before = self.cache.created() + self.uploads.created;

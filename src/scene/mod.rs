@@ -15,6 +15,7 @@ mod points;
 mod text;
 mod validate;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 pub use camera::{Camera, Pose};
@@ -190,6 +191,18 @@ impl Scene {
             [x, y].map(|half| (half.abs() * scale).round().max(1.0) as u32)
         };
         self.picture.size.or(self.camera.lens.map(shaped_like)).unwrap_or(USUAL_SIZE)
+    }
+
+    /// As it is drawn: a maximum is white unless told otherwise, which a light background would swallow.
+    pub(crate) fn inked(&self) -> Cow<'_, Self> {
+        let is_on_paper = self.sky.is_none() && self.picture.background.contrasting() == Color::BLACK;
+        let mut inked = Cow::Borrowed(self);
+        for (index, volume) in self.volumes.iter().enumerate() {
+            if is_on_paper && volume.mode == Mode::Mip && volume.transfer.is_none() && volume.points.is_none() {
+                inked.to_mut().volumes[index].transfer = Some("ink".into());
+            }
+        }
+        inked
     }
 
     /// Whether there is nothing to draw but the background.

@@ -78,7 +78,8 @@ table! {
         visible: bool = true,
         /// The world, the mirror, or both.
         shown_in: ShownIn = ShownIn::Both,
-        /// A preset's name, or a transfer function's file. Without it, `auto`, `grey` or `solid`, by `mode`.
+        /// A preset's name, or a transfer function's file. Without it, `auto`, `grey` or `solid`, by `mode`; and
+        /// `ink` for `grey` on a light background.
         transfer: Option<PathBuf> = None,
         /// In place of `transfer`: the function itself.
         points: Option<TransferPoints> = None,

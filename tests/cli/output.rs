@@ -103,6 +103,41 @@ fn a_maximum_shows_on_any_background_unless_its_colours_are_chosen() {
     assert_eq!(middle("--background black"), [255; 4]);
     assert_eq!([middle("--background white"), middle("--background transparent")], [[0, 0, 0, 255]; 2]);
     assert_eq!(middle("--background white --transfer grey"), [255; 4]);
+
+    folder.succeed("slab_4x4x8_uint8.raw --mode mip --background white -o paper.toml");
+    assert_eq!(
+        folder.picture("paper.toml --background black")[(20, 15)].0,
+        [255; 4],
+        "the choice was saved as the user's"
+    );
+}
+
+#[test]
+fn no_clobber_writes_nothing_if_any_of_its_files_exists() {
+    let folder = Folder::new();
+    for (name, output) in [("a.png", "a.png"), ("a.toml", "a.toml"), ("0001.png", "{frame}.png --frames 2")] {
+        folder.write(name, "precious");
+        folder.fail(&format!("square.obj --no-clobber -o {output}"), 1, &[name, "exists"]);
+        assert_eq!(folder.text(name), "precious");
+    }
+    assert!(!folder.path("0000.png").exists());
+    folder.succeed("square.obj --no-clobber -o b.toml");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_is_written_through_even_if_it_dangles() {
+    let folder = Folder::new();
+    folder.write("inner/other", "");
+    let links = [("a.toml", "inner/b"), ("inner/b", "c"), ("ring.toml", "ring.toml"), ("lost.toml", "gone/d")];
+    links.iter().for_each(|(link, to)| std::os::unix::fs::symlink(to, folder.path(link)).unwrap());
+    for time in ["1.5", "2.5"] {
+        folder.succeed(&format!("square.obj --time {time} -o a.toml"));
+        assert!(folder.text("inner/c").contains(time));
+    }
+    folder.fail("square.obj -o ring.toml", 1, &["ring.toml"]);
+    folder.fail("square.obj -o lost.toml", 1, &["lost.toml", "folder does not exist"]);
+    assert!(links.iter().all(|link| folder.path(link.0).is_symlink()));
 }
 
 #[test]

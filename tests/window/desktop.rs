@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use lampyr::image::{self, RgbImage};
 use tempfile::TempDir;
+use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -129,7 +130,7 @@ impl Desktop {
 
 pub struct Window<'a> {
     desktop: &'a Desktop,
-    id: u64,
+    id: u32,
     process: Process,
 }
 
@@ -182,9 +183,21 @@ impl Window<'_> {
         });
     }
 
-    /// Every test ends so, which also shows that the window has survived it.
-    pub fn quit(mut self) {
+    /// Sends what a window manager does when its close button is clicked.
+    pub fn close(&self) {
+        let server = x11rb::connect(Some(&self.desktop.display)).unwrap().0;
+        let atom = |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let event = ClientMessageEvent::new(32, self.id, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+        server.send_event(false, self.id, EventMask::NO_EVENT, event).unwrap().check().unwrap();
+    }
+
+    pub fn exit_status(mut self) -> Option<i32> {
+        eventually("lampyr ends", || self.process.0.try_wait().unwrap()).code()
+    }
+
+    /// A test that ends so also shows that the window has survived it.
+    pub fn quit(self) {
         self.press("ctrl+q");
-        assert_eq!(eventually("lampyr ends", || self.process.0.try_wait().unwrap()).code(), Some(0));
+        assert_eq!(self.exit_status(), Some(0));
     }
 }

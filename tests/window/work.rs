@@ -67,7 +67,7 @@ fn a_scan_and_an_implant_are_opened_cut_and_saved_and_reopen_to_the_same_picture
 }
 
 #[test]
-fn the_panel_is_repainted_when_it_changes_and_quitting_asks_about_its_work() {
+fn the_panel_is_repainted_when_it_changes_and_closing_asks_about_its_work() {
     let desktop = knot_desktop();
     let window = desktop.open(WITH_PANEL);
     window.click(40, 49);
@@ -78,9 +78,10 @@ fn the_panel_is_repainted_when_it_changes_and_quitting_asks_about_its_work() {
     window.click(260, 108);
     window.click(40, 49);
     window.wait_until("the first tab is back", |shown| body(shown) == objects);
-    window.press("ctrl+q");
+    window.close();
     window.wait_until("the question shows", is_shaded);
-    window.quit();
+    window.close();
+    assert_eq!(window.exit_status(), Some(0), "to insist is an answer");
 }
 
 #[test]

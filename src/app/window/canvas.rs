@@ -1,16 +1,17 @@
 //! The scene's picture, kept in a texture of its own so that repainting the panel does not draw it again.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::pace::{Level, Pace};
+use super::sharpening::{Sharpening, strip_count};
+use super::stocking::Stocking;
 use super::viewer::Viewer;
-use crate::export::{Film, Format, Sequence};
 use crate::inspect::{Inspector, Subject, Timing};
 use crate::render::Report;
 use crate::{Assets, Error, Gpu, Renderer, Result, Scene, export};
 
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const FACES_SIZE: [u32; 2] = [512, 384];
 
 /// What became of the last attempt at a frame.
@@ -26,6 +27,8 @@ pub(super) struct Drawn {
     pub clocked_because: Option<Error>,
     /// Whether it was too large for the antialiasing that the scene asks for.
     pub lacks_antialiasing: bool,
+    /// For how long the next frame's data has been on its way to the GPU.
+    pub stocking_for: Option<Duration>,
     pub notices: Vec<String>,
     pub error: Option<Error>,
 }
@@ -43,11 +46,14 @@ struct Order {
 pub(super) struct Canvas {
     renderer: Renderer,
     inspector: Inspector,
-    pace: Pace,
+    stocking: Stocking,
+    pub pace: Pace,
     attempted: Option<(Order, Level)>,
     /// The scene and data that the unfolded faces show.
     unfolded: Option<(Scene, u64)>,
     pub picture: Option<wgpu::TextureView>,
+    /// What has taken the place of a draft in `picture`.
+    pub sharpening: Sharpening,
     pub faces: Option<wgpu::TextureView>,
     pub drawn: Drawn,
 }
@@ -56,31 +62,40 @@ impl Canvas {
     pub fn new(gpu: Gpu) -> Self {
         let adapter = gpu.adapter().get_info();
         let drawn = Drawn { backend: adapter.backend.to_str(), adapter: adapter.name, ..Drawn::default() };
-        let (inspector, pace, attempted, unfolded, picture, faces) = Default::default();
-        Self { renderer: Renderer::new(gpu), inspector, pace, attempted, unfolded, picture, faces, drawn }
+        let (inspector, stocking, pace, attempted, unfolded, picture, sharpening, faces) = Default::default();
+        let renderer = Renderer::new(gpu);
+        Self { renderer, inspector, stocking, pace, attempted, unfolded, picture, sharpening, faces, drawn }
     }
 
-    /// Draws what `viewer` shows, unless that is already there. Returns whether it drew.
-    pub fn update(&mut self, viewer: &Viewer, size: [u32; 2]) -> bool {
+    /// Draws what `viewer` shows, unless that is already there, or its data takes longer than `patience` to upload.
+    /// Returns whether it drew.
+    pub fn update(&mut self, viewer: &Viewer, patience: Duration) -> bool {
+        let is_stocked = self.stocking.tend(&mut self.renderer, viewer, patience);
+        self.drawn.stocking_for = self.stocking.elapsed();
+        if !is_stocked {
+            return false;
+        }
         let order = Order {
             scene: viewer.scene.clone(),
             data_version: viewer.data_version,
-            size,
+            size: viewer.picture_size(),
             subject: viewer.panel.lesson.subject(&viewer.scene),
             is_traced: viewer.panel.shows_passes() && viewer.shows_overlay,
         };
         let is_good = |level: &Level| viewer.is_moving() || !level.is_draft();
         let is_current = self.attempted.as_ref().is_some_and(|(last, level)| *last == order && is_good(level));
-        if !is_current {
+        if !is_current && !self.sharpen(&order, &viewer.assets) {
             if order.is_traced && !self.attempted.as_ref().is_some_and(|last| last.0.is_traced) {
                 // So that the first graph that is shown is a whole one.
                 self.renderer.forget_reflection();
             }
-            let (level, start) = (self.pace.level(viewer.is_moving()), Instant::now());
+            let was_slow = self.sharpening.was_slow() && !self.is_draft();
+            let is_hurried = viewer.is_moving() || was_slow;
+            let (level, start) = (self.pace.level(is_hurried), Instant::now());
             self.drawn.error = self.draw(&order, &viewer.assets, level).err();
             if self.drawn.error.is_none() {
                 self.drawn.time = start.elapsed();
-                self.pace.record(level, viewer.is_moving(), self.drawn.time);
+                self.pace.record(level, is_hurried, self.drawn.time);
             }
             self.attempted = Some((order, level));
         }
@@ -90,21 +105,34 @@ impl Canvas {
         !is_current
     }
 
-    /// Writes `scene` to a new file in the working directory.
-    pub fn save_picture(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<PathBuf> {
-        export::write_new_png(&self.renderer.picture(scene, assets, size)?.0, Path::new(""))
+    /// Whether the sharp picture, or some of it, is still to come.
+    pub fn is_draft(&self) -> bool {
+        self.attempted.as_ref().is_some_and(|last| last.1.is_draft())
     }
 
-    /// Returns where the figure falls short of the scene.
-    pub fn save_figure(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2], path: &Path) -> Result<&[String]> {
-        let format = Format::of(path).unwrap_or(Format::Png);
-        let film = Film::new(path, format, Sequence { frames: 1, fps: 1.0, orbit: 0.0, is_frozen: true }, 0..1)?;
-        if film.path_of(0) != path {
-            return Err(Error::file(path, "a figure's name cannot hold a frame's number"));
+    /// Writes the picture to a new file in the working directory.
+    pub fn save_picture(&mut self, viewer: &Viewer) -> Result<PathBuf> {
+        self.stocking.take_back(&mut self.renderer, Duration::MAX);
+        export::write_new_png(&self.renderer.picture(&viewer.scene, &viewer.assets, viewer.picture_size())?.0)
+    }
+
+    /// Adds a strip, if what shows is the draft of a slow picture. Returns whether it did.
+    fn sharpen(&mut self, order: &Order, assets: &Assets) -> bool {
+        let is_plain = order.subject.is_none() && !order.is_traced && self.drawn.error.is_none();
+        let Some((_, level)) = self.attempted.as_mut().filter(|last| is_plain && last.0 == *order) else {
+            return false;
+        };
+        let Some(count) = strip_count(&order.scene, level.sharp_time(self.drawn.time)) else { return false };
+        // The whole picture meets the same fault, and reports it.
+        if self.sharpening.advance(&mut self.renderer, &order.scene, assets, order.size, count).is_err() {
+            return false;
         }
-        let mut scene = scene.clone();
-        scene.picture.size = Some(size);
-        film.write(&mut self.renderer, &scene, assets, drop).map(|()| self.renderer.notices())
+        if self.sharpening.reach() == order.size[0] {
+            (*level, self.drawn.time) = (Level::default(), self.sharpening.time);
+            self.drawn.notices = self.renderer.notices().into();
+            self.pace.record(*level, false, self.drawn.time);
+        }
+        true
     }
 
     fn draw(&mut self, order: &Order, assets: &Assets, level: Level) -> Result<()> {
@@ -121,7 +149,7 @@ impl Canvas {
             (self.drawn.report, self.drawn.lacks_antialiasing) = drawn?;
             self.drawn.notices = self.renderer.notices().into();
         }
-        self.picture = Some(view);
+        (self.picture, self.sharpening) = (Some(view), Sharpening::default());
         // Waiting also keeps slow frames from queueing up behind the user's hand.
         self.renderer.gpu().wait()
     }
@@ -146,21 +174,17 @@ impl Canvas {
     }
 
     /// `old`, if it has this size.
-    fn texture(&self, old: &Option<wgpu::TextureView>, [width, height]: [u32; 2]) -> Result<wgpu::TextureView> {
-        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-        if let Some(view) = old.as_ref().filter(|view| view.texture().size() == size) {
-            return Ok(view.clone());
-        }
-        let gpu = self.renderer.gpu();
-        gpu.checked(|| Ok(target(gpu, size, FORMAT)))
+    fn texture(&self, old: &Option<wgpu::TextureView>, size: [u32; 2]) -> Result<wgpu::TextureView> {
+        let fitting = old.clone().filter(|view| [view.texture().width(), view.texture().height()] == size);
+        fitting.map_or_else(|| target(self.renderer.gpu(), size, FORMAT), Ok)
     }
 }
 
 /// A texture to draw into, and then to show.
-pub(super) fn target(gpu: &Gpu, size: wgpu::Extent3d, format: wgpu::TextureFormat) -> wgpu::TextureView {
+pub(super) fn target(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat) -> Result<wgpu::TextureView> {
     let descriptor = wgpu::TextureDescriptor {
         label: Some("window"),
-        size,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -168,7 +192,7 @@ pub(super) fn target(gpu: &Gpu, size: wgpu::Extent3d, format: wgpu::TextureForma
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     };
-    gpu.device().create_texture(&descriptor).create_view(&Default::default())
+    gpu.checked(|| Ok(gpu.device().create_texture(&descriptor).create_view(&Default::default())))
 }
 
 /// A window can outgrow the textures, buffers or memory that antialiasing takes. Says whether it had to do without.
@@ -188,14 +212,51 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
+    use crate::data::{Volume, Voxels};
+    use crate::scene::VolumeObject;
+
+    fn blank() -> (Canvas, Viewer) {
+        (Canvas::new(Gpu::from_env().unwrap()), Viewer::new(Arc::new(|| ())))
+    }
+
+    impl Canvas {
+        fn update_at(&mut self, viewer: &mut Viewer, edge: f32) -> bool {
+            viewer.area.max = egui::pos2(edge, edge);
+            self.update(viewer, Duration::MAX)
+        }
+    }
+
+    #[test]
+    fn a_slow_scan_sharpens_in_strips_that_a_new_move_cuts_short() {
+        let (mut canvas, mut viewer) = blank();
+        let scan = Volume::with_spacing(glam::UVec3::ONE, Voxels::U8(vec![9]), glam::DVec3::ONE).unwrap();
+        viewer.assets.insert_volume("scan", scan);
+        viewer.scene.volumes.push(VolumeObject::new("scan"));
+        let mut reaches_after_moving = |frames: usize| {
+            canvas.pace = Pace::default();
+            canvas.pace.record(Level::default(), false, Duration::from_secs(9));
+            (viewer.scene.time, viewer.moving_until) = (viewer.scene.time + 1.0, Some(Instant::now()));
+            canvas.update_at(&mut viewer, 62.0);
+            (canvas.drawn.time, viewer.moving_until) = (Duration::from_millis(21), None);
+            let frame = |_| (canvas.update_at(&mut viewer, 62.0), canvas.sharpening.reach(), canvas.is_draft());
+            (0..frames).map(frame).collect::<Vec<_>>()
+        };
+        assert_eq!(reaches_after_moving(2), [(true, 16, true), (true, 32, true)]);
+        assert_eq!(reaches_after_moving(5)[2..], [(true, 48, true), (true, 62, false), (false, 62, false)]);
+
+        (canvas.sharpening.time, viewer.scene.time) = (Duration::from_secs(1), 0.0);
+        canvas.pace.record(Level::default(), false, Duration::from_secs(9));
+        canvas.update_at(&mut viewer, 62.0);
+        assert!(canvas.is_draft(), "after a slow picture, any change shows as a draft first");
+    }
 
     #[test]
     fn a_slow_scene_is_coarse_while_it_moves_and_sharp_once_it_stops() {
-        let (mut canvas, mut viewer) = (Canvas::new(Gpu::from_env().unwrap()), Viewer::new(Arc::new(|| ())));
+        let (mut canvas, mut viewer) = blank();
         let mut width_after = |time, is_moving: bool| {
             canvas.pace.record(Level::default(), false, Duration::from_secs(9));
             (viewer.scene.time, viewer.moving_until) = (time, is_moving.then(Instant::now));
-            canvas.update(&viewer, [64, 64]);
+            canvas.update_at(&mut viewer, 64.0);
             canvas.picture.as_ref().unwrap().texture().width()
         };
         assert_eq!([width_after(1.0, true), width_after(1.0, false), width_after(1.0, true)], [16, 64, 64]);
@@ -203,20 +264,20 @@ mod tests {
 
     #[test]
     fn a_scene_is_drawn_once_and_an_error_keeps_the_picture_until_it_is_mended() {
-        let (mut canvas, mut viewer) = (Canvas::new(Gpu::from_env().unwrap()), Viewer::new(Arc::new(|| ())));
-        assert!(canvas.update(&viewer, [8, 8]));
+        let (mut canvas, mut viewer) = blank();
+        assert!(canvas.update_at(&mut viewer, 8.0));
         let picture = canvas.picture.clone().unwrap();
-        assert!(!canvas.update(&viewer, [8, 8]), "it was drawn again");
+        assert!(!canvas.update_at(&mut viewer, 8.0), "it was drawn again");
         viewer.data_version += 1;
-        assert!(canvas.update(&viewer, [8, 8]), "new data was not drawn");
+        assert!(canvas.update_at(&mut viewer, 8.0), "new data was not drawn");
 
         viewer.scene.version = 0;
-        canvas.update(&viewer, [16, 16]);
+        canvas.update_at(&mut viewer, 16.0);
         assert!(matches!(canvas.drawn.error, Some(Error::Invalid(_))));
         assert_eq!(canvas.picture, Some(picture));
 
         viewer.scene = Scene::default();
-        canvas.update(&viewer, [16, 16]);
+        canvas.update_at(&mut viewer, 16.0);
         assert!(canvas.drawn.error.is_none());
         assert_eq!(canvas.picture.unwrap().texture().width(), 16);
     }

@@ -10,12 +10,14 @@ use super::message::Message;
 use super::painter::Layers;
 use super::screen::Screen;
 use super::viewer::{Request, Viewer};
-use super::{overlay, panel, theme};
+use super::{PATIENCE, overlay, theme};
 use crate::Result;
 use crate::app::warn;
 
 /// How long to leave a surface that has no texture to give.
 const RETRY: Duration = Duration::from_millis(100);
+/// How long a frame waits for its data to reach the GPU, before it shows the last picture and their progress.
+const UPLOAD_PATIENCE: Duration = Duration::from_millis(120);
 
 pub(super) struct Graphics {
     canvas: Canvas,
@@ -45,11 +47,11 @@ impl Graphics {
         self.input.on_window_event(&self.screen.window, event).repaint
     }
 
-    /// Draws the picture that the first frame will show.
+    /// Draws the picture that the first frame will show, unless its data is slow to upload.
     pub fn draw_ahead(&mut self, viewer: &mut Viewer) -> Result<()> {
         let (whole, scale) = self.extent();
-        viewer.area = panel::picture_area(whole, viewer.shows_overlay, scale);
-        self.canvas.update(viewer, viewer.picture_size(scale));
+        viewer.lay_out(whole, scale);
+        self.canvas.update(viewer, PATIENCE);
         self.canvas.drawn.error.take().map_or(Ok(()), Err)
     }
 
@@ -74,23 +76,25 @@ impl Graphics {
         let context = self.input.egui_ctx().clone();
         let mut input = self.input.take_egui_input(&self.screen.window);
         input.screen_rect = input.screen_rect.map(|_| self.extent().0);
-        let now = Instant::now();
+        let (now, mut drawing) = (Instant::now(), Duration::ZERO);
         let output = context.run_ui(input, |ui| {
             viewer.interact(ui, &self.canvas.drawn, now);
             if is_shown && !self.is_lost() {
-                self.show(ui, viewer);
+                drawing += self.show(ui, viewer);
             }
         });
         self.input.handle_platform_output(&self.screen.window, output.platform_output);
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let layers = Layers {
             picture: self.canvas.picture.as_ref().map(wgpu::TextureView::texture),
+            sharp: &self.canvas.sharpening.strips,
             panel_width: (viewer.area.left() * output.pixels_per_point).round() as u32,
             shapes: &shapes,
             pixels_per_point: output.pixels_per_point,
         };
         let presented = self.screen.present(frame, &layers, output.textures_delta);
         let is_shown = self.tolerate(presented).is_some() && is_shown;
+        self.canvas.pace.record_overhead(now.elapsed() - drawing);
         log::debug!("the window's frame took {:?}, and the last picture {:?}", now.elapsed(), self.canvas.drawn.time);
 
         if !viewer.requests.is_empty() {
@@ -103,41 +107,32 @@ impl Graphics {
         }
     }
 
-    /// Does what the last frame's input asked for, which leaves that frame to say that a figure is being saved.
+    /// Does what the last frame's input asked for.
     fn serve(&mut self, viewer: &mut Viewer) {
-        let scale = self.extent().1;
         for request in std::mem::take(&mut viewer.requests) {
-            let (scene, assets) = (&viewer.scene, &viewer.assets);
-            let saved = match request {
+            match request {
                 Request::SavePicture => {
-                    let saved = self.canvas.save_picture(scene, assets, viewer.picture_size(scale));
-                    saved.map(|path| Message::saved(&path, &[]))
+                    let saved = self.canvas.save_picture(viewer).map(|path| Message::saved(&path, &[]));
+                    viewer.message = Some(saved.unwrap_or_else(|error| Message::error(&error)));
                 }
-                Request::SaveFigure(path) => {
-                    let saved = self.canvas.save_figure(scene, assets, viewer.figure_size(scale), &path);
-                    saved.map(|notices| Message::saved(&path, notices))
-                }
-                Request::RestartDevice => {
-                    self.screen.destroy_device();
-                    continue;
-                }
-                Request::Quit => {
-                    self.has_quit = true;
-                    continue;
-                }
-            };
-            viewer.message = Some(saved.unwrap_or_else(|error| Message::error(&error)));
+                Request::RestartDevice => self.screen.destroy_device(),
+                Request::Quit => self.has_quit = true,
+            }
         }
     }
 
-    fn show(&mut self, ui: &Ui, viewer: &mut Viewer) {
-        let has_drawn = self.canvas.update(viewer, viewer.picture_size(ui.pixels_per_point()));
+    /// Returns how long the picture took.
+    fn show(&mut self, ui: &Ui, viewer: &mut Viewer) -> Duration {
+        let start = Instant::now();
+        let (has_drawn, drawing) = (self.canvas.update(viewer, UPLOAD_PATIENCE), start.elapsed());
         let faces = self.screen.painter.name_inset(self.canvas.faces.as_ref());
         overlay::show(ui, viewer, &self.canvas.drawn, faces);
-        // The panel was laid out before these passes ran.
-        if viewer.is_playing() || has_drawn && viewer.panel.shows_passes() {
+        // The panel was laid out before the picture's passes ran.
+        let has_more = has_drawn && (viewer.panel.shows_passes() || self.canvas.is_draft() && !viewer.is_moving());
+        if has_more || viewer.is_playing() && self.canvas.drawn.stocking_for.is_none() {
             ui.request_repaint();
         }
+        drawing
     }
 
     /// A fault of the surface cannot be shown on it, and may pass.

@@ -11,6 +11,7 @@ mod content;
 mod curve;
 mod cuts;
 mod edit;
+mod errand;
 mod files;
 mod graphics;
 mod history;
@@ -25,8 +26,10 @@ mod painter;
 mod panel;
 mod pick;
 mod screen;
+mod sharpening;
 mod shell;
 mod sight;
+mod stocking;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -36,7 +39,8 @@ mod widgets;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use files::{Task, Waker};
+use errand::Waker;
+use files::Task;
 use screen::Screen;
 use shell::Shell;
 use viewer::Viewer;
@@ -101,7 +105,7 @@ impl ApplicationHandler for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go before the connection to the display does.
-        if let Some(Err(error)) = self.shell.take().and_then(|shell| shell.outcome) {
+        if let Some(Err(error)) = self.shell.take().map(Shell::close) {
             self.outcome = Err(error.into());
         }
     }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use crate::Scene;
 
-/// Leaves the rest of a thirtieth of a second for the panel and the display.
-const BUDGET: Duration = Duration::from_millis(24);
+/// With the slack, a thirtieth of a second: for the picture, the panel and the display together.
+const FRAME: Duration = Duration::from_millis(29);
 /// Times within this factor count as the same.
 const SLACK: f64 = 1.15;
 /// Each level roughly halves the work.
@@ -25,6 +25,11 @@ impl Level {
 
     pub fn size(self, full: [u32; 2]) -> [u32; 2] {
         full.map(|edge| self.scaled(edge))
+    }
+
+    /// About how long the sharp picture takes, if this one takes `time`.
+    pub fn sharp_time(self, time: Duration) -> Duration {
+        time.div_f64(SCALES[self.0].powi(2))
     }
 
     fn scaled(self, count: u32) -> u32 {
@@ -58,15 +63,27 @@ pub(super) struct Pace {
     last: Option<usize>,
     /// The latest time of each level, for as long as the scene's sharp picture takes about the same.
     times: [Option<Duration>; SCALES.len()],
+    /// What the last few frames took besides their pictures.
+    overhead: Duration,
 }
 
 impl Pace {
+    pub fn record_overhead(&mut self, time: Duration) {
+        // One frame that compiles a pipeline must not make the next ten coarse.
+        self.overhead = (3 * self.overhead + time.min(2 * self.overhead + FRAME)) / 4;
+    }
+
+    /// Where the overhead is most of a frame, a still coarser picture would gain little.
+    fn budget(&self) -> Duration {
+        FRAME.saturating_sub(self.overhead).max(self.overhead / 2)
+    }
+
     pub fn level(&self, is_moving: bool) -> Level {
         Level(if is_moving { self.wanted } else { 0 })
     }
 
     pub fn record(&mut self, Level(level): Level, is_moving: bool, time: Duration) {
-        let halvings = (time.as_secs_f64() / BUDGET.as_secs_f64()).log2();
+        let halvings = time.div_duration_f64(self.budget()).log2();
         let is_warm = self.last.replace(level) == Some(level);
         let guess = (level + halvings.ceil() as usize).min(COARSEST);
         if !is_moving {
@@ -83,7 +100,7 @@ impl Pace {
         self.times[level] = Some(time);
         self.wanted = match () {
             _ if halvings < -1.0 => level.saturating_sub(1),
-            _ if time <= BUDGET.mul_f64(SLACK) => level,
+            _ if time <= self.budget().mul_f64(SLACK) => level,
             _ if self.times[guess].is_none() => guess,
             _ => self.finest_of_the_fastest(),
         };
@@ -91,10 +108,11 @@ impl Pace {
 
     /// Where triangles and not pixels take the time, a finer level is no slower, so the next finer one is tried too.
     fn finest_of_the_fastest(&self) -> usize {
-        let fastest = self.times.into_iter().flatten().min().unwrap_or(BUDGET);
-        let is_fast = |time: Option<Duration>| time.is_some_and(|time| time <= fastest.max(BUDGET).mul_f64(SLACK));
+        let budget = self.budget();
+        let fastest = self.times.into_iter().flatten().min().unwrap_or(budget);
+        let is_fast = |time: Option<Duration>| time.is_some_and(|time| time <= fastest.max(budget).mul_f64(SLACK));
         let finest = self.times.into_iter().position(is_fast).unwrap_or(COARSEST);
-        let gains_little = fastest > BUDGET && self.times[0].is_some_and(|sharp| sharp < 4 * fastest);
+        let gains_little = fastest > budget && self.times[0].is_some_and(|sharp| sharp < 4 * fastest);
         finest.checked_sub(1).filter(|&finer| gains_little && self.times[finer].is_none()).unwrap_or(finest)
     }
 }
@@ -106,7 +124,12 @@ mod tests {
 
     /// The levels of a drag that follows a still frame of `first` ms, if a level takes `fixed` + `full` / 2^level.
     fn drag(first: f64, fixed: f64, full: f64) -> Vec<usize> {
+        drag_beside(5.0, first, fixed, full)
+    }
+
+    fn drag_beside(overhead: f64, first: f64, fixed: f64, full: f64) -> Vec<usize> {
         let (mut pace, milliseconds) = (Pace::default(), |count: f64| Duration::from_secs_f64(count / 1e3));
+        (0..40).for_each(|_| pace.record_overhead(milliseconds(overhead)));
         pace.record(Level(0), false, milliseconds(first));
         let frame = |_| {
             let level = pace.level(true);
@@ -123,6 +146,12 @@ mod tests {
         assert_eq!(drag(10.0, 0.0, 10.0), [0; 12]);
         assert_eq!(drag(160.0, 0.0, 160.0), [3; 12]);
         assert_eq!(drag(9e3, 0.0, 9e3), [COARSEST; 12]);
+    }
+
+    #[test]
+    fn the_picture_gets_what_the_rest_of_the_frame_leaves_but_is_not_starved() {
+        let levels = [1.0, 14.0, 21.0, 110.0].map(|overhead| drag_beside(overhead, 100.0, 0.0, 100.0)[11]);
+        assert_eq!(levels, [2, 3, 4, 1]);
     }
 
     #[test]

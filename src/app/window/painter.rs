@@ -1,21 +1,41 @@
 //! Painting egui's shapes over the picture.
 
+use std::ops::Range;
+
 use egui::epaint::{Mesh, Primitive};
 use egui::{ClippedPrimitive, Rect, TextureId, TexturesDelta};
 use glam::UVec2;
 
+use super::canvas;
 use super::theme::PANEL;
-use crate::draw::present::Presenter;
+use crate::draw::present::{Presenter, Strip};
 use crate::graph::clear_color;
 use crate::{Gpu, Result};
 
 /// All that a frame shows.
 pub(super) struct Layers<'a> {
     pub picture: Option<&'a wgpu::Texture>,
+    /// These take the picture's place from the left. Their columns count from its edge.
+    pub sharp: &'a [Strip],
     /// In pixels. The picture fills the rest.
     pub panel_width: u32,
     pub shapes: &'a [ClippedPrimitive],
     pub pixels_per_point: f32,
+}
+
+impl Layers<'_> {
+    /// The picture, in the columns of a window of this width.
+    fn beside_panel(&self, width: u32) -> impl Iterator<Item = Strip> {
+        let left = self.panel_width.min(width);
+        let moved = move |columns: &Range<u32>| left + columns.start..left + columns.end;
+        let sharp = self.sharp.iter().map(move |Strip { picture, columns, shown }| Strip {
+            picture: picture.clone(),
+            columns: moved(columns),
+            shown: moved(shown),
+        });
+        let rest = self.sharp.last().map_or(left, |strip| left + strip.shown.end)..width;
+        sharp.chain(self.picture.map(|picture| Strip { picture: picture.clone(), columns: left..width, shown: rest }))
+    }
 }
 
 /// The panel as it was last painted. A software driver copies it in a fraction of the time that painting takes.
@@ -77,10 +97,11 @@ impl Painter {
         let own: Vec<_> = layers.shapes.iter().map_while(mesh_of).take_while(is_within).collect();
         let (in_panel, over_all) = layers.shapes.split_at(own.len());
 
-        let panel_size = wgpu::Extent3d { width, ..target.size() };
-        self.panel.take_if(|kept| kept.view.texture().size() != panel_size);
+        self.panel.take_if(|kept| [kept.view.texture().width(), kept.view.texture().height()] != [width, size.y]);
         if width > 0 {
-            let mut kept = self.panel.take().unwrap_or_else(|| self.blank_panel(panel_size, target.format()));
+            let blank =
+                || canvas::target(&self.gpu, [width, size.y], target.format()).map(|view| Kept { view, shapes: None });
+            let mut kept = self.panel.take().map_or_else(blank, Ok)?;
             let is_same =
                 |old: &Vec<(Rect, Mesh)>| old.iter().map(|(clip, mesh)| (*clip, mesh)).eq(own.iter().copied());
             if !kept.shapes.as_ref().is_some_and(is_same) {
@@ -89,15 +110,15 @@ impl Painter {
             }
             self.panel = Some(kept);
         }
-        let panel = self.panel.as_ref().map(|kept| (kept.view.texture(), 0..width));
-        let strips = panel.into_iter().chain(layers.picture.map(|picture| (picture, width..size.x)));
-        self.presenter.draw(&self.gpu, strips, &view, panel_color(target.format()))?;
+        let panel = self.panel.as_ref().map(|kept| Strip {
+            picture: kept.view.texture().clone(),
+            columns: 0..width,
+            shown: 0..width,
+        });
+        let strips: Vec<_> = panel.into_iter().chain(layers.beside_panel(size.x)).collect();
+        self.presenter.draw(&self.gpu, &strips, &view, panel_color(target.format()))?;
         self.draw(&view, wgpu::LoadOp::Load, over_all, scale);
         Ok(())
-    }
-
-    fn blank_panel(&self, size: wgpu::Extent3d, format: wgpu::TextureFormat) -> Kept {
-        Kept { view: super::canvas::target(&self.gpu, size, format), shapes: None }
     }
 
     fn draw(

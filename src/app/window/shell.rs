@@ -9,7 +9,6 @@ use winit::event::WindowEvent;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use super::files::unused_name;
 use super::graphics::Graphics;
 use super::message::Message;
 use super::screen::Screen;
@@ -68,6 +67,16 @@ impl Shell {
                 }
             }
         }
+    }
+
+    /// Hides the window, and sees a figure that is being drawn through to its end.
+    pub fn close(mut self) -> Result<()> {
+        self.window.set_visible(false);
+        if let Some(figure) = self.viewer.files.figure.as_ref().filter(|figure| !figure.is_stopped()) {
+            eprintln!("Finishing {}", figure.path.display());
+        }
+        let drawn = self.viewer.finish_figure(Duration::MAX);
+        self.outcome.unwrap_or(Ok(())).and(drawn)
     }
 
     pub fn ask_for_frame(&mut self) {
@@ -132,7 +141,7 @@ impl Shell {
 
     /// Saves the scene, and says how that went.
     fn rescue(&self) -> String {
-        let name = unused_name(Path::new(""), "lampyr-rescued", "toml");
+        let name = export::unused_name(Path::new(""), "lampyr-rescued", "toml");
         match export::write_scene(&self.viewer.scene, Path::new(&name)) {
             Ok(()) => format!("the scene is saved as {name}"),
             Err(error) => format!("the scene could not be saved ({error})"),

@@ -1,13 +1,13 @@
 //! All that the user can change, and what input does to it.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use egui::{Context, Event, FocusDirection, Key, Modifiers, PointerButton, Rect, Ui};
 
 use super::canvas::Drawn;
 use super::curve::{self, Window};
-use super::files::{Files, Task, Waker, name_of};
+use super::errand::Waker;
+use super::files::{Files, Task, name_of};
 use super::history::{History, Step};
 use super::keys::{self, Action};
 use super::message::Message;
@@ -28,7 +28,6 @@ const FREE_PATIENCE: Duration = Duration::from_millis(180);
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Request {
     SavePicture,
-    SaveFigure(PathBuf),
     RestartDevice,
     Quit,
 }
@@ -43,12 +42,14 @@ pub(super) struct Viewer {
     pub panel: Panel,
     /// The part of the window that shows the picture, in points.
     pub area: Rect,
+    pub pixels_per_point: f32,
     pub is_paused: bool,
     pub shows_help: bool,
     pub shows_overlay: bool,
     pub message: Option<Message>,
     pub requests: Vec<Request>,
     pub opening_camera: Camera,
+    pub waker: Waker,
     mouse: Mouse,
     /// When the scene's time was last advanced, while it runs.
     last_tick: Option<Instant>,
@@ -59,7 +60,7 @@ pub(super) struct Viewer {
 impl Viewer {
     /// With an empty scene.
     pub fn new(waker: Waker) -> Self {
-        let (scene, files) = (Scene::default(), Files::new(waker));
+        let (scene, files) = (Scene::default(), Files::new(&waker));
         Self {
             history: History::new(Step { scene: scene.clone(), source: files.source.clone() }),
             opening_camera: scene.camera.clone(),
@@ -69,11 +70,13 @@ impl Viewer {
             files,
             panel: Panel::default(),
             area: Rect::ZERO,
+            pixels_per_point: 1.0,
             is_paused: false,
             shows_help: false,
             shows_overlay: true,
             message: None,
             requests: Vec::new(),
+            waker,
             mouse: Mouse::default(),
             last_tick: None,
             moving_until: None,
@@ -94,13 +97,19 @@ impl Viewer {
         if names.is_empty() { "lampyr".into() } else { format!("{} - lampyr", names.join(", ")) }
     }
 
-    /// In pixels.
-    pub fn picture_size(&self, pixels_per_point: f32) -> [u32; 2] {
-        <[f32; 2]>::from(self.area.size() * pixels_per_point).map(|edge| edge.round().max(1.0) as u32)
+    /// Shares `window` out between the panel and the picture.
+    pub fn lay_out(&mut self, window: Rect, pixels_per_point: f32) {
+        self.area = panel::picture_area(window, self.shows_overlay, pixels_per_point);
+        self.pixels_per_point = pixels_per_point;
     }
 
-    pub fn figure_size(&self, pixels_per_point: f32) -> [u32; 2] {
-        self.scene.picture.size.unwrap_or(self.picture_size(pixels_per_point))
+    /// In pixels.
+    pub fn picture_size(&self) -> [u32; 2] {
+        <[f32; 2]>::from(self.area.size() * self.pixels_per_point).map(|edge| edge.round().max(1.0) as u32)
+    }
+
+    pub fn figure_size(&self) -> [u32; 2] {
+        self.scene.picture.size.unwrap_or(self.picture_size())
     }
 
     pub fn report(&mut self, result: Result<()>) {
@@ -112,7 +121,10 @@ impl Viewer {
     /// Acts on a frame's input, and shows the panel. `drawn` is of the picture on screen.
     pub fn interact(&mut self, ui: &mut Ui, drawn: &Drawn, now: Instant) {
         let before = self.scene.clone();
-        self.area = panel::picture_area(ui.content_rect(), self.shows_overlay, ui.pixels_per_point());
+        if self.area != Rect::ZERO && self.area.max != ui.content_rect().max {
+            self.moving_until = Some(now + FREE_PATIENCE);
+        }
+        self.lay_out(ui.content_rect(), ui.pixels_per_point());
         // egui may lay a frame out twice, and nothing must happen twice.
         if ui.current_pass_index() == 0 {
             for event in ui.input(|input| input.events.clone()) {
@@ -121,7 +133,7 @@ impl Viewer {
             }
             let centred = self.centre_on_double_click(ui);
             self.report(centred);
-            self.area = panel::picture_area(ui.content_rect(), self.shows_overlay, ui.pixels_per_point());
+            self.lay_out(ui.content_rect(), ui.pixels_per_point());
         }
         if self.area != ui.content_rect() {
             let edited = self.edit_in_panel(ui, drawn);
@@ -217,11 +229,12 @@ impl Viewer {
 
     fn drag_window(&mut self, drag: glam::DVec2) -> Result<()> {
         let (before, pose) = (self.scene.clone(), self.assets.pose(&self.scene, aspect_of(self.area))?);
-        let Some(object) = self.scene.volumes.get_mut(self.panel.volume()) else { return Ok(()) };
+        let (index, inked) = (self.panel.volume(), before.inked());
+        let Some(object) = inked.volumes.get(index) else { return Ok(()) };
         let mut function = curve::editable(object, &self.assets)?;
         let window = Window::of(&function);
         window.dragged(drag, window.width).fit(&mut function);
-        curve::adopt(object, function)?;
+        curve::adopt(&mut self.scene.volumes[index], function)?;
         self.note_handiwork(&before);
         self.hold_camera(&before, pose);
         Ok(())

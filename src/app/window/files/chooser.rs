@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 use std::pin::Pin;
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::Duration;
 
 use egui::{Context, Event, Id, Modal};
 
 use super::browser::{Browser, Verdict};
 use super::{Purpose, Waker};
+use crate::app::window::errand::Errand;
 use crate::app::window::theme;
 
 /// A system dialog that has been asked for. Ours waits behind it.
 struct Pending {
-    answer: Receiver<Vec<PathBuf>>,
+    answer: Errand<Vec<PathBuf>>,
     /// A dialog that failed to open answers just as one that was cancelled. Only the latter takes the focus.
     took_focus: bool,
 }
@@ -39,14 +40,9 @@ impl Chooser {
     /// `name` is the one to propose for saving.
     pub(super) fn ask(&mut self, purpose: Purpose, folder: &Path, name: String) {
         if self.has_system_dialog {
-            let (dialog, (sender, answer), waker) =
-                (system_dialog(purpose, folder, &name), channel(), self.waker.clone());
-            std::thread::spawn(move || {
-                // No one listens any more if the user has turned to our dialog.
-                if sender.send(pollster::block_on(dialog).into_iter().map(PathBuf::from).collect()).is_ok() {
-                    waker();
-                }
-            });
+            let dialog = system_dialog(purpose, folder, &name);
+            let answer =
+                Errand::start(&self.waker, || pollster::block_on(dialog).into_iter().map(PathBuf::from).collect());
             self.pending = Some(Pending { answer, took_focus: false });
         }
         self.browser = Some(Browser::new(purpose, folder, name));
@@ -67,11 +63,10 @@ impl Chooser {
     fn await_system(&mut self, context: &Context) -> Option<Verdict> {
         let (pending, browser) = (self.pending.as_mut()?, self.browser.as_mut()?);
         pending.took_focus |= context.input(|input| input.events.contains(&Event::WindowFocused(false)));
-        let paths = match pending.answer.try_recv() {
-            Ok(paths) if paths.is_empty() && pending.took_focus => return Some(Verdict::Cancelled),
-            Ok(paths) => paths,
-            Err(TryRecvError::Disconnected) => Vec::new(),
-            Err(TryRecvError::Empty) => {
+        let paths = match pending.answer.finish(Duration::ZERO) {
+            Some(Ok(paths)) if paths.is_empty() && pending.took_focus => return Some(Verdict::Cancelled),
+            Some(paths) => paths.unwrap_or_default(),
+            None => {
                 let waiting = Modal::new(Id::unique("waiting")).frame(theme::dialog()).show(context, |ui| {
                     ui.label("Choose in the system's dialog.");
                     ui.add_space(6.0);

@@ -29,7 +29,7 @@ pub(super) fn command(scene: &Scene, [width, height]: [u32; 2]) -> Result<String
                 None => ["--set".into(), format!("{path}={value}")],
             });
         }
-        words.extend(["--size".into(), format!("{width}x{height}"), "-o".into(), "figure.png".into()]);
+        words.extend(["--size", &format!("{width}x{height}"), "--no-clobber", "-o", "figure.png"].map(String::from));
         shlex::try_join(words.iter().map(String::as_str)).map_err(|error| Error::Invalid(error.to_string()))
     };
     let lines = of_files.into_iter().chain(demos).map(line).collect::<Result<Vec<_>>>()?;
@@ -68,6 +68,9 @@ mod tests {
 
     #[test]
     fn a_demo_is_named() {
-        assert_eq!(command(&Demo::Volume.scene(), [4, 3]).unwrap(), "lampyr --demo volume --size 4x3 -o figure.png");
+        assert_eq!(
+            command(&Demo::Volume.scene(), [4, 3]).unwrap(),
+            "lampyr --demo volume --size 4x3 --no-clobber -o figure.png"
+        );
     }
 }

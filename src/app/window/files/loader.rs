@@ -3,29 +3,29 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::source::{Source, data_files, scene_file};
-use super::{Waker, name_of};
-use crate::app::Outcome;
+use super::{Purpose, Waker, name_of};
 use crate::app::args::Args;
 use crate::app::open::open_with;
+use crate::app::window::errand::Errand;
 use crate::app::window::history::Direction;
+use crate::app::{Failure, Outcome};
 use crate::assets::{read_scene, scene_of};
 use crate::data::Part;
 use crate::formats::{self, Notes, Progress};
-use crate::scene::{Color, SkyObject};
-use crate::{Assets, Demo, Error, Scene};
+use crate::scene::{Color, SkyObject, VolumeObject};
+use crate::{Assets, Demo, Error, Result, Scene};
 
+#[derive(Clone)]
 pub(in crate::app::window) enum Task {
     Arguments(Arc<Args>),
     Demo(Demo),
     /// In place of the scene.
     Open(Vec<PathBuf>),
+    /// Transfer functions go to the volumes that come with them, or else to the selected one.
     Add(Vec<PathBuf>),
-    /// For the volume of this number.
-    Preset(usize, PathBuf),
     Sky(PathBuf),
     Reload(Vec<PathBuf>),
     /// The data of a scene in the history, so as to go there.
@@ -51,10 +51,9 @@ pub(super) struct Loaded {
 }
 
 struct Running {
-    caption: String,
+    task: Task,
     progress: Progress,
-    since: Instant,
-    result: Receiver<Outcome<Loaded>>,
+    errand: Errand<Outcome<Loaded>>,
 }
 
 pub(in crate::app::window) struct Loader {
@@ -62,12 +61,14 @@ pub(in crate::app::window) struct Loader {
     running: Option<Running>,
     /// Changed files whose reload failed or was stopped. The next one reads them too.
     unread: BTreeSet<PathBuf>,
+    /// The file that the last task failed on, and that task.
+    stalled: Option<(PathBuf, Task)>,
     waker: Waker,
 }
 
 impl Loader {
     pub fn new(waker: Waker) -> Self {
-        Self { queue: VecDeque::new(), running: None, unread: BTreeSet::new(), waker }
+        Self { queue: VecDeque::new(), running: None, unread: BTreeSet::new(), stalled: None, waker }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -75,10 +76,25 @@ impl Loader {
     }
 
     /// What is being loaded, for how long it has been, and what share of it is done if that is known.
-    pub fn status(&self) -> Option<(&str, Duration, Option<f32>)> {
-        let Running { caption, progress, since, .. } = self.running.as_ref()?;
+    pub fn status(&self) -> Option<(String, Duration, Option<f32>)> {
+        let Running { task, progress, errand } = self.running.as_ref()?;
         let [done, total] = progress.get();
-        Some((caption, since.elapsed(), (total > 0).then(|| (done as f32 / total as f32).min(1.0))))
+        Some((task.caption(), errand.since.elapsed(), (total > 0).then(|| (done as f32 / total as f32).min(1.0))))
+    }
+
+    /// The file that the last task failed on. It may be none of the scene's, and may not exist yet.
+    pub(super) fn awaited(&self) -> Option<&PathBuf> {
+        self.stalled.as_ref().map(|stalled| &stalled.0)
+    }
+
+    /// The task to try again, now that these files have changed.
+    pub(super) fn retry(&mut self, changed: &[PathBuf]) -> Option<Task> {
+        self.stalled.take_if(|stalled| changed.contains(&stalled.0)).map(|stalled| stalled.1)
+    }
+
+    /// The scene's own files stay live. Anything else must not open out of the blue once its error has gone.
+    pub(super) fn give_up(&mut self) {
+        self.stalled.take_if(|stalled| !matches!(stalled.1, Task::Reload(_)));
     }
 
     pub fn push(&mut self, task: Task) {
@@ -98,34 +114,27 @@ impl Loader {
     }
 
     /// Starts the next task, unless one is running.
-    pub(super) fn start(&mut self, scene: &Scene, assets: &Assets, source: &Source) {
+    pub(super) fn start(&mut self, scene: &Scene, assets: &Assets, source: &Source, selected_volume: usize) {
         let Some(mut task) = self.queue.pop_front_if(|_| self.running.is_none()) else { return };
         if let Task::Reload(changed) = &mut task {
             self.unread.extend(changed.drain(..));
             changed.extend(self.unread.iter().cloned());
         }
-        let (progress, (sender, result)) = (Progress::default(), channel());
-        let job =
-            Job { scene: scene.clone(), assets: assets.clone(), source: source.clone(), progress: progress.clone() };
-        self.running = Some(Running { caption: task.caption(), progress, since: Instant::now(), result });
-        let waker = self.waker.clone();
-        std::thread::spawn(move || {
-            if sender.send(job.run(task)).is_ok() {
-                waker();
-            }
-        });
+        let (scene, assets, source, progress) = (scene.clone(), assets.clone(), source.clone(), Progress::default());
+        let (job, own) = (Job { scene, assets, source, selected_volume, progress: progress.clone() }, task.clone());
+        self.running = Some(Running { task, progress, errand: Errand::start(&self.waker, || job.run(own)) });
     }
 
     /// The running task's result, if it comes within `patience`.
     pub(super) fn finish(&mut self, patience: Duration) -> Option<Outcome<Loaded>> {
-        let result = match self.running.as_ref()?.result.recv_timeout(patience) {
-            Ok(result) => result,
-            Err(RecvTimeoutError::Timeout) => return None,
-            Err(RecvTimeoutError::Disconnected) => Err(Error::Invalid("the reader stopped unexpectedly".into()).into()),
-        };
-        self.running = None;
-        if let Ok(Loaded { effect: Effect::Revise(..), .. }) = result {
-            self.unread.clear();
+        let result = self.running.as_ref()?.errand.finish(patience)?.unwrap_or_else(|error| Err(error.into()));
+        let task = self.running.take()?.task;
+        match &result {
+            Ok(Loaded { effect: Effect::Revise(..) | Effect::Replace(_), .. }) => {
+                (self.unread, self.stalled) = Default::default();
+            }
+            Err(Failure::Failed(Error::File { path, .. })) => self.stalled = Some((path.clone(), task)),
+            _ => {}
         }
         Some(result)
     }
@@ -136,7 +145,7 @@ impl Task {
         let paths = match self {
             Self::Arguments(args) => &args.files[..],
             Self::Open(paths) | Self::Add(paths) | Self::Reload(paths) => paths,
-            Self::Preset(_, path) | Self::Sky(path) => std::slice::from_ref(path),
+            Self::Sky(path) => std::slice::from_ref(path),
             Self::Demo(_) | Self::Fetch(..) => &[],
         };
         match paths {
@@ -152,15 +161,20 @@ struct Job {
     scene: Scene,
     assets: Assets,
     source: Source,
+    selected_volume: usize,
     progress: Progress,
 }
 
 impl Job {
-    fn run(mut self, task: Task) -> Outcome<Loaded> {
+    fn run(mut self, mut task: Task) -> Outcome<Loaded> {
         let (mut notes, mut first_new_mesh) = (Notes::new(), None);
+        let presets = match &mut task {
+            Task::Add(paths) => paths.extract_if(.., |path| Purpose::OpenPreset.accepts(path)).collect(),
+            _ => Vec::new(),
+        };
         // Only the files of the scene are watched, so any other data may be stale.
         let open = data_files(&self.scene);
-        self.assets.forget(|known| !open.iter().any(|path| path == known));
+        self.assets.forget(|known| !open.iter().any(|path| path == known) || presets.iter().any(|path| path == known));
         let replace = |source: Source| (source.as_read.clone(), Effect::Replace(source));
         let change = |after: Scene| (after, Effect::Change(self.scene.clone()));
         let mut after = self.scene.clone();
@@ -172,6 +186,7 @@ impl Job {
                 replace(Source { is_demo: args.files.is_empty(), arguments: Some(args), ..source })
             }
             Task::Demo(demo) => replace(Source { as_read: demo.scene(), is_demo: true, ..Source::default() }),
+            Task::Add(paths) if paths.is_empty() => change(after),
             Task::Add(paths) if !self.source.is_demo && !after.is_empty() && scene_file(&paths).is_none() => {
                 let added = scene_of(&one_for_each_series(paths), false)?;
                 first_new_mesh = Some(if after.volumes.is_empty() { 0 } else { after.meshes.len() });
@@ -186,13 +201,6 @@ impl Job {
                 first_new_mesh = source.file.is_none().then_some(0);
                 source.as_read = source.in_file.clone().unwrap_or(source.as_read);
                 (scene, Effect::Replace(source))
-            }
-            Task::Preset(index, path) => {
-                let volume =
-                    after.volumes.get_mut(index).ok_or_else(|| Error::file(&path, "there is no volume for it"))?;
-                self.assets.forget(|known| known == path);
-                (volume.transfer, volume.points) = (Some(path), None);
-                change(after)
             }
             Task::Sky(path) => change(Scene { sky: Some(SkyObject { path }), ..after }),
             Task::Reload(changed) => {
@@ -213,6 +221,8 @@ impl Job {
             }
             Task::Fetch(scene, direction) => (*scene, Effect::Go(direction)),
         };
+        let first_new_volume = if matches!(effect, Effect::Replace(_)) { 0 } else { self.scene.volumes.len() };
+        hand_out(&presets, &mut wanted.volumes, first_new_volume, self.selected_volume)?;
         notes.extend(self.assets.load_with_progress(&wanted, &self.progress)?);
         self.assets.measure_volumes(&wanted);
         if let Some(first) = first_new_mesh {
@@ -223,6 +233,17 @@ impl Job {
         self.assets.forget(|known| !in_use.iter().flatten().any(|path| path == known));
         Ok(Loaded { wanted, effect, assets: self.assets, notes })
     }
+}
+
+/// Gives the new volumes a transfer function each, in turn. If none is new, it is for the selected one.
+fn hand_out(presets: &[PathBuf], volumes: &mut [VolumeObject], first_new: usize, selected: usize) -> Result<()> {
+    let Some(first) = presets.first() else { return Ok(()) };
+    let takers = if first_new < volumes.len() { first_new..volumes.len() } else { selected..selected + 1 };
+    let takers = volumes.get_mut(takers).ok_or_else(|| Error::file(first, "there is no volume for it"))?;
+    for (volume, preset) in takers.iter_mut().zip(presets.iter().cycle()) {
+        (volume.transfer, volume.points) = (Some(preset.clone()), None);
+    }
+    Ok(())
 }
 
 /// A mesh with no colour of its own has that of bone, and would be lost in a scan.

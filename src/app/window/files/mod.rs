@@ -3,6 +3,7 @@
 mod browser;
 mod chooser;
 mod command;
+mod figure;
 mod loader;
 mod opening;
 mod purpose;
@@ -11,35 +12,35 @@ mod saving;
 mod source;
 mod watcher;
 
-use std::sync::Arc;
-
 use chooser::Chooser;
+use figure::Figure;
 use loader::Loader;
 pub(super) use loader::Task;
 pub(super) use purpose::Purpose;
 use quitting::Parting;
-pub(super) use saving::unused_name;
 pub(super) use source::{SharedSource, name_of};
 use watcher::Watcher;
 
-/// Has the window draw a frame, from any thread.
-pub(super) type Waker = Arc<dyn Fn() + Send + Sync>;
+use super::errand::Waker;
 
 pub(super) struct Files {
     pub source: SharedSource,
     pub chooser: Chooser,
     pub loader: Loader,
+    /// While one is being drawn.
+    pub figure: Option<Figure>,
     watcher: Watcher,
     parting: Parting,
 }
 
 impl Files {
-    pub fn new(waker: Waker) -> Self {
+    pub fn new(waker: &Waker) -> Self {
         Self {
             source: SharedSource::default(),
             chooser: Chooser::new(waker.clone()),
             loader: Loader::new(waker.clone()),
-            watcher: Watcher::new(waker),
+            figure: None,
+            watcher: Watcher::new(waker.clone()),
             parting: Parting::default(),
         }
     }

@@ -19,30 +19,41 @@ use crate::{Assets, Error, Result, Scene};
 impl Viewer {
     pub fn load(&mut self, task: Task) {
         self.files.loader.push(task);
-        self.files.loader.start(&self.scene, &self.assets, &self.files.source.borrow());
+        self.start_loading();
+    }
+
+    fn start_loading(&mut self) {
+        self.files.loader.start(&self.scene, &self.assets, &self.files.source.borrow(), self.panel.volume());
     }
 
     /// Takes the running task's result, if that comes within `patience`.
     pub fn finish_loading(&mut self, patience: Duration) -> Outcome {
         let finished = self.files.loader.finish(patience).map(|loaded| self.take(loaded?).map_err(Failure::from));
-        self.files.loader.start(&self.scene, &self.assets, &self.files.source.borrow());
+        self.start_loading();
         finished.unwrap_or(Ok(()))
     }
 
     /// Once a frame: acts on drops, dialogs, loads and changes on disk.
     pub fn tend_files(&mut self, context: &Context) {
-        let dropped =
+        let dropped: Vec<_> =
             context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-        self.drop_files(dropped);
+        if !dropped.is_empty() {
+            self.load(Task::Add(dropped));
+        }
         if let Some((purpose, paths)) = self.files.chooser.show(context) {
             let done = self.use_files(purpose, paths);
             self.report(done);
         }
         self.see_off(context);
+        let drawn = self.finish_figure(Duration::ZERO);
+        self.report(drawn);
         match self.finish_loading(Duration::ZERO) {
             Ok(()) => {}
             Err(Failure::Usage(cause)) => self.report(Err(Error::Invalid(cause))),
             Err(Failure::Failed(error)) => self.report(Err(error)),
+        }
+        if !self.message.as_ref().is_some_and(Message::is_error) {
+            self.files.loader.give_up();
         }
 
         self.watch();
@@ -65,27 +76,21 @@ impl Viewer {
     pub fn reload(&mut self, changed: Vec<PathBuf>) {
         self.files.watcher.stop();
         self.watch();
+        let retry = self.files.loader.retry(&changed).filter(|task| !matches!(task, Task::Reload(_)));
         self.load(Task::Reload(changed));
+        retry.into_iter().for_each(|task| self.load(task));
     }
 
     pub fn all_files(&self) -> Vec<PathBuf> {
-        [self.files.source.borrow().documents(), data_files(&self.scene)].concat()
-    }
-
-    fn drop_files(&mut self, paths: Vec<PathBuf>) {
-        let (presets, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| Purpose::OpenPreset.accepts(path));
-        if !others.is_empty() {
-            self.load(Task::Add(others));
-        }
-        presets.into_iter().for_each(|path| self.load(Task::Preset(self.panel.volume(), path)));
+        let awaited = self.files.loader.awaited().into_iter().cloned().collect();
+        [self.files.source.borrow().documents(), data_files(&self.scene), awaited].concat()
     }
 
     fn use_files(&mut self, purpose: Purpose, mut paths: Vec<PathBuf>) -> Result<()> {
         self.load(match purpose {
             Purpose::Open | Purpose::OpenFolder => Task::Open(paths),
-            Purpose::Add => Task::Add(paths),
+            Purpose::Add | Purpose::OpenPreset => Task::Add(paths),
             Purpose::OpenSky => Task::Sky(paths.remove(0)),
-            Purpose::OpenPreset => Task::Preset(self.panel.volume(), paths.remove(0)),
             Purpose::SavePreset | Purpose::SaveScene | Purpose::SaveFigure => {
                 return self.save(purpose, paths.remove(0));
             }

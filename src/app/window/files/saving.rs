@@ -8,17 +8,10 @@ use super::command::command;
 use super::source::Source;
 use super::{Purpose, name_of};
 use crate::app::window::message::Message;
-use crate::app::window::viewer::{Request, Viewer};
+use crate::app::window::viewer::Viewer;
 use crate::assets::read_scene;
 use crate::scene::Style;
 use crate::{Error, Result, Scene, export};
-
-/// `stem.extension` in `folder`, or `stem-2.extension` and so on: the first that is no file's yet.
-pub(in crate::app::window) fn unused_name(folder: &Path, stem: &str, extension: &str) -> String {
-    let numbered = (2u64..).map(|number| format!("{stem}-{number}.{extension}"));
-    let mut names = std::iter::once(format!("{stem}.{extension}")).chain(numbered);
-    names.find(|name| folder.join(name).symlink_metadata().is_err()).unwrap_or_default()
-}
 
 /// Whether an SVG would hold all that the scene shows.
 fn is_line_drawing(scene: &Scene) -> bool {
@@ -29,6 +22,11 @@ fn is_line_drawing(scene: &Scene) -> bool {
 impl Viewer {
     /// Opens a dialog. It proposes a name that is free, and that says nothing of the data: that could be a patient's.
     pub fn choose(&mut self, purpose: Purpose) {
+        // Its name would seem free, and so could be given twice.
+        if let Some(figure) = self.files.figure.as_ref().filter(|_| purpose == Purpose::SaveFigure) {
+            self.message = Some(Message::news(format!("Still drawing {}", name_of(&figure.path))));
+            return;
+        }
         let file = self.files.source.borrow().file.clone();
         let beside_scene = file.as_deref().and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned()));
         let folder = match purpose {
@@ -44,8 +42,8 @@ impl Viewer {
             _ => None,
         };
         let is_drawing = purpose == Purpose::SaveFigure && is_line_drawing(&self.scene);
-        let name =
-            stem.map(|stem| unused_name(&folder, stem, if is_drawing { "svg" } else { purpose.extensions()[0] }));
+        let name = stem
+            .map(|stem| export::unused_name(&folder, stem, if is_drawing { "svg" } else { purpose.extensions()[0] }));
         self.files.chooser.ask(purpose, &folder, name.unwrap_or_default());
     }
 
@@ -77,22 +75,19 @@ impl Viewer {
                 self.files.source.replace_with(|old| Source { saves: old.saves + 1, ..saved });
             }
             Purpose::SavePreset => {
-                let object = self.scene.volumes.get(self.panel.volume());
+                let scene = self.scene.inked();
+                let object = scene.volumes.get(self.panel.volume());
                 let object = object.ok_or_else(|| Error::Invalid("This scene has no volume".into()))?;
                 export::write_preset(self.assets.transfer(object)?, &path)?;
             }
-            _ => {
-                self.message = Some(Message::news(format!("Drawing {}…", name_of(&path))));
-                self.requests.push(Request::SaveFigure(path));
-                return Ok(());
-            }
+            _ => return self.start_figure(path),
         }
         self.message = Some(Message::saved(&path, &[]));
         Ok(())
     }
 
     pub fn copy_command(&mut self, context: &Context) -> Result<()> {
-        context.copy_text(command(&self.scene, self.figure_size(context.pixels_per_point()))?);
+        context.copy_text(command(&self.scene, self.figure_size())?);
         self.message = Some(Message::news("Copied the command that draws this figure".into()));
         Ok(())
     }

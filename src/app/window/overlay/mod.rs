@@ -3,11 +3,12 @@
 mod help;
 mod lesson;
 mod marker;
+mod progress;
 mod status;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use egui::{Align2, Context, Label, ProgressBar, Rect, RichText, Stroke, StrokeKind, TextureId, Ui, vec2};
+use egui::{Align2, Context, Label, Rect, RichText, Stroke, StrokeKind, TextureId, Ui, vec2};
 
 use super::canvas::Drawn;
 use super::files::Purpose;
@@ -23,8 +24,6 @@ use crate::Scene;
 const LEAST_ROOM: egui::Vec2 = vec2(320.0, 200.0);
 /// A narrower window names only the first key, which lists the rest.
 const ALL_HINTS_WIDTH: f32 = 560.0;
-/// A load that is over sooner shows nothing.
-const LOADING_PATIENCE: Duration = Duration::from_millis(120);
 
 /// `faces` is the unfolded cubemap, if it has been drawn.
 pub(super) fn show(ui: &Ui, viewer: &mut Viewer, drawn: &Drawn, faces: Option<TextureId>) {
@@ -59,7 +58,7 @@ pub(super) fn show(ui: &Ui, viewer: &mut Viewer, drawn: &Drawn, faces: Option<Te
         let promise = if replaces { "Drop to open" } else { "Drop to add to the scene" };
         card("drop", area, Align2::CENTER_CENTER, true).show(ui, |ui| drop(ui.label(promise)));
     }
-    loading(ui, viewer);
+    progress::show(ui, viewer, drawn, free);
     if viewer.shows_help {
         let whole = ui.content_rect();
         card("help", whole, Align2::CENTER_CENTER, true)
@@ -94,32 +93,6 @@ fn welcome(ui: &mut Ui, actions: &mut Vec<Action>) {
     });
     actions.extend(panel::demo_buttons(ui));
     ui.add_space(4.0);
-}
-
-fn loading(context: &Context, viewer: &mut Viewer) {
-    let Some((caption, elapsed, share)) = viewer.files.loader.status() else { return };
-    context.request_repaint_after(LOADING_PATIENCE);
-    let mut is_cancelled = false;
-    if elapsed >= LOADING_PATIENCE {
-        Card { name: "loading", within: viewer.area, anchor: Align2::CENTER_CENTER, is_solid: true }.show(
-            context,
-            |ui| {
-                ui.set_width(Card::room(viewer.area).x.min(280.0));
-                egui::Sides::new().shrink_left().truncate().show(
-                    ui,
-                    |ui| ui.label(caption),
-                    |ui| is_cancelled = icons::button(ui, icons::Icon::Close, "Stop loading").clicked(),
-                );
-                // Generated data has no size to go by.
-                let share = share.unwrap_or(1.0 - 0.5f32.powf(elapsed.as_secs_f32()));
-                ui.add(ProgressBar::new(share).desired_height(5.0).fill(ACCENT));
-                ui.add_space(3.0);
-            },
-        );
-    }
-    if is_cancelled {
-        viewer.files.loader.cancel();
-    }
 }
 
 fn message(context: &Context, viewer: &mut Viewer, drawn: &Drawn, within: Rect) {

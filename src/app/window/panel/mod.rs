@@ -91,6 +91,11 @@ impl Form<'_> {
     fn act_if(&mut self, is_asked: bool, action: Action) {
         self.actions.extend(is_asked.then_some(action));
     }
+
+    /// A length that is about a pixel in the picture.
+    fn pace(&self) -> f64 {
+        self.pose.distance() / 1000.0
+    }
 }
 
 /// The part of the window that the panel leaves. It starts on a whole pixel.
@@ -102,7 +107,7 @@ pub(super) fn picture_area(window: Rect, wants_panel: bool, pixels_per_point: f3
 
 /// Returns what its buttons ask for, and whether its controls could do what was asked of them.
 pub(super) fn show(ui: &mut Ui, viewer: &mut Viewer, drawn: &Drawn, pose: Pose) -> (Vec<Action>, Result<()>) {
-    let size = viewer.picture_size(ui.pixels_per_point());
+    let size = viewer.picture_size();
     let can_go = [Direction::Undo, Direction::Redo].map(|direction| viewer.history.peek(direction).is_some());
     let Viewer { scene, assets, panel, is_paused, .. } = viewer;
     let mut form = Form { scene, assets, drawn, pose, size, actions: Vec::new() };

@@ -131,10 +131,3 @@ impl Placement<'_> {
         });
     }
 }
-
-impl Form<'_> {
-    /// A length that is about a pixel in the picture.
-    pub fn pace(&self) -> f64 {
-        self.pose.distance() / 1000.0
-    }
-}

@@ -9,6 +9,7 @@ use crate::data::{Histogram, TransferFunction};
 pub(super) const HEIGHT: f32 = 178.0;
 /// Keeps a handle at the edge inside the frame.
 const PADDING: f32 = 8.0;
+const COLUMNS: u32 = 35;
 
 /// From data values and opacities to the screen, and back.
 #[derive(Clone, Copy)]
@@ -50,7 +51,7 @@ impl Plot {
         self.histogram(&inside, histogram);
 
         let (mut fill, mut bar, mut line) = (Mesh::default(), Mesh::default(), Vec::new());
-        for x in (0..=self.graph.width() as u32).map(|column| self.graph.left() + column as f32) {
+        for x in self.columns(function) {
             let sample = function.sample(self.value(x));
             let (color, top) = (color32(sample.truncate()), self.point(0.0, sample.w).y);
             extend_band(&mut fill, x, [top, self.graph.bottom()], color.gamma_multiply(0.5));
@@ -61,12 +62,23 @@ impl Plot {
         inside.line(line, Stroke::new(1.4, TEXT));
     }
 
+    /// Every few points across, and on both sides of each corner. Slivers are slow to paint on a software driver.
+    fn columns(&self, function: &TransferFunction) -> Vec<f32> {
+        let values = function.colors.iter().map(|point| point.0).chain(function.opacities.iter().map(|point| point.0));
+        let corners = values.flat_map(|value| [-0.25, 0.25].map(|side| self.x(value) + side));
+        let even = (0..=COLUMNS).map(|column| self.graph.left() + self.graph.width() * column as f32 / COLUMNS as f32);
+        let mut all: Vec<_> = corners.filter(|&x| self.graph.x_range().contains(x)).chain(even).collect();
+        all.sort_by(f32::total_cmp);
+        all.dedup_by(|next, last| *next - *last < 0.2);
+        all
+    }
+
     /// Counts go by their logarithm, since air outnumbers everything else.
     fn histogram(&self, painter: &Painter, Histogram { range: [low, high], counts }: &Histogram) {
         let most = (counts.iter().copied().max().unwrap_or(0) as f32).ln_1p().max(1.0);
         let edge = |bin: usize| self.x(low + (high - low) * bin as f32 / counts.len() as f32);
         let mut bars = Mesh::default();
-        for (bin, &count) in counts.iter().enumerate() {
+        for (bin, &count) in counts.iter().enumerate().filter(|bin| *bin.1 > 0) {
             let top = self.graph.bottom() - (count as f32).ln_1p() / most * self.graph.height();
             bars.add_colored_rect(Rect::from_x_y_ranges(edge(bin)..=edge(bin + 1), top..=self.graph.bottom()), HOVERED);
         }

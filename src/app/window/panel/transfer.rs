@@ -37,7 +37,8 @@ pub(super) struct Editor {
 }
 
 impl Editor {
-    pub fn show(&mut self, ui: &mut Ui, object: &mut VolumeObject, assets: &Assets) -> Result<()> {
+    /// Returns the function, if it has been changed.
+    pub fn show(&mut self, ui: &mut Ui, object: &VolumeObject, assets: &Assets) -> Result<Option<TransferFunction>> {
         let (volume, drawn) = (assets.volume(object)?, assets.transfer(object)?);
         if self.histogram.take_if(|known| !known.0.ptr_eq(&Arc::downgrade(volume))).is_some() {
             self.selected = None;
@@ -69,7 +70,7 @@ impl Editor {
         self.histogram = Some((Arc::downgrade(volume), histogram));
         let is_changed = function != before;
         self.thinned = Some((drawn.clone(), before));
-        if is_changed { curve::adopt(object, function) } else { Ok(()) }
+        Ok(is_changed.then_some(function))
     }
 
     /// A click adds a point, and a drag moves the window.

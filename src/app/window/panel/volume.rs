@@ -7,6 +7,7 @@ use super::controls::{choice, log_slider, note, row, section, short, slider, swi
 use super::objects::Placement;
 use super::transfer::Editor;
 use crate::Result;
+use crate::app::window::curve;
 use crate::app::window::files::{Purpose, name_of};
 use crate::app::window::keys::Action;
 use crate::data::TransferFunction;
@@ -15,12 +16,15 @@ use crate::scene::{Mode, VolumeObject};
 pub(super) fn show(ui: &mut Ui, form: &mut Form, index: usize, editor: &mut Editor) -> Result<()> {
     let (pace, has_mirror, assets) = (form.pace(), form.scene.mirror.is_some(), form.assets);
     let Form { scene, actions, .. } = form;
+    let drawn = scene.inked().volumes[index].clone();
     let object = &mut scene.volumes[index];
     let volume = assets.volume(object)?;
     let look = section(ui, "Transfer function", true, |ui| {
         choice(ui, "Mode", &mut object.mode);
-        actions.extend(preset(ui, object));
-        editor.show(ui, object, assets)?;
+        actions.extend(preset(ui, &drawn, object));
+        if let Some(function) = editor.show(ui, &drawn, assets)? {
+            curve::adopt(object, function)?;
+        }
         if object.mode == Mode::Iso {
             let function = assets.transfer(object)?;
             let mut iso = object.iso.unwrap_or_else(|| function.surface_value(volume.range()));
@@ -47,9 +51,10 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form, index: usize, editor: &mut Edit
     look.unwrap_or(Ok(()))
 }
 
-fn preset(ui: &mut Ui, object: &mut VolumeObject) -> Option<Action> {
-    let preset = object.preset().filter(|_| object.points.is_none());
-    let from_file = object.transfer.as_deref().filter(|_| object.points.is_none()).map(name_of);
+/// `drawn` is `object` with its defaults settled.
+fn preset(ui: &mut Ui, drawn: &VolumeObject, object: &mut VolumeObject) -> Option<Action> {
+    let preset = drawn.preset().filter(|_| drawn.points.is_none());
+    let from_file = drawn.transfer.as_deref().filter(|_| drawn.points.is_none()).map(name_of);
     let current = preset.map(String::from).or(from_file).unwrap_or_else(|| "edited".into());
     let mut action = None;
     row(ui, "Preset", |ui| {

@@ -25,6 +25,10 @@ impl User {
         std::mem::take(&mut self.harness.state_mut().viewer.requests) == [Request::Quit]
     }
 
+    fn await_figure(&mut self) {
+        self.wait_until("the figure is done", |user| user.viewer().files.figure.is_none());
+    }
+
     fn is_asking(&self) -> bool {
         self.viewer().files.is_asking()
     }
@@ -192,21 +196,75 @@ fn saving_keeps_comments_changes_that_did_not_load_and_data() {
 
 #[test]
 fn a_figure_gets_a_free_name_and_replaces_a_file_only_on_request() {
-    let mut user = User::with(MESH);
+    let mut user = User::with(&format!("picture.size = [8, 6]\n{MESH}"));
+    let size = |user: &User, name: &str| image::image_dimensions(user.path(name)).ok();
     user.write("figure.png", "precious");
     user.click("Save figure…");
     user.press(Key::Enter);
+    user.await_figure();
     user.control(Key::E);
     user.answer("figure");
     user.press(Key::Enter);
-    assert_eq!(user.viewer().requests, [Request::SaveFigure(user.path("figure-2.png"))]);
+    assert_eq!((size(&user, "figure-2.png"), user.read("figure.png")), (Some((8, 6)), "precious".into()));
     user.click("Replace it");
-    assert_eq!(user.viewer().requests[1], Request::SaveFigure(user.path("figure.png")));
+    user.await_figure();
+    assert_eq!(size(&user, "figure.png"), Some((8, 6)));
 
     user.press(Key::S);
     user.control(Key::E);
     user.press(Key::Enter);
-    assert_eq!(user.viewer().requests[2], Request::SaveFigure(user.path("figure.svg")), "lines are offered as paths");
+    user.await_figure();
+    assert!(user.read("figure.svg").contains("<path"), "lines are offered as paths");
+}
+
+#[test]
+fn the_window_goes_on_while_a_figure_is_drawn_and_can_stop_it() {
+    let mut user = User::with("picture = { size = [32768, 32768], antialias = false }");
+    user.control(Key::E);
+    user.press(Key::Enter);
+    user.control(Key::E);
+    assert!(user.shows("Still drawing figure.png") && !user.is_asking());
+    user.wait_until("its progress shows", |user| user.shows("Stop drawing"));
+    user.settle();
+    user.click("Stop drawing");
+    user.await_figure();
+    assert_eq!((std::fs::read_dir(user.path("")).unwrap().count(), user.error()), (3, None));
+}
+
+#[test]
+fn a_preset_goes_to_the_scan_that_it_is_dropped_with_or_to_none() {
+    let mut user = User::with(SCAN);
+    user.write("second.nrrd", &scan());
+    user.write("red.json", r#"{"RGBPoints": [0, 1, 0, 0]}"#);
+    let transfers =
+        |user: &User| Vec::from_iter(user.scene().volumes.iter().map(|scan| scan.transfer.clone().unwrap()));
+    user.drop_files(&["red.json", "gone.nrrd"]);
+    assert_eq!((transfers(&user), user.error().is_some()), (vec!["ct-bone".into()], true));
+    user.drop_files(&["red.json", "second.nrrd"]);
+    assert_eq!(transfers(&user), ["ct-bone".into(), user.path("red.json")]);
+}
+
+#[test]
+fn a_scene_recovers_when_a_file_that_it_names_appears() {
+    let mut user = User::with(MESH);
+    user.write("scene.toml", &format!("{MESH}{}", MESH.replace("part", "made/later")));
+    user.wait_until("the fault shows", |user| user.error().is_some());
+    user.click("Dismiss");
+    std::fs::create_dir(user.path("made")).unwrap();
+    user.write("made/later.obj", TRIANGLE);
+    user.wait_until("both meshes show", |user| user.scene().meshes.len() == 2 && user.error().is_none());
+}
+
+#[test]
+fn a_scene_that_failed_to_open_is_tried_again_only_while_its_error_shows() {
+    let mut user = User::with(SCAN);
+    user.write("other.toml", &MESH.replace("part", "later"));
+    user.drop_files(&["other.toml"]);
+    user.click("Dismiss");
+    assert!(!user.viewer().all_files().contains(&user.path("later.obj")));
+    user.drop_files(&["other.toml"]);
+    user.write("later.obj", TRIANGLE);
+    user.wait_until("it has opened", |user| user.viewer().title() == "other.toml - lampyr");
 }
 
 #[test]
@@ -218,7 +276,7 @@ fn copying_puts_the_command_on_the_clipboard() {
     let [egui::OutputCommand::CopyText(line)] = &user.harness.output().platform_output.commands[..] else {
         panic!("nothing was copied");
     };
-    let options = ["--set", "mesh.0.style=lines", "--size", "960x1400", "-o", "figure.png"];
+    let options = ["--set", "mesh.0.style=lines", "--size", "960x1400", "--no-clobber", "-o", "figure.png"];
     assert_eq!(
         shlex::split(line).unwrap(),
         [&["lampyr", user.path("part.obj").to_str().unwrap()][..], &options].concat()

@@ -1,4 +1,4 @@
-//! The viewer as a user meets it, with no window and no GPU: its widgets are found by their names.
+//! The viewer as a user meets it, with no window, and no GPU but for figures: its widgets are found by their names.
 
 mod files;
 mod panel;

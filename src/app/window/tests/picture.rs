@@ -92,6 +92,9 @@ fn the_scene_counts_as_moving_only_while_a_hand_changes_it() {
     assert!(is_moving(&user));
     user.wait(0.3);
     assert!(!is_moving(&user));
+    user.harness.set_size(vec2(900.0, 700.0));
+    user.settle();
+    assert!(is_moving(&user), "a window that is being resized");
 }
 
 #[test]

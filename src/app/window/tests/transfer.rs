@@ -108,3 +108,15 @@ fn an_edited_function_is_saved_for_paraview_and_reopens_the_same() {
     user.drop_files(&["mine.json"]);
     assert_eq!((user.function(), user.scene().volumes[0].transfer.clone()), (edited, Some(user.path("mine.json"))));
 }
+
+#[test]
+fn a_maximum_is_edited_in_the_colour_that_its_background_gives_it() {
+    let mut user = User::with("[[volume]]\npath = 'scan.nrrd'");
+    for (background, color) in [("Background: White", Vec3::ZERO), ("Background: Dark", Vec3::ONE)] {
+        ["Mode: MIP", "View", background, "Objects"].into_iter().for_each(|name| user.click(name));
+        assert_eq!(user.scene().volumes[0].transfer, None);
+        user.enter("Window level", "300");
+        assert_eq!(user.function().colors[0].1, color);
+        user.control(Key::Z);
+    }
+}
