@@ -15,7 +15,7 @@ pub use documents::{read_scene, scene_of};
 use extent::Sphere;
 pub(crate) use generate::mirror_frame;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scan::LoadedVolume;
 
 use crate::data::{Model, Sky, TransferFunction, Volume};
@@ -58,9 +58,10 @@ impl Assets {
         let with_files = scene.volumes.iter().filter(|object| object.preset().is_none());
         let transfers = with_files.filter_map(|object| object.transfer.as_deref());
         let skies = scene.sky.iter().map(|sky| &*sky.path).filter(|path| !self.skies.contains_key(*path));
-        let mut needs = Vec::new();
-        for need in (models.map(Need::Model))
-            .chain(volumes.map(|object| Need::Volume(&object.path, options_of(object))))
+        // Only meshes come in thousands.
+        let mut seen = FxHashSet::default();
+        let mut needs: Vec<_> = models.filter(|&path| seen.insert(path)).map(Need::Model).collect();
+        for need in (volumes.map(|object| Need::Volume(&object.path, options_of(object))))
             .chain(transfers.filter(|path| !self.transfers.contains_key(*path)).map(Need::Transfer))
             .chain(skies.map(Need::Sky))
         {

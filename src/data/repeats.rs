@@ -1,41 +1,87 @@
 //! Finds the items of a long list that are equal.
 
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rayon::prelude::*;
+
+/// The items that one parallel task deals out.
+const BATCH: usize = 1 << 16;
+/// A bucket's table fits in the cache, unless there would be more buckets than this.
+const ITEMS_PER_BUCKET: usize = 1 << 14;
+const MOST_BUCKETS: usize = 1 << 10;
+
+/// An item's index, and the low half of its hash.
+#[derive(Clone, Copy, PartialEq)]
+struct Entry {
+    hash: u32,
+    index: u32,
+}
+
+const VACANT: Entry = Entry { hash: 0, index: u32::MAX };
+
 /// For each item, the index of the first that equals it. Equal items must have the same well-spread `hash`.
 ///
-/// Cache misses are the whole cost. So a sieve of a few bits for each item first clears most of those that are alone,
-/// and the rest meet in a table of bare indices, a quarter the size of a hash map.
-pub(crate) fn first_equal<T: PartialEq>(items: &[T], hash: impl Fn(&T) -> u64) -> Vec<u32> {
-    const ITEMS_PER_WORD: usize = 4;
-    const VACANT: u32 = u32::MAX;
-    let words = items.len() / ITEMS_PER_WORD + 1;
-    let place = |item| {
-        let hash = hash(item);
-        ((((hash >> 32) * words as u64) >> 32) as usize, 1u32 << (hash >> 27 & 31))
-    };
-    let mut sieve = vec![[0u32; 2]; words];
-    for (word, bit) in items.iter().map(place) {
-        let [once, again] = &mut sieve[word];
-        *again |= *once & bit;
-        *once |= bit;
-    }
-    let (mut suspects, mut count) = (vec![0; items.len()], 0);
-    for (index, (word, bit)) in items.iter().map(place).enumerate() {
-        suspects[count] = index as u32;
-        count += usize::from(sieve[word][1] & bit != 0);
+/// One large hash map would miss the cache at every item. So the items are dealt into buckets by their hashes, and
+/// each bucket is searched by itself, in parallel.
+pub(crate) fn first_equal<T: Sync>(
+    items: &[T],
+    hash: impl Fn(&T) -> u64 + Sync,
+    are_equal: impl Fn(&T, &T) -> bool + Sync,
+) -> Vec<u32> {
+    let buckets = items.len().div_ceil(ITEMS_PER_BUCKET).min(MOST_BUCKETS);
+    let deal = |(batch, items): (usize, &[T])| Dealt::of(items.iter().map(&hash).collect(), batch * BATCH, buckets);
+    let batches: Vec<_> = items.par_chunks(BATCH).enumerate().map(deal).collect();
+    let firsts: Vec<_> = (0..items.len() as u32).into_par_iter().with_min_len(BATCH).map(AtomicU32::new).collect();
+    (0..buckets).into_par_iter().for_each_init(Vec::new, |slots, bucket| {
+        let runs = || batches.iter().map(|batch| batch.bucket(bucket));
+        slots.clear();
+        slots.resize((3 * runs().map(<[Entry]>::len).sum::<usize>()).next_power_of_two(), VACANT);
+        let mask = slots.len() - 1;
+        for &entry in runs().flatten() {
+            let is_equal = |other: Entry| {
+                other.hash == entry.hash && are_equal(&items[other.index as usize], &items[entry.index as usize])
+            };
+            let mut slot = entry.hash as usize & mask;
+            while slots[slot] != VACANT && !is_equal(slots[slot]) {
+                slot = (slot + 1) & mask;
+            }
+            match slots[slot] {
+                VACANT => slots[slot] = entry,
+                first => firsts[entry.index as usize].store(first.index, Relaxed),
+            }
+        }
+    });
+    firsts.into_iter().map(AtomicU32::into_inner).collect()
+}
+
+/// A batch of items by bucket, and in their own order within each.
+struct Dealt {
+    entries: Vec<Entry>,
+    /// Where each bucket begins, and where the last one ends.
+    starts: Vec<u32>,
+}
+
+impl Dealt {
+    /// `first` is the index of the first item.
+    fn of(hashes: Vec<u64>, first: usize, buckets: usize) -> Self {
+        let bucket_of = |hash: u64| (((hash >> 32) * buckets as u64) >> 32) as usize;
+        let mut starts = vec![0; buckets + 1];
+        hashes.iter().for_each(|&hash| starts[bucket_of(hash)] += 1);
+        (1..=buckets).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
+        // Filling each bucket from its end leaves `starts` at their beginnings.
+        let mut entries = vec![VACANT; hashes.len()];
+        for (index, &hash) in hashes.iter().enumerate().rev() {
+            let start = &mut starts[bucket_of(hash)];
+            *start -= 1;
+            entries[*start as usize] = Entry { hash: hash as u32, index: (first + index) as u32 };
+        }
+        Self { entries, starts }
     }
 
-    let mut firsts: Vec<_> = (0..items.len() as u32).collect();
-    let mut slots = vec![VACANT; (2 * count).next_power_of_two()];
-    for &index in &suspects[..count] {
-        let item = &items[index as usize];
-        let mut slot = hash(item) as usize & (slots.len() - 1);
-        while slots[slot] != VACANT && items[slots[slot] as usize] != *item {
-            slot = (slot + 1) & (slots.len() - 1);
-        }
-        slots[slot] = slots[slot].min(index);
-        firsts[index as usize] = slots[slot];
+    fn bucket(&self, bucket: usize) -> &[Entry] {
+        &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
     }
-    firsts
 }
 
 /// Spreads regular numbers evenly over all 64 bits.
@@ -54,7 +100,13 @@ mod tests {
         let items: Vec<u64> = (0..900).map(|index| if index % 3 == 0 { index % 70 } else { 100 + index }).collect();
         let first = |item| items.iter().position(|other| other == item).unwrap() as u32;
         let expected: Vec<_> = items.iter().map(first).collect();
-        assert_eq!(first_equal(&items, |&item| scramble(item)), expected);
-        assert_eq!(first_equal(&items, |&item| scramble(item % 5)), expected);
+        assert_eq!(first_equal(&items, |&item| scramble(item), u64::eq), expected);
+        assert_eq!(first_equal(&items, |&item| scramble(item % 5), u64::eq), expected);
+    }
+
+    #[test]
+    fn equals_are_found_across_batches_and_buckets() {
+        let items: Vec<u32> = (0..3 * BATCH as u32).map(|index| index % 70_001).collect();
+        assert!(first_equal(&items, |&item| scramble(item.into()), u32::eq) == items);
     }
 }

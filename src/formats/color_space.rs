@@ -2,13 +2,10 @@
 
 use std::f32::consts::{FRAC_PI_3, PI, TAU};
 
-use csscolorparser::Color;
-use glam::{Mat3, Vec3};
-
-const XYZ_FROM_LINEAR: Mat3 =
-    Mat3::from_cols_array(&[0.4124, 0.2126, 0.0193, 0.3576, 0.7152, 0.1192, 0.1805, 0.0722, 0.9505]);
-/// D65.
-const WHITE: Vec3 = Vec3::new(0.9505, 1.0, 1.089);
+use glam::Vec3;
+use palette::convert::FromColorUnclamped;
+use palette::encoding::{self, FromLinear};
+use palette::{Hsv, Lab, Srgb};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ColorSpace {
@@ -38,35 +35,32 @@ impl ColorSpace {
     }
 }
 
-/// The display value of an amount of light.
-pub(super) fn srgb_from_linear(light: f32) -> f32 {
-    if light > 0.003_130_8 { 1.055 * light.powf(1.0 / 2.4) - 0.055 } else { 12.92 * light }
-}
-
-fn linear_from_srgb(value: f32) -> f32 {
-    if value > 0.04045 { ((value + 0.055) / 1.055).powf(2.4) } else { value / 12.92 }
+/// The display value of an amount of light, as a fraction or as a byte.
+pub(super) fn srgb_from_linear<T>(light: f32) -> T
+where
+    encoding::Srgb: FromLinear<f32, T>,
+{
+    encoding::Srgb::from_linear(light)
 }
 
 fn blend_hsv(from: Vec3, to: Vec3, t: f32, wrap: bool) -> Vec3 {
-    let [from, mut to] = [from, to].map(|rgb| Vec3::from_slice(&Color::new(rgb.x, rgb.y, rgb.z, 1.0).to_hsva()));
+    let [from, mut to] = [from, to].map(|rgb| {
+        let hsv: Hsv = Hsv::from_color_unclamped(Srgb::new(rgb.x, rgb.y, rgb.z));
+        Vec3::new(hsv.hue.into_positive_degrees(), hsv.saturation, hsv.value)
+    });
     if wrap && (to.x - from.x).abs() > 180.0 {
         to.x -= 360f32.copysign(to.x - from.x);
     }
     let hsv = from.lerp(to, t);
-    Vec3::from_slice(&Color::from_hsva(hsv.x.rem_euclid(360.0), hsv.y, hsv.z, 1.0).to_array())
+    Srgb::from_color_unclamped(Hsv::new_srgb(hsv.x, hsv.y, hsv.z)).into_components().into()
 }
 
 fn lab_from_rgb(rgb: Vec3) -> Vec3 {
-    let compress = |v: f32| if v > 0.008_856 { v.cbrt() } else { 7.787 * v + 16.0 / 116.0 };
-    let Vec3 { x, y, z } = (XYZ_FROM_LINEAR * rgb.map(linear_from_srgb) / WHITE).map(compress);
-    Vec3::new(116.0 * y - 16.0, 500.0 * (x - y), 200.0 * (y - z))
+    Lab::from_color_unclamped(Srgb::new(rgb.x, rgb.y, rgb.z)).into_components().into()
 }
 
 fn rgb_from_lab(lab: Vec3) -> Vec3 {
-    let expand = |v: f32| if v.powi(3) > 0.008_856 { v.powi(3) } else { (v - 16.0 / 116.0) / 7.787 };
-    let y = (lab.x + 16.0) / 116.0;
-    let xyz = Vec3::new(y + lab.y / 500.0, y, y - lab.z / 200.0).map(expand) * WHITE;
-    let rgb = (XYZ_FROM_LINEAR.inverse() * xyz).map(srgb_from_linear);
+    let rgb = Vec3::from(Srgb::from_color_unclamped(Lab::new(lab.x, lab.y, lab.z)).into_components());
     // Scaling a colour that is too bright keeps its hue.
     rgb / rgb.max_element().max(1.0)
 }

@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::panic::resume_unwind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::thread;
 
 use super::{Parsed, Progress};
 use crate::{Error, Result};
 
 pub(super) const EMPTY: &str = "the file is empty";
+pub(super) const UNPACK: &str = "unzip it, and open what it holds";
 
 /// The largest file that is read whole: a mesh, a picture, or voxels as text.
-const MAX_MESH_BYTES: u64 = 8 << 30;
+pub(super) const MAX_MESH_BYTES: u64 = 8 << 30;
 /// The largest scene, camera, light, material library or transfer function.
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
@@ -85,27 +86,17 @@ pub(super) fn open(path: &Path) -> Parsed<File> {
     File::open(path).map_err(describe)
 }
 
-/// The file that the one at `from` calls `name`. A name from another computer may have its backslashes, its folders and
-/// any case; where it leads nowhere, a file of the same last name beside `from` serves.
-pub(super) fn beside(from: &Path, name: &str) -> PathBuf {
-    let folder = from.parent().unwrap_or(Path::new(""));
-    let named = folder.join(name.trim_matches('"').replace('\\', "/"));
-    let search = |folder: &Path| {
-        let entries = Path::new(".").join(folder).read_dir().ok()?.flatten();
-        entries
-            .map(|entry| folder.join(entry.file_name()))
-            .filter(|path| lowercase_name(path) == lowercase_name(&named))
-            .min()
-    };
-    if named.exists() { named } else { named.parent().and_then(search).or_else(|| search(folder)).unwrap_or(named) }
-}
-
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
 pub(super) fn lowercase_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub(super) fn is_archive(path: &Path) -> bool {
+    let name = lowercase_name(path);
+    [".zip", ".7z", ".rar", ".tar", ".tgz", ".gz", ".bz2", ".xz"].iter().any(|ending| name.ends_with(ending))
 }
 
 pub(super) fn describe(error: io::Error) -> String {

@@ -47,8 +47,7 @@ impl Geometry {
         if vertex_count == 0 {
             return Err("the file has no vertices".into());
         }
-        let origin = local_origin(Bounds::around(self.positions.iter().copied()));
-        let positions: Vec<_> = self.positions.into_par_iter().map(|position| (position - origin).as_vec3()).collect();
+        let (positions, origin) = recentred(self.positions);
         let mut triangles = self.faces.triangulate(&positions);
         let mut groups = vec![(0..triangles.len(), Paint::default())];
         for (faces, paint) in self.painted {
@@ -74,11 +73,16 @@ impl Geometry {
     }
 }
 
-/// The centre of a mesh that lies so far out that `f32` would lose its detail; otherwise zero.
-pub(super) fn local_origin(bounds: Bounds) -> DVec3 {
+/// The positions from an origin, and that origin: their centre, if they lie so far out that `f32` would lose their
+/// detail, and otherwise zero.
+pub(super) fn recentred(positions: Vec<DVec3>) -> (Vec<Vec3>, DVec3) {
     const FAR_IN_SIZES: f64 = 10.0;
+    const BATCH: usize = 1 << 15;
+    let boxes = positions.par_chunks(BATCH).map(|batch| Bounds::around(batch.iter().copied()));
+    let bounds = boxes.reduce(|| Bounds::EMPTY, Bounds::union);
     let is_far = bounds.center().abs().max_element() > FAR_IN_SIZES * bounds.size().max_element();
-    if is_far { bounds.center() } else { DVec3::ZERO }
+    let origin = if is_far { bounds.center() } else { DVec3::ZERO };
+    (positions.into_par_iter().with_min_len(BATCH).map(|position| (position - origin).as_vec3()).collect(), origin)
 }
 
 /// The space that a header names, in the way of 3D Slicer.

@@ -15,10 +15,12 @@ mod gltf;
 mod grid;
 mod light;
 mod metaimage;
+mod neighbours;
 mod nifti;
 mod nrrd;
 mod numbers;
 mod obj;
+mod panorama;
 mod paraview;
 mod picture;
 mod placement;
@@ -116,7 +118,10 @@ impl Reader {
         let refuse = |cause: &dyn Display| Error::file(path, format!("{cause}; {}", what_opens()));
         let is_folder = path.metadata().map_err(|error| refuse(&file::describe(error)))?.is_dir();
         let name = file::lowercase_name(path);
-        let known = READERS.iter().find(|(endings, _)| endings.iter().any(|ending| name.ends_with(ending)));
+        let known = READERS.iter().find(|(endings, reader)| {
+            let name = if reader.kind() == Kind::Mesh { name.trim_end_matches(".gz") } else { &name };
+            endings.iter().any(|ending| name.ends_with(ending))
+        });
         // Some scanners call their DICOM files `.img`.
         #[cfg(feature = "dicom")]
         if is_folder || (known.is_none() || name.ends_with(".img")) && dicom::is_dicom(path) {
@@ -125,7 +130,7 @@ impl Reader {
         match known {
             _ if is_folder => Err(refuse(&"this is a folder, and this build has no DICOM")),
             Some(&(_, reader)) => Ok(reader),
-            None if name.ends_with(".zip") => Err(refuse(&"this is an archive: unpack it, and open what it holds")),
+            None if file::is_archive(path) => Err(Error::file(path, format!("this is an archive; {}", file::UNPACK))),
             None => Err(refuse(&"this kind of file is not known")),
         }
     }
@@ -163,7 +168,7 @@ pub(crate) fn is_dicom_slice(path: &Path) -> bool {
     path.is_file() && matches!(Reader::of(path), Ok(Reader::Volume(_, ["--series"])))
 }
 
-/// Reads a BYU, OBJ, PLY, STL or glTF file.
+/// Reads a BYU, OBJ, PLY, STL or glTF file, which may be gzipped.
 pub fn read_model(path: &Path, notes: &mut Notes) -> Result<Model> {
     read_model_with_progress(path, notes, &Progress::default())
 }
@@ -176,7 +181,7 @@ pub(crate) fn read_model_with_progress(path: &Path, notes: &mut Notes, progress:
         // Parsing and shading count for as much again as reading.
         let length = file::length(path)?;
         progress.expect(2 * length);
-        parse(&file::read_watched(path, progress)?, path, remarks).inspect(|_| progress.advance(length))
+        parse(&stream::read_whole(path, progress)?, path, remarks).inspect(|_| progress.advance(length))
     })
 }
 
@@ -231,6 +236,9 @@ mod tests {
         assert_fails(kind_of(Path::new("absent.ply")), "absent.ply: there is no such file; lampyr opens meshes (.byu");
         assert_fails(kind_of(&Saved::new("a.doc", "").path), "a.doc: this kind of file is not known; lampyr opens");
         assert_fails(read_model(&Saved::new("a.obj", "").path, &mut Notes::new()), "a.obj: the file is empty");
+        for name in ["scan.ZIP", "scan.tar.gz", "scan.nrrd.gz"] {
+            assert_fails(kind_of(&Saved::new(name, "").path), "this is an archive; unzip it, and open what it holds");
+        }
     }
 
     #[test]

@@ -1,11 +1,16 @@
 //! Pictures, for skies and textures.
 
+use std::hash::Hash;
 use std::io::Cursor;
 use std::path::Path;
+use std::sync::Arc;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Parsed, file};
+use super::{Parsed, Remarks, file};
+use crate::data::Texture;
 
 /// The longest edge of a texture, in pixels.
 const MAX_TEXTURE_EDGE: u32 = 16384;
@@ -39,7 +44,21 @@ pub(super) fn read_texture(path: &Path) -> Parsed<RgbaImage> {
     read(path, check_texture).map(DynamicImage::into_rgba8).map_err(|cause| format!("{}: {cause}", path.display()))
 }
 
-/// The remark for a texture that cannot be had.
-pub(super) fn missing_texture(cause: &str) -> String {
-    format!("has a texture that cannot be read ({cause}); a plain colour takes its place.")
+/// Reads a texture for each different key, in parallel. One that cannot be had is left out, with a remark.
+pub(super) fn textures<K: Copy + Eq + Hash + Sync>(
+    keys: impl Iterator<Item = K>,
+    read: impl Fn(K) -> Parsed<Texture> + Sync,
+    remarks: &mut Remarks,
+) -> FxHashMap<K, Arc<Texture>> {
+    let (mut seen, mut textures) = (FxHashSet::default(), FxHashMap::default());
+    let keys: Vec<_> = keys.filter(|&key| seen.insert(key)).collect();
+    for (&key, texture) in keys.iter().zip(keys.par_iter().map(|&key| read(key)).collect::<Vec<_>>()) {
+        match texture {
+            Ok(texture) => _ = textures.insert(key, Arc::new(texture)),
+            Err(cause) => {
+                remarks.push(format!("has a texture that cannot be read ({cause}); a plain colour takes its place."));
+            }
+        }
+    }
+    textures
 }

@@ -1,7 +1,8 @@
 //! Faces with any number of corners, and their triangles.
 
 use earcut::Earcut;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
 /// Faces as indices. Polygons wait here until all the positions are known.
 #[derive(Default)]
@@ -36,7 +37,11 @@ impl Faces {
     }
 
     pub fn append(&mut self, other: Self) {
-        self.triangles.extend(other.triangles);
+        if self.triangles.capacity() == 0 {
+            self.triangles = other.triangles;
+        } else {
+            self.triangles.extend(other.triangles);
+        }
         self.polygon_corners.extend(other.polygon_corners);
         self.polygon_sizes.extend(other.polygon_sizes);
     }
@@ -48,44 +53,83 @@ impl Faces {
 
     /// Cuts each polygon in its own plane, keeping its winding.
     pub fn triangulate(self, positions: &[Vec3]) -> Vec<[u32; 3]> {
-        let mut triangles = self.triangles;
-        triangles.reserve(self.polygon_corners.len() - 2 * self.polygon_sizes.len());
-        let mut earcut = Earcut::new();
-        let (mut points, mut flat, mut ears) = (Vec::new(), Vec::new(), Vec::<u32>::new());
+        const BATCH: usize = 1 << 13;
         let mut rest = &self.polygon_corners[..];
-        for size in self.polygon_sizes {
-            let corners;
-            (corners, rest) = rest.split_at(size);
-            let offset =
-                |corner: u32| positions[corner as usize].as_dvec3() - positions[corners[0] as usize].as_dvec3();
-            let fan = || corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]);
-            let fan_normals = || fan().map(|[_, b, c]| offset(b).cross(offset(c)));
-            let normal: glam::DVec3 = fan_normals().sum();
-
-            // A fan covers the polygon exactly when none of its triangles faces the other way.
-            ears.clear();
-            if fan_normals().any(|own| own.dot(normal) <= 0.0) {
-                points.clear();
-                points.extend(corners.iter().map(|&corner| offset(corner).to_array()));
-                if earcut::utils3d::project3d_to_2d(&points, size, &mut flat) {
-                    earcut.earcut(flat.iter().copied(), &[], &mut ears);
-                }
+        let with_corners = |sizes: &[usize]| rest.split_off(..sizes.iter().sum()).unwrap_or_default();
+        let batches: Vec<_> = self.polygon_sizes.chunks(BATCH).map(with_corners).collect();
+        let cut_batch = |(sizes, mut rest): (&[usize], &[u32])| {
+            let mut triangles = Vec::with_capacity(rest.len() - 2 * sizes.len());
+            let mut earcut = Earcut::new();
+            for corners in sizes.iter().filter_map(|&size| rest.split_off(..size)) {
+                Polygon { corners, positions }.cut(&mut earcut, &mut triangles);
             }
-            // A quad cut the long way round has a sliver, which can stand at any angle to the surface.
-            if let (&[a, b, c, d], true) = (corners, ears.is_empty())
-                && 1.5 * offset(b).distance(offset(d)) < offset(c).length()
-                && [(a, b, d), (b, c, d)]
-                    .iter()
-                    .all(|&(p, q, r)| (offset(q) - offset(p)).cross(offset(r) - offset(p)).dot(normal) > 0.0)
-            {
-                ears.extend([0, 1, 3, 1, 2, 3]);
-            }
-            if ears.is_empty() {
-                triangles.extend(fan());
-            }
-            triangles.extend(ears.as_chunks::<3>().0.iter().map(|ear| ear.map(|index| corners[index as usize])));
-        }
+            triangles
+        };
+        let pieces: Vec<_> = self.polygon_sizes.par_chunks(BATCH).zip(batches).map(cut_batch).collect();
+        let mut triangles = self.triangles;
+        triangles.reserve_exact(pieces.iter().map(Vec::len).sum());
+        triangles.extend(pieces.into_iter().flatten());
         triangles
+    }
+}
+
+impl From<Vec<[u32; 3]>> for Faces {
+    fn from(triangles: Vec<[u32; 3]>) -> Self {
+        Self { triangles, ..Self::default() }
+    }
+}
+
+struct Polygon<'a> {
+    corners: &'a [u32],
+    positions: &'a [Vec3],
+}
+
+impl Polygon<'_> {
+    fn at(&self, vertex: u32) -> DVec3 {
+        self.positions[vertex as usize].as_dvec3()
+    }
+
+    /// As long as twice the triangle's area.
+    fn normal_of(&self, [a, b, c]: [u32; 3]) -> DVec3 {
+        (self.at(b) - self.at(a)).cross(self.at(c) - self.at(a))
+    }
+
+    fn fan(&self) -> impl Iterator<Item = [u32; 3]> {
+        self.corners[1..].array_windows().map(|&[b, c]| [self.corners[0], b, c])
+    }
+
+    fn cut(&self, earcut: &mut Earcut<f64>, triangles: &mut Vec<[u32; 3]>) {
+        /// With more corners than this, rounding alone can turn a sliver over, by up to `ROUNDING` of the whole area.
+        /// Clipping ears from such an outline takes quadratic time.
+        const FINE: usize = 1000;
+        const ROUNDING: f64 = 1e-8;
+        let normal: DVec3 = self.fan().map(|triangle| self.normal_of(triangle)).sum();
+        let least = if self.corners.len() > FINE { -ROUNDING * normal.length_squared() } else { 0.0 };
+        let faces_forward = |triangle| self.normal_of(triangle).dot(normal) > least;
+        match *self.corners {
+            // A fan covers the polygon exactly when none of its triangles faces the other way.
+            _ if !self.fan().all(faces_forward) && self.clip_ears(earcut, triangles) => {}
+            // A quad cut the long way round has a sliver, which can stand at any angle to the surface.
+            [a, b, c, d]
+                if 1.5 * self.at(b).distance(self.at(d)) < self.at(a).distance(self.at(c))
+                    && [[a, b, d], [b, c, d]].into_iter().all(faces_forward) =>
+            {
+                triangles.extend([[a, b, d], [b, c, d]]);
+            }
+            _ => triangles.extend(self.fan()),
+        }
+    }
+
+    /// False if it has no area, and so no ears.
+    fn clip_ears(&self, earcut: &mut Earcut<f64>, triangles: &mut Vec<[u32; 3]>) -> bool {
+        let offset = |&corner: &u32| (self.at(corner) - self.at(self.corners[0])).to_array();
+        let points: Vec<_> = self.corners.iter().map(offset).collect();
+        let (mut flat, mut ears) = (Vec::new(), Vec::<u32>::new());
+        if earcut::utils3d::project3d_to_2d(&points, points.len(), &mut flat) {
+            earcut.earcut(flat, &[], &mut ears);
+        }
+        triangles.extend(ears.as_chunks::<3>().0.iter().map(|ear| ear.map(|index| self.corners[index as usize])));
+        !ears.is_empty()
     }
 }
 
@@ -103,5 +147,19 @@ mod tests {
         assert_eq!(cut([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]), [[0, 1, 2], [0, 2, 3]]);
         assert_eq!(cut([[0.0, 0.0], [2.0, -1.0], [4.0, 0.0], [2.0, 1.0]]), [[0, 1, 3], [1, 2, 3]]);
         assert_eq!(cut([[0.0, 0.0], [5.0, -1.0], [4.0, 0.0], [5.0, 1.0]]), [[0, 1, 2], [0, 2, 3]]);
+    }
+
+    #[test]
+    fn a_fine_outline_is_covered_once_whether_it_is_round_or_dented() {
+        const CORNERS: u32 = 30_000;
+        for dent in [0.0, 0.4] {
+            let angles = (0..CORNERS).map(|corner| std::f32::consts::TAU * corner as f32 / CORNERS as f32);
+            let at = |angle: f32| (glam::Vec2::from_angle(angle) * (1.0 + dent * (5.0 * angle).cos())).extend(0.0);
+            let (positions, mut faces) = (angles.map(at).collect::<Vec<_>>(), Faces::default());
+            faces.push(&(0..CORNERS).collect::<Vec<_>>());
+            let area_of = |triangle| Polygon { corners: &[], positions: &positions }.normal_of(triangle).length() / 2.0;
+            let area: f64 = faces.triangulate(&positions).into_iter().map(area_of).sum();
+            assert!((area / std::f64::consts::PI - 1.0 - f64::from(dent * dent / 2.0)).abs() < 1e-5, "{dent}: {area}");
+        }
     }
 }

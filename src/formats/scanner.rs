@@ -1,4 +1,4 @@
-//! Words and numbers from text, at the speed that large meshes need.
+//! Words and numbers from text, at the speed that large meshes need. `fast-float2` converts the digits.
 //!
 //! `#` starts a comment. A number may have a decimal comma, and lines may end in any of the three usual ways.
 

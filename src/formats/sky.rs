@@ -1,14 +1,12 @@
 //! Skies: a folder of six faces, or one equirectangular panorama.
 
-use std::f32::consts::{PI, TAU};
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
-use image::{DynamicImage, ImageFormat, RgbImage};
+use image::{DynamicImage, ImageFormat, Rgb32FImage, RgbImage};
 use rayon::prelude::*;
 
 use super::color_space::srgb_from_linear;
-use super::{file, picture};
+use super::{file, panorama, picture};
 use crate::data::{CUBE_FACES, Sky};
 use crate::{Error, Result};
 
@@ -59,21 +57,7 @@ fn read_panorama(path: &Path) -> Result<Sky> {
     let check =
         |width: u32, height: u32| width <= MAX_PANORAMA_WIDTH && height > 0 && (width / 2).abs_diff(height) <= 1;
     let need = format!("a panorama must be twice as wide as high and at most {MAX_PANORAMA_WIDTH} wide");
-    let panorama = read_picture(path, check, &need)?.into_rgb8();
-    // A face spans a quarter of the width, but its pixels are coarsest in its middle.
-    Ok(Sky::paint(panorama.width().div_ceil(3), |direction| {
-        let longitude = direction.x.atan2(-direction.z) / TAU + 0.5;
-        sample(&panorama, longitude, direction.y.clamp(-1.0, 1.0).acos() / PI)
-    }))
-}
-
-/// Bilinear, and wrapping round from the right edge to the left.
-fn sample(panorama: &RgbImage, u: f32, v: f32) -> Vec3 {
-    let (width, height) = panorama.dimensions();
-    let (x, y) = ((u + 1.0) * width as f32 - 0.5, (v * height as f32 - 0.5).max(0.0));
-    let pixel = |x: u32, y: u32| Vec3::from(panorama.get_pixel(x % width, y.min(height - 1)).0.map(f32::from));
-    let row = |y: u32| pixel(x as u32, y).lerp(pixel(x as u32 + 1, y), x.fract());
-    row(y as u32).lerp(row(y as u32 + 1), y.fract()) / 255.0
+    Ok(panorama::to_sky(&read_picture(path, check, &need)?.into_rgb8()))
 }
 
 /// Decodes a picture to display values, if its width and height pass `check`; `need` says what that asks for.
@@ -81,16 +65,19 @@ fn read_picture(path: &Path, check: impl Fn(u32, u32) -> bool, need: &str) -> Re
     let check = |width, height| {
         check(width, height).then_some(()).ok_or(format!("the picture is {width} × {height}, but {need}"))
     };
-    let mut picture = picture::read(path, check).map_err(|cause| Error::file(path, cause))?;
-    if let DynamicImage::ImageRgb32F(light) = &mut picture {
-        light.par_iter_mut().for_each(|channel| *channel = tone_map(*channel));
-    }
-    Ok(picture)
+    Ok(match picture::read(path, check).map_err(|cause| Error::file(path, cause))? {
+        DynamicImage::ImageRgb32F(light) => tone_map(&light).into(),
+        picture => picture,
+    })
 }
 
 /// Keeps the shadows as they are, and rolls the highlights off towards white.
-fn tone_map(light: f32) -> f32 {
-    srgb_from_linear(1.0 - (-light).exp())
+fn tone_map(light: &Rgb32FImage) -> RgbImage {
+    // Radiance stores eight significant bits, so a float's upper half is all of it, and can index a table.
+    let shown = |upper_half: u32| srgb_from_linear(1.0 - (-f32::from_bits(upper_half << 16)).exp());
+    let table: Vec<u8> = (0..1 << 16).map(shown).collect();
+    let bytes = light.par_iter().map(|channel| table[(channel.to_bits() >> 16) as usize]).collect();
+    RgbImage::from_raw(light.width(), light.height(), bytes).expect("there is a byte for each channel")
 }
 
 #[cfg(test)]
@@ -139,7 +126,7 @@ mod tests {
     fn hdr_light_becomes_display_values() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("sky.hdr");
-        image::Rgb32FImage::from_pixel(4, 2, Rgb([0.0, 0.25, 16.0])).save(&path).unwrap();
+        Rgb32FImage::from_pixel(4, 2, Rgb([0.0, 0.25, 16.0])).save(&path).unwrap();
         assert_eq!(read_sky(&path).unwrap().pixels[..4], [0, 129, 255, 255]);
     }
 }

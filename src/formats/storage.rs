@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::binary::put_number;
 use super::grid::Grid;
+use super::neighbours::Neighbours;
 use super::numbers::Numbers;
 use super::stream::{self, Packing, Skip};
 use super::{Parsed, Reading, file};
@@ -112,7 +113,7 @@ fn decode_decimal(text: &[u8], start: usize, grid: &Grid, bytes: u64) -> Parsed<
     while (decoded.len() as u64) < bytes {
         let value = numbers.any(format_args!("its {grid}"))?;
         put_number(&mut decoded, value, grid.scalar, grid.order)
-            .ok_or_else(|| numbers.fault(format_args!("{value} is not a value of {}", grid.scalar)))?;
+            .ok_or_else(|| numbers.fault(format_args!("{value:?} is not a value of {}", grid.scalar)))?;
     }
     numbers.finish(&format!("its {grid}"))?;
     Ok(decoded)
@@ -160,7 +161,8 @@ pub(super) fn data_files(header: &Path, value: &str, listed: &[u8]) -> Parsed<Ve
         }
         _ => vec![value.into()],
     };
-    Ok(names.iter().map(|name| file::beside(header, name)).collect())
+    let neighbours = Neighbours::of(header);
+    Ok(names.iter().map(|name| neighbours.find(name)).collect())
 }
 
 fn numbered(pattern: &str, numbers: [&str; 3]) -> Option<Vec<String>> {

@@ -7,7 +7,7 @@ use std::path::Path;
 use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 
-use super::{Parsed, file};
+use super::{Parsed, Progress, file};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -56,12 +56,12 @@ impl Skip for BufReader<File> {
 
 impl Skip for Cursor<Vec<u8>> {}
 
-impl Skip for BufReader<Unpacker> {}
+impl<R: Read> Skip for BufReader<Unpacker<R>> {}
 
 /// Says what kind of data it is that fails to unpack.
-struct Unpacker(Box<dyn Read>);
+struct Unpacker<R>(R);
 
-impl Read for Unpacker {
+impl<R: Read> Read for Unpacker<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let blame = |error| io::Error::other(format!("the compressed data is damaged or cut short ({error})"));
         self.0.read(buffer).map_err(blame)
@@ -83,6 +83,20 @@ pub(super) fn open(path: &Path, offset: u64, packing: Packing) -> Parsed<Box<dyn
         Packing::Bzip2 => Box::new(MultiBzDecoder::new(file)),
     };
     Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, Unpacker(unpacked))))
+}
+
+/// All of a file's bytes, unpacked if it is gzipped.
+pub(super) fn read_whole(path: &Path, progress: &Progress) -> Parsed<Vec<u8>> {
+    if Packing::of(path)? == Packing::Plain {
+        return file::read_watched(path, progress);
+    }
+    let unpacked = Unpacker(MultiGzDecoder::new(BufReader::new(progress.watch(file::open(path)?))));
+    let mut bytes = Vec::new();
+    match unpacked.take(file::MAX_MESH_BYTES + 1).read_to_end(&mut bytes).map_err(file::describe)? as u64 {
+        0 => Err(file::EMPTY.into()),
+        1..=file::MAX_MESH_BYTES => Ok(bytes),
+        _ => Err(format!("the file unpacks to more than the limit of {} GiB", file::MAX_MESH_BYTES >> 30)),
+    }
 }
 
 /// How many bytes there are from `offset` on, once unpacked; `None` if unpacking gives more than `most`.

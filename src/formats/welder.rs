@@ -43,7 +43,7 @@ pub(super) fn join(pieces: Vec<Geometry>) -> Geometry {
         starts_and_faces.push((positions.len(), piece.faces));
         positions.extend(piece.positions);
     }
-    let (mut numbers, mut kept) = (first_equal(&positions, hash), 0);
+    let (mut numbers, mut kept) = (first_equal(&positions, hash, DVec3::eq), 0);
     for vertex in 0..positions.len() {
         let first = numbers[vertex] as usize;
         numbers[vertex] = if first == vertex { kept as u32 } else { numbers[first] };

@@ -117,11 +117,29 @@ fn strips_fans_points_strides_and_sparse_accessors_are_read() {
 }
 
 #[test]
+fn primitives_that_share_their_vertices_take_only_those_that_they_use() {
+    let surface = Surface::hills(4);
+    let mut gltf = surface.gltf();
+    let (indices, values) = (gltf.view(&[15, 0]), gltf.view(bytemuck::bytes_of(&[Vec3::NEG_X, Vec3::NEG_Y])));
+    gltf.json["accessors"][0]["sparse"] = json!({ "count": 2, "indices": { "bufferView": indices, "componentType": 5121 }, "values": { "bufferView": values } });
+    let whole = model_of("a.glb", gltf.glb()).unwrap();
+    let quads = surface.triangles.chunks(2).map(|quad| gltf.accessor(quad.as_flattened(), "SCALAR", 5125));
+    let primitives: Vec<_> =
+        quads.map(|indices| json!({ "attributes": { "POSITION": 0 }, "indices": indices })).collect();
+    gltf.json["meshes"][0]["primitives"] = primitives.into();
+    let pieces = model_of("a.glb", gltf.glb()).unwrap();
+    assert_eq!((corners(&pieces), pieces.vertex_count), (corners(&whole), 9 * 4));
+    gltf.json["accessors"][0]["count"] = 15.into();
+    gltf.json["accessors"][0]["sparse"] = Value::Null;
+    assert_fails(model_of("a.glb", gltf.glb()), "the vertex at index 15, but there are only 15");
+}
+
+#[test]
 fn faults_name_their_field_and_cause() {
     for (field, value, message) in [
         ("/accessors/0/count", json!(9), "`accessors[0]`: it declares 9 elements, but `bufferViews[0]` holds 3"),
         ("/accessors/0/count", json!(2), "the vertex at index 2, but there are only 2"),
-        ("/accessors/0/count", json!(3e8 as u64), "past the limit of 200000000"),
+        ("/accessors/1/count", json!(9e8 as u64), "past the limit of 200000000"),
         ("/accessors/0/type", json!("VEC2"), "its type is `VEC2`, but 3 components are needed"),
         ("/bufferViews/1/byteLength", json!(99), "`bufferViews[1]` reaches past"),
         ("/nodes/0", json!({ "mesh": 4 }), "there is no `meshes[4]`"),

@@ -15,6 +15,10 @@ fn every_format_gives_the_same_triangles_and_counts() {
         let model = model_of(name, write(&surface)).unwrap();
         assert_eq!(corners(&model), surface.corners().collect::<Vec<_>>(), "{name}");
         assert_eq!(model.vertex_count, 4900, "{name}");
+        assert!(
+            corners(&model_of(&format!("{name}.gz"), gzip(&write(&surface))).unwrap()) == corners(&model),
+            "{name}"
+        );
     }
 }
 

@@ -1,7 +1,6 @@
 //! Finds the vertices that share a position.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use crate::data::repeats::{first_equal, scramble};
 
@@ -11,8 +10,8 @@ const GRID_BITS: u32 = 20;
 /// For each vertex, the first one at its position. `unit_scale` brings the mesh's size to at most 1.
 pub(super) fn first_at_same_position(positions: &[Vec3], unit_scale: f64) -> Vec<u32> {
     let cells_per_unit = unit_scale * f64::from(1 << GRID_BITS);
-    let cells: Vec<u64> = positions.par_iter().map(|&position| cell(position, cells_per_unit)).collect();
-    first_equal(&cells, |&cell| scramble(cell))
+    let cell = |&position: &Vec3| cell(position, cells_per_unit);
+    first_equal(positions, |position| scramble(cell(position)), |a, b| cell(a) == cell(b))
 }
 
 /// The nearest grid point's coordinates, each cut to the low bits that tell the mesh's points apart.

@@ -52,16 +52,19 @@ impl Walk<'_> {
     /// Visits the piece that holds `seed`, and returns its triangles of the rarer winding.
     fn minority_of_piece(&mut self, seed: u32) -> Vec<u32> {
         let mut by_winding = [Vec::new(), Vec::new()];
-        let mut pending = vec![(seed, false)];
+        // Each comes with the edge that it was reached by, which need not be crossed again.
+        let mut pending = vec![(seed, false, [u32::MAX; 2])];
         self.visited[seed as usize] = true;
-        while let Some((triangle, against_seed)) = pending.pop() {
+        while let Some((triangle, against_seed, crossed)) = pending.pop() {
             by_winding[usize::from(against_seed)].push(triangle);
             let [a, b, c] = self.triangles[triangle as usize];
             for (from, to) in [(a, b), (b, c), (c, a)] {
-                if let Some((other, clash)) = self.neighbour(triangle, from, to)
+                let edge = [from.min(to), from.max(to)];
+                if edge != crossed
+                    && let Some((other, clash)) = self.neighbour(triangle, from, to)
                     && !std::mem::replace(&mut self.visited[other as usize], true)
                 {
-                    pending.push((other, against_seed != clash));
+                    pending.push((other, against_seed != clash, edge));
                 }
             }
         }

@@ -6,10 +6,12 @@ use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use rayon::prelude::*;
 
 use super::schema::{Accessor, Document, SparsePart, entry};
 use crate::data::{Mesh, ScalarType};
 use crate::formats::binary::{ByteOrder, take_number};
+use crate::formats::neighbours::Neighbours;
 use crate::formats::{Parsed, file};
 
 /// A file's JSON and, if it is GLB, its binary chunk.
@@ -32,7 +34,7 @@ pub(super) fn split(bytes: &[u8]) -> Parsed<(&[u8], &[u8])> {
 
 pub(super) struct Buffers<'a> {
     document: &'a Document,
-    path: &'a Path,
+    neighbours: Neighbours<'a>,
     chunk: &'a [u8],
     /// Each is fetched when it is first needed.
     fetched: Vec<OnceLock<Parsed<Vec<u8>>>>,
@@ -40,7 +42,8 @@ pub(super) struct Buffers<'a> {
 
 impl<'a> Buffers<'a> {
     pub fn new(document: &'a Document, path: &'a Path, chunk: &'a [u8]) -> Self {
-        Self { document, path, chunk, fetched: document.buffers.iter().map(|_| OnceLock::new()).collect() }
+        let fetched = document.buffers.iter().map(|_| OnceLock::new()).collect();
+        Self { document, neighbours: Neighbours::of(path), chunk, fetched }
     }
 
     /// The bytes of a `data:` URI, or of a file beside this one.
@@ -49,7 +52,7 @@ impl<'a> Buffers<'a> {
             let decoded = STANDARD_NO_PAD.decode(encoded.trim_end_matches('='));
             return decoded.map_err(|error| format!("a `data:` URI is not base64: {error}"));
         }
-        let path = file::beside(self.path, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+        let path = self.neighbours.find(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
         file::read_filled(&path).map_err(|cause| format!("{}: {cause}", path.display()))
     }
 
@@ -72,29 +75,56 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    /// What `convert` makes of each element's first `N` components.
-    pub fn read<T: Clone, const N: usize>(&self, index: usize, convert: impl Fn([f64; N]) -> T) -> Parsed<Vec<T>> {
-        let accessor = entry(&self.document.accessors, "accessors", index)?;
-        self.elements(accessor, convert).map_err(|cause| format!("`accessors[{index}]`: {cause}"))
+    /// How many elements an accessor declares.
+    pub fn count(&self, index: usize) -> usize {
+        self.document.accessors.get(index).map_or(0, |accessor| accessor.count)
     }
 
-    fn elements<T: Clone, const N: usize>(
+    /// What `convert` makes of each element's first `N` components.
+    pub fn read<T: Clone + Send, const N: usize>(
+        &self,
+        index: usize,
+        convert: impl Fn([f64; N]) -> T + Sync,
+    ) -> Parsed<Vec<T>> {
+        self.read_some(index, None, convert)
+    }
+
+    /// The same for only the elements that are `chosen`, if that is given. Their numbers are in rising order.
+    pub fn read_some<T: Clone + Send, const N: usize>(
+        &self,
+        index: usize,
+        chosen: Option<&[u32]>,
+        convert: impl Fn([f64; N]) -> T + Sync,
+    ) -> Parsed<Vec<T>> {
+        let accessor = entry(&self.document.accessors, "accessors", index)?;
+        self.elements(accessor, chosen, convert).map_err(|cause| format!("`accessors[{index}]`: {cause}"))
+    }
+
+    fn elements<T: Clone + Send, const N: usize>(
         &self,
         accessor: &Accessor,
-        convert: impl Fn([f64; N]) -> T,
+        chosen: Option<&[u32]>,
+        convert: impl Fn([f64; N]) -> T + Sync,
     ) -> Parsed<Vec<T>> {
         /// An accessor without a view is zeros that the file need not hold, so nothing else bounds it.
         const MOST_UNSTORED: usize = 1 << 22;
+        /// The fewest elements in a parallel task.
+        const BATCH: usize = 1 << 15;
         let shapes = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
         let shape = shapes.into_iter().find(|&(name, width)| name == accessor.shape && width >= N);
         let (_, width) =
             shape.ok_or_else(|| format!("its type is `{}`, but {N} components are needed", accessor.shape))?;
         let (scalar, full) = component(accessor.component_type)?;
-        let size = width * scalar.size();
+        let (size, count) = (width * scalar.size(), chosen.map_or(accessor.count, <[u32]>::len));
+        if let Some(last) = chosen.and_then(<[u32]>::last).filter(|&&last| last as usize >= accessor.count) {
+            return Err(format!("a primitive names the vertex at index {last}, but there are only {}", accessor.count));
+        }
         let element = |bytes: &[u8], scalar| convert(numbers(bytes, scalar, accessor.normalized.then_some(full)));
         let mut elements: Vec<_> = match accessor.buffer_view {
             Some(view) => {
-                let rows = self.rows(view, accessor.byte_offset, accessor.count, size)?;
+                let (bytes, stride) = self.rows(view, accessor.byte_offset, accessor.count, size)?;
+                let row = |index: usize| &bytes[chosen.map_or(index, |chosen| chosen[index] as usize) * stride..];
+                let rows = (0..count).into_par_iter().with_min_len(BATCH).map(row);
                 // The usual types each get a loop in which the type is a constant.
                 match scalar {
                     ScalarType::Float32 => rows.map(|row| element(row, ScalarType::Float32)).collect(),
@@ -102,30 +132,37 @@ impl<'a> Buffers<'a> {
                     _ => rows.map(|row| element(row, scalar)).collect(),
                 }
             }
-            None if accessor.count <= MOST_UNSTORED => vec![convert([0.0; N]); accessor.count],
+            None if count <= MOST_UNSTORED => vec![convert([0.0; N]); count],
             None => return Err(format!("it has {} elements and no `bufferView`", accessor.count)),
         };
         if let Some(sparse) = &accessor.sparse {
-            let rows = |part: &SparsePart, size| self.rows(part.buffer_view, part.byte_offset, sparse.count, size);
+            let rows = |part: &SparsePart, size| {
+                let (bytes, stride) = self.rows(part.buffer_view, part.byte_offset, sparse.count, size)?;
+                Parsed::Ok(bytes.chunks(stride).take(sparse.count))
+            };
             let (index_type, _) = component(sparse.indices.component_type)?;
             for (mut index, value) in rows(&sparse.indices, index_type.size())?.zip(rows(&sparse.values, size)?) {
-                let index = take_number(&mut index, index_type, ByteOrder::Little).unwrap_or_default() as usize;
-                *elements.get_mut(index).ok_or(format!("its sparse index {index} is out of range"))? =
-                    element(value, scalar);
+                let index = take_number(&mut index, index_type, ByteOrder::Little).unwrap_or_default() as u32;
+                if index as usize >= accessor.count {
+                    return Err(format!("its sparse index {index} is out of range"));
+                }
+                if let Ok(place) = chosen.map_or(Ok(index as usize), |chosen| chosen.binary_search(&index)) {
+                    elements[place] = element(value, scalar);
+                }
             }
         }
         Ok(elements)
     }
 
-    /// `count` rows, each of which starts with `size` bytes.
-    fn rows(&self, view: usize, offset: usize, count: usize, size: usize) -> Parsed<impl Iterator<Item = &[u8]>> {
+    /// The bytes of `count` rows, each of which starts with `size` bytes, and the step from one row to the next.
+    fn rows(&self, view: usize, offset: usize, count: usize, size: usize) -> Parsed<(&[u8], usize)> {
         let bytes = self.view(view)?.get(offset..).unwrap_or_default();
         let stride = self.document.buffer_views[view].byte_stride.unwrap_or(0).max(size);
         let held = bytes.len().checked_sub(size).map_or(0, |rest| rest / stride + 1).min(3 * Mesh::MAX_ELEMENTS);
         if count > held {
             return Err(format!("it declares {count} elements, but `bufferViews[{view}]` holds {held}"));
         }
-        Ok(bytes.chunks(stride).take(count))
+        Ok((bytes, stride))
     }
 }
 

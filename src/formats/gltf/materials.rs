@@ -1,11 +1,6 @@
 //! glTF's base colours and their textures.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
 use glam::{Vec3, Vec4};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::buffers::Buffers;
 use super::schema::{Document, Material, entry};
@@ -19,21 +14,17 @@ type TextureKey = (usize, Option<u8>);
 
 /// One for each of the file's materials.
 pub(super) fn paints(document: &Document, buffers: &Buffers, remarks: &mut Remarks) -> Vec<Paint> {
-    let keys: BTreeSet<_> = document.materials.iter().filter_map(texture_key).collect();
-    let read: Vec<_> = keys.into_par_iter().map(|key| (key, read_texture(document, buffers, key))).collect();
-    remarks.extend(
-        read.iter().filter_map(|(_, texture)| texture.as_ref().err()).map(|cause| picture::missing_texture(cause)),
-    );
+    let keys = document.materials.iter().filter_map(texture_key);
+    let textures = picture::textures(keys, |key| read_texture(document, buffers, key), remarks);
     if document.materials.iter().any(|material| material.alpha_mode == "BLEND") {
         remarks.push("has translucent materials, which are drawn solid but for the holes in their textures.".into());
     }
-    let textures: FxHashMap<_, _> = read.into_iter().collect();
     let paint = |material: &Material| {
         let surface = material.surface();
         let factor = surface.base_color_factor.map_or(Vec3::ONE, |factor| Vec4::from(factor).truncate());
         Paint {
             color: Some(factor.clamp(Vec3::ZERO, Vec3::ONE).map(srgb_from_linear)),
-            texture: texture_key(material).and_then(|key| textures[&key].clone().ok()),
+            texture: texture_key(material).and_then(|key| textures.get(&key).cloned()),
             texture_from_uv: surface.base_color_texture.as_ref().map(|used| used.texture_from_uv()).unwrap_or_default(),
         }
     };
@@ -51,7 +42,7 @@ fn texture_key(material: &Material) -> Option<TextureKey> {
     Some((material.surface().base_color_texture.as_ref()?.index, cutoff.map(|alpha| (255.0 * alpha).ceil() as u8)))
 }
 
-fn read_texture(document: &Document, buffers: &Buffers, (index, cutoff): TextureKey) -> Parsed<Arc<Texture>> {
+fn read_texture(document: &Document, buffers: &Buffers, (index, cutoff): TextureKey) -> Parsed<Texture> {
     let texture = entry(&document.textures, "textures", index)?;
     let source = texture.source.ok_or(format!("`textures[{index}]` is neither PNG nor JPEG"))?;
     let picture = picture::decode(&buffers.image(source)?, None, picture::check_texture);
@@ -65,5 +56,5 @@ fn read_texture(document: &Document, buffers: &Buffers, (index, cutoff): Texture
         33648 => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
-    Ok(Arc::new(Texture { pixels, wrap, cutout: cutoff.is_some() }))
+    Ok(Texture { pixels, wrap, cutout: cutoff.is_some() })
 }

@@ -106,7 +106,7 @@ impl Reader<'_> {
             let instances =
                 if node.skin.is_some() { vec![DAffine3::IDENTITY] } else { self.instances(node, placement)? };
             let primitives = &entry(meshes, "meshes", mesh)?.primitives;
-            let size = primitives.iter().map(|primitive| self.size_of(primitive)).fold(0, usize::saturating_add);
+            let size = primitives.iter().map(|primitive| primitive.size(self.buffers)).fold(0, usize::saturating_add);
             parts += instances.len() * primitives.len().max(1);
             elements = elements.saturating_add(size.saturating_mul(instances.len()));
             if parts > MAX_PARTS || elements > Mesh::MAX_ELEMENTS {
@@ -118,13 +118,6 @@ impl Reader<'_> {
             uses.extend(instances.into_iter().map(|instance| ((mesh, node.skin), instance)));
         }
         Ok(uses)
-    }
-
-    /// The greater of the vertices and the triangles that it declares.
-    fn size_of(&self, primitive: &Primitive) -> usize {
-        let count =
-            |index: Option<usize>| index.and_then(|index| self.document.accessors.get(index)).map_or(0, |it| it.count);
-        count(primitive.attributes.get("POSITION").copied()).max(count(primitive.indices) / 3)
     }
 
     fn instances(&self, node: &Node, placement: DAffine3) -> Parsed<Vec<DAffine3>> {
@@ -166,8 +159,8 @@ impl Reader<'_> {
             let (mesh, origin, count) = primitive.read(self.buffers, uvs.as_deref(), joints.as_deref())?;
             Ok((paint.cloned().unwrap_or_default().apply(mesh, origin), count))
         };
-        let primitives = self.document.meshes[mesh].primitives.iter();
-        let parts: Parsed<_> = primitives.filter(|&it| it.is_drawn() && self.size_of(it) > 0).map(part).collect();
-        parts.map_err(|cause| format!("`meshes[{mesh}]`: {cause}"))
+        let primitives = self.document.meshes[mesh].primitives.par_iter();
+        let parts: Vec<_> = primitives.filter(|&it| it.is_drawn() && it.size(self.buffers) > 0).map(part).collect();
+        parts.into_iter().collect::<Parsed<_>>().map_err(|cause| format!("`meshes[{mesh}]`: {cause}"))
     }
 }

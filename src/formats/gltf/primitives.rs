@@ -4,10 +4,10 @@ use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3};
 
 use super::buffers::Buffers;
 use super::schema::Primitive;
-use crate::data::{Bounds, Mesh, Normals, Vertices};
+use crate::data::{Mesh, Normals, Vertices};
 use crate::formats::Parsed;
 use crate::formats::color_space::srgb_from_linear;
-use crate::formats::geometry::{color_byte, local_origin};
+use crate::formats::geometry::recentred;
 use crate::formats::polygons::Faces;
 
 const POINTS: u32 = 0;
@@ -21,6 +21,16 @@ impl Primitive {
         self.attributes.contains_key("POSITION") && matches!(self.mode, None | Some(POINTS | TRIANGLES | STRIP | FAN))
     }
 
+    /// The greater of the vertices and the triangles that it can come to.
+    pub fn size(&self, buffers: &Buffers) -> usize {
+        let vertices = self.vertex_count(buffers);
+        self.indices.map(|indices| buffers.count(indices)).map_or(vertices, |count| vertices.min(count).max(count / 3))
+    }
+
+    fn vertex_count(&self, buffers: &Buffers) -> usize {
+        self.attributes.get("POSITION").map_or(0, |&accessor| buffers.count(accessor))
+    }
+
     /// The mesh, where its origin lies, and how many vertices the file gives it. `joints` pose a skinned one.
     pub fn read(
         &self,
@@ -28,43 +38,15 @@ impl Primitive {
         uvs: Option<&str>,
         joints: Option<&[DMat4]>,
     ) -> Parsed<(Mesh, DAffine3, usize)> {
-        let indices = || self.indices.map(|accessor| buffers.read(accessor, |[index]| index as u32)).transpose();
-        let (vertices, indices) = rayon::join(|| self.vertices(buffers, uvs, joints), indices);
-        let (vertices, origin) = vertices?;
+        let mut indices = self.indices.map(|accessor| buffers.read(accessor, |[index]| index as u32)).transpose()?;
+        // Some exporters give every primitive all the model's vertices, of which each uses a few.
+        let few = indices.as_deref_mut().filter(|indices| indices.len() < self.vertex_count(buffers));
+        let chosen = few.map(renumber);
+        let (vertices, origin) = Attributes { primitive: self, buffers, chosen }.vertices(uvs, joints)?;
         let count = vertices.positions.len();
-        let triangles = self.triangles(indices?.unwrap_or_else(|| (0..count as u32).collect()));
+        let triangles = self.triangles(indices.unwrap_or_else(|| (0..count as u32).collect()));
         let mesh = Mesh::build(vertices, triangles).map_err(|error| error.to_string())?;
         Ok((mesh, DAffine3::from_translation(origin), count))
-    }
-
-    /// With the origin that they are measured from.
-    fn vertices(&self, buffers: &Buffers, uvs: Option<&str>, joints: Option<&[DMat4]>) -> Parsed<(Vertices, DVec3)> {
-        let mut positions = self.attribute(buffers, "POSITION", DVec3::from_array)?.unwrap_or_default();
-        let mut normals = self.attribute(buffers, "NORMAL", |normal| DVec3::from_array(normal).as_vec3())?;
-        if let Some(joints) = joints {
-            self.pose(buffers, joints, &mut positions, normals.as_deref_mut().unwrap_or_default())?;
-        }
-        let color = |color: [f64; 3]| {
-            let [red, green, blue] = color.map(|light| color_byte(srgb_from_linear(light as f32).into(), 1.0));
-            [red, green, blue, 255]
-        };
-        let origin = local_origin(Bounds::around(positions.iter().copied()));
-        let vertices = Vertices {
-            positions: positions.into_iter().map(|position| (position - origin).as_vec3()).collect(),
-            normals: normals.map(Normals::Given).unwrap_or_default(),
-            colors: self.attribute(buffers, "COLOR_0", color)?,
-            uvs: self.attribute(buffers, uvs.unwrap_or_default(), |uv| DVec2::from_array(uv).as_vec2())?,
-        };
-        Ok((vertices, origin))
-    }
-
-    fn attribute<T: Clone, const N: usize>(
-        &self,
-        buffers: &Buffers,
-        name: &str,
-        convert: impl Fn([f64; N]) -> T,
-    ) -> Parsed<Option<Vec<T>>> {
-        self.attributes.get(name).map(|&accessor| buffers.read(accessor, convert)).transpose()
     }
 
     fn triangles(&self, mut indices: Vec<u32>) -> Vec<[u32; 3]> {
@@ -82,12 +64,60 @@ impl Primitive {
             }
         }
     }
+}
+
+/// Returns the different `indices` in rising order, and replaces each by its place among them.
+fn renumber(indices: &mut [u32]) -> Vec<u32> {
+    let mut used = indices.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    indices.iter_mut().for_each(|index| *index = used.partition_point(|other| other < index) as u32);
+    used
+}
+
+struct Attributes<'a> {
+    primitive: &'a Primitive,
+    buffers: &'a Buffers<'a>,
+    /// The only vertices that are read, if not all are.
+    chosen: Option<Vec<u32>>,
+}
+
+impl Attributes<'_> {
+    fn read<T: Clone + Send, const N: usize>(
+        &self,
+        name: &str,
+        convert: impl Fn([f64; N]) -> T + Sync,
+    ) -> Parsed<Option<Vec<T>>> {
+        let accessor = self.primitive.attributes.get(name);
+        accessor.map(|&accessor| self.buffers.read_some(accessor, self.chosen.as_deref(), convert)).transpose()
+    }
+
+    /// With the origin that they are measured from.
+    fn vertices(&self, uvs: Option<&str>, joints: Option<&[DMat4]>) -> Parsed<(Vertices, DVec3)> {
+        let mut positions = self.read("POSITION", DVec3::from_array)?.unwrap_or_default();
+        let mut normals = self.read("NORMAL", |normal| DVec3::from_array(normal).as_vec3())?;
+        if let Some(joints) = joints {
+            self.pose(joints, &mut positions, normals.as_deref_mut().unwrap_or_default())?;
+        }
+        let color = |color: [f64; 3]| {
+            let [red, green, blue] = color.map(|light| srgb_from_linear(light as f32));
+            [red, green, blue, 255]
+        };
+        let (positions, origin) = recentred(positions);
+        let vertices = Vertices {
+            positions,
+            normals: normals.map(Normals::Given).unwrap_or_default(),
+            colors: self.read("COLOR_0", color)?,
+            uvs: self.read(uvs.unwrap_or_default(), |uv| DVec2::from_array(uv).as_vec2())?,
+        };
+        Ok((vertices, origin))
+    }
 
     /// Moves each vertex with its joints, to where they rest.
-    fn pose(&self, buffers: &Buffers, joints: &[DMat4], positions: &mut [DVec3], normals: &mut [Vec3]) -> Parsed<()> {
+    fn pose(&self, joints: &[DMat4], positions: &mut [DVec3], normals: &mut [Vec3]) -> Parsed<()> {
         let mut sums = vec![DMat4::ZERO; positions.len()];
         for set in 0.. {
-            let read = |name| self.attribute(buffers, &format!("{name}_{set}"), |four: [f64; 4]| four);
+            let read = |name| self.read(&format!("{name}_{set}"), |four: [f64; 4]| four);
             let Some((numbers, weights)) = read("JOINTS")?.zip(read("WEIGHTS")?) else { break };
             for (sum, (numbers, weights)) in sums.iter_mut().zip(numbers.into_iter().zip(weights)) {
                 for (number, weight) in numbers.into_iter().zip(weights).filter(|&(_, weight)| weight != 0.0) {

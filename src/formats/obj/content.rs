@@ -87,8 +87,11 @@ impl Content {
 
     /// Gives each vertex the first normal and UV that it is paired with, and a copy for each other pair.
     fn pair_up(&mut self, normals: bool, uvs: bool, mut colors: Option<&mut Vec<[u8; 4]>>) -> Vec<Option<[u32; 2]>> {
+        /// Keeps the work linear at the tip of a cone. A copy that is not found is only made again.
+        const MOST_COMPARED: usize = 32;
         let mut pairs = vec![None; self.positions.len()];
-        let mut copies = FxHashMap::default();
+        // Links each vertex to its newest copy, and each copy to the one before.
+        let mut links = vec![ABSENT; self.positions.len()];
         for group in &mut self.groups {
             let mut lists = [(normals, group.normals.corners_mut()), (uvs, group.uvs.corners_mut())];
             for vertex in group.faces.corners_mut() {
@@ -97,11 +100,15 @@ impl Content {
                     .map(|(wanted, list)| list.next().filter(|_| *wanted).map_or(ABSENT, |index| *index));
                 let original = *vertex as usize;
                 if *pairs[original].get_or_insert(pair) != pair {
-                    *vertex = *copies.entry((*vertex, pair)).or_insert_with(|| {
+                    let next = |&from: &u32| Some(links[from as usize]).filter(|&copy| copy != ABSENT);
+                    let mut copies = std::iter::successors(next(vertex), next).take(MOST_COMPARED);
+                    *vertex = copies.find(|&copy| pairs[copy as usize] == Some(pair)).unwrap_or_else(|| {
+                        let older = std::mem::replace(&mut links[original], pairs.len() as u32);
+                        links.push(older);
+                        pairs.push(Some(pair));
                         self.positions.push(self.positions[original]);
                         colors.iter_mut().for_each(|colors| colors.push(colors[original]));
-                        pairs.push(Some(pair));
-                        pairs.len() as u32 - 1
+                        links[original]
                     });
                 }
             }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3};
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::{Texture, Wrap};
 use crate::formats::geometry::Paint;
+use crate::formats::neighbours::Neighbours;
 use crate::formats::scanner::{Scanner, quote};
 use crate::formats::{Parsed, Remarks, file, picture};
 
@@ -30,9 +30,12 @@ struct Map {
 /// What cannot be found or read gets a remark and the default.
 pub(super) fn paints(obj: &Path, libraries: &[String], names: &[&str], remarks: &mut Remarks) -> Vec<Paint> {
     let (mut materials, known_remarks) = (FxHashMap::default(), remarks.len());
-    let mut seen = FxHashSet::default();
-    for path in libraries.iter().flat_map(|line| library_paths(obj, line)).filter(|path| seen.insert(path.clone())) {
-        if let Err(cause) = file::read_small(&path).and_then(|text| parse(&text, &path, &mut materials)) {
+    let (neighbours, mut seen) = (Neighbours::of(obj), FxHashSet::default());
+    let paths = libraries.iter().flat_map(|line| library_names(line)).map(|name| neighbours.find(name));
+    for path in paths.filter(|path| seen.insert(path.clone())) {
+        if let Err(cause) =
+            file::read_small(&path).and_then(|text| parse(&text, &Neighbours::of(&path), &mut materials))
+        {
             remarks
                 .push(format!("has materials that cannot be read ({}: {cause}); the default is used.", path.display()));
         }
@@ -48,30 +51,20 @@ pub(super) fn paints(obj: &Path, libraries: &[String], names: &[&str], remarks: 
         ));
     }
 
-    let maps = used.iter().flatten().filter_map(|material| material.texture_key());
-    let mut seen = FxHashSet::default();
-    let keys: Vec<_> = maps.filter(|&key| seen.insert(key)).collect();
-    let read = |&(path, wrap, cutout): &(&Path, Wrap, bool)| {
-        picture::read_texture(path).map(|pixels| Arc::new(Texture { pixels, wrap: [wrap; 2], cutout }))
+    let read = |(path, wrap, cutout): (&Path, Wrap, bool)| {
+        picture::read_texture(path).map(|pixels| Texture { pixels, wrap: [wrap; 2], cutout })
     };
-    let textures: Vec<_> = keys.par_iter().map(read).collect();
-    remarks.extend(
-        textures.iter().filter_map(|texture| texture.as_ref().err()).map(|cause| picture::missing_texture(cause)),
-    );
-    let textures: FxHashMap<_, _> = keys.into_iter().zip(textures).collect();
+    let textures =
+        picture::textures(used.iter().flatten().filter_map(|material| material.texture_key()), read, remarks);
     let paint =
-        |material: &Material| material.paint(material.texture_key().and_then(|key| textures[&key].clone().ok()));
+        |material: &Material| material.paint(material.texture_key().and_then(|key| textures.get(&key).cloned()));
     used.into_iter().map(|material| material.map(paint).unwrap_or_default()).collect()
 }
 
 /// A line may name one library with spaces in its name, or several.
-fn library_paths(obj: &Path, line: &str) -> Vec<PathBuf> {
+fn library_names(line: &str) -> Vec<&str> {
     let is_list = line.split_whitespace().all(|word| word.to_lowercase().ends_with(".mtl"));
-    if is_list {
-        line.split_whitespace().map(|name| file::beside(obj, name)).collect()
-    } else {
-        vec![file::beside(obj, line)]
-    }
+    if is_list { line.split_whitespace().collect() } else { vec![line] }
 }
 
 impl Material {
@@ -89,13 +82,13 @@ impl Material {
     }
 }
 
-fn parse(text: &str, path: &Path, materials: &mut FxHashMap<String, Material>) -> Parsed<()> {
+fn parse(text: &str, neighbours: &Neighbours, materials: &mut FxHashMap<String, Material>) -> Parsed<()> {
     let (mut scanner, mut current) = (Scanner::new(text.as_bytes(), 0..text.len()), None);
     while scanner.more() {
         match (&scanner.word().to_ascii_lowercase()[..], &mut current) {
             (b"newmtl", _) => current = Some(materials.entry(scanner.rest_of_line()).or_default()),
             (b"kd", Some(material)) => material.color = Some(color(&mut scanner)?),
-            (b"map_kd", Some(material)) => material.map = map(&scanner.rest_of_line(), path),
+            (b"map_kd", Some(material)) => material.map = map(&scanner.rest_of_line(), neighbours),
             (b"map_d", Some(material)) => material.has_opacity_map = true,
             _ => {}
         }
@@ -114,7 +107,7 @@ fn color(scanner: &mut Scanner) -> Parsed<Vec3> {
 }
 
 /// Options, each with its values, and then a file's name, which may hold spaces.
-fn map(line: &str, library: &Path) -> Option<Map> {
+fn map(line: &str, neighbours: &Neighbours) -> Option<Map> {
     let (mut rest, mut wrap, mut scale, mut offset) = (line, Wrap::Repeat, Vec2::ONE, Vec2::ZERO);
     while let Some((option, after)) = rest.strip_prefix('-').and_then(|option| option.split_once(char::is_whitespace)) {
         let mut values = Vec::new();
@@ -135,5 +128,5 @@ fn map(line: &str, library: &Path) -> Option<Map> {
             _ => {}
         }
     }
-    (!rest.is_empty()).then(|| Map { path: file::beside(library, rest), wrap, scale, offset })
+    (!rest.is_empty()).then(|| Map { path: neighbours.find(rest), wrap, scale, offset })
 }

@@ -146,10 +146,12 @@ fn read_faces<const STRIPS: bool>(
     let add = if STRIPS { Faces::push_strip } else { Faces::push };
 
     let mut corners = Vec::new();
-    faces.reserve(*count);
     let is_usual = !STRIPS && properties.len() == 1 && length.size() == 1;
     let is_usual = is_usual && matches!(scalar, ScalarType::Int32 | ScalarType::Uint32);
-    let taken = if is_usual { values.take_triangles(*count, vertex_count, faces) } else { 0 };
+    let triangles = if is_usual { values.take_triangles(*count, vertex_count) } else { Vec::new() };
+    let taken = triangles.len();
+    faces.append(triangles.into());
+    faces.reserve(count - taken);
     for row in taken..*count {
         skip(&properties[..column], values)?;
         for _ in 0..list_length(length, values)? {

@@ -2,19 +2,20 @@
 
 use std::fmt::Display;
 
+use rayon::prelude::*;
+
 use crate::data::ScalarType;
 use crate::formats::Parsed;
 use crate::formats::binary::{ByteOrder, take_number};
 use crate::formats::numbers::Numbers;
-use crate::formats::polygons::Faces;
 
 pub(super) trait Values {
     fn next(&mut self, scalar: ScalarType) -> Parsed<f64>;
 
     /// A shortcut through rows of a byte's count and 32-bit indices. It takes up to `most` of them, for as long as they
-    /// are triangles of known vertices, and returns how many.
-    fn take_triangles(&mut self, _most: usize, _vertex_count: usize, _faces: &mut Faces) -> usize {
-        0
+    /// are triangles of known vertices.
+    fn take_triangles(&mut self, _most: usize, _vertex_count: usize) -> Vec<[u32; 3]> {
+        Vec::new()
     }
 
     /// No more rows than this, of at least these numbers, can be left.
@@ -59,22 +60,25 @@ impl Values for Binary<'_> {
             .ok_or_else(|| self.fault("the file ends before all that its header declares"))
     }
 
-    fn take_triangles(&mut self, most: usize, vertex_count: usize, faces: &mut Faces) -> usize {
+    fn take_triangles(&mut self, most: usize, vertex_count: usize) -> Vec<[u32; 3]> {
         const ROW_BYTES: usize = 13;
-        let index =
-            |bytes| if self.order == ByteOrder::Big { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) };
-        let mut taken = 0;
-        for [length, indices @ ..] in self.rest.as_chunks::<ROW_BYTES>().0.iter().take(most) {
+        const BATCH: usize = 1 << 15;
+        let is_big = self.order == ByteOrder::Big;
+        let triangle = |[_, indices @ ..]: &[u8; ROW_BYTES]| {
+            let index = |bytes| if is_big { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) };
             let indices = indices.as_chunks().0;
-            let [a, b, c] = [index(indices[0]), index(indices[1]), index(indices[2])];
-            if *length != 3 || a.max(b).max(c) as usize >= vertex_count {
-                break;
-            }
-            faces.push(&[a, b, c]);
-            taken += 1;
-        }
+            [index(indices[0]), index(indices[1]), index(indices[2])]
+        };
+        let is_other = |row: &[u8; ROW_BYTES]| {
+            let [a, b, c] = triangle(row);
+            row[0] != 3 || a.max(b).max(c) as usize >= vertex_count
+        };
+        let rows = self.rest.as_chunks().0;
+        let rows = &rows[..most.min(rows.len())];
+        let first_other = |(batch, rows): (usize, &[_])| Some(batch * BATCH + rows.iter().position(is_other)?);
+        let taken = rows.par_chunks(BATCH).enumerate().find_map_first(first_other).unwrap_or(rows.len());
         self.rest = &self.rest[taken * ROW_BYTES..];
-        taken
+        rows[..taken].par_iter().with_min_len(BATCH).map(triangle).collect()
     }
 
     fn most_rows(&self, row: impl Iterator<Item = ScalarType>) -> usize {
