@@ -180,8 +180,19 @@ fn integer_range<T: Copy + Ord + Into<f32> + Send + Sync>(values: &[T]) -> [f32;
 
 fn finite_range(values: &[f32]) -> [f32; 2] {
     const NONE: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
+    const LANES: usize = 64;
     let merge = |a: [f32; 2], b: [f32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-    let of_chunk = |chunk: &[f32]| chunk.iter().filter(|v| v.is_finite()).map(|&v| [v; 2]).fold(NONE, merge);
+    // A row of running ends vectorises, where a single pair does not. NaN fails every comparison.
+    let of_chunk = |chunk: &[f32]| {
+        let [mut lows, mut highs] = NONE.map(|end| [end; LANES]);
+        for row in chunk.chunks(LANES) {
+            for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(row) {
+                let value = if value.is_finite() { value } else { f32::NAN };
+                (*low, *high) = (if value < *low { value } else { *low }, if value > *high { value } else { *high });
+            }
+        }
+        lows.into_iter().zip(highs).map(Into::into).fold(NONE, merge)
+    };
     let range = values.par_chunks(CHUNK).map(of_chunk).reduce(|| NONE, merge);
     if range == NONE { [0.0; 2] } else { range }
 }

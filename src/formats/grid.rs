@@ -20,6 +20,19 @@ pub(super) enum Axis {
 }
 
 impl Axis {
+    /// The frame that the `index`th item belongs to, of items that run along `axes`.
+    pub fn frame_of(axes: &[Self], mut index: u64) -> u64 {
+        let (mut frame, mut faster_frames) = (0, 1);
+        for &axis in axes {
+            if let Self::Frames(count) = axis {
+                frame += index % count * faster_frames;
+                faster_frames *= count;
+            }
+            index /= axis.length();
+        }
+        frame
+    }
+
     /// The first three of `lengths` are of space.
     pub fn space_first(lengths: impl IntoIterator<Item = u64>) -> impl Iterator<Item = Self> {
         (0..).zip(lengths).map(|(index, length)| if index < 3 { Self::Space(length) } else { Self::Frames(length) })
@@ -57,7 +70,7 @@ impl Grid {
         }
     }
 
-    fn frames(&self) -> u64 {
+    pub fn frames(&self) -> u64 {
         self.axes.iter().filter(|axis| matches!(axis, Axis::Frames(_))).map(|axis| axis.length()).product()
     }
 
@@ -68,7 +81,16 @@ impl Grid {
 
     /// Reads the frame that was asked for. If it is the only one, any first few bytes after it come too.
     pub fn read(&self, source: Box<dyn Skip + '_>, reading: &mut Reading) -> Parsed<(Voxels, Vec<u8>)> {
-        let frame = reading.pick_frame(self.frames())?;
+        self.read_frame(reading.pick_frame(self.frames())?, source, reading)
+    }
+
+    /// The same for the frame of this index.
+    pub fn read_frame(
+        &self,
+        frame: u64,
+        source: Box<dyn Skip + '_>,
+        reading: &mut Reading,
+    ) -> Parsed<(Voxels, Vec<u8>)> {
         let (mut source, mut run, mut faster_frames) = (source, self.bytes, self.frames());
         for &axis in self.axes.iter().rev() {
             run /= axis.length();
@@ -82,7 +104,9 @@ impl Grid {
         reading.progress.expect(count * self.scalar.size() as u64);
         let read = || -> io::Result<_> {
             let count = count.try_into().map_err(io::Error::other)?;
-            let voxels = read_voxels(&mut reading.progress.watch(&mut source), count, self.scalar, self.order)?;
+            let (voxels, remark) =
+                read_voxels(&mut reading.progress.watch(&mut source), count, self.scalar, self.order)?;
+            reading.remarks.extend(remark);
             // Reading on to the end also has a compressed stream verify its checksum.
             let mut rest = Vec::new();
             source.take(if self.frames() == 1 { 64 } else { 0 }).read_to_end(&mut rest)?;
@@ -120,9 +144,30 @@ struct Runs<'a> {
     gap: u64,
 }
 
+impl Runs<'_> {
+    /// Reads `count` runs with their gaps, and keeps the runs. Interleaved channels have runs of one number.
+    fn gather(&mut self, buffer: &mut [u8], count: usize) -> io::Result<usize> {
+        let (run, gap) = (self.run as usize, self.gap as usize);
+        let mut all = vec![0; count * (gap + run)];
+        self.source.read_exact(&mut all)?;
+        for byte in 0..run {
+            for (kept, both) in buffer.chunks_exact_mut(run).zip(all.chunks_exact(gap + run)) {
+                kept[byte] = both[gap + byte];
+            }
+        }
+        Ok(count * run)
+    }
+}
+
 impl Read for Runs<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        const SHORT_RUN: u64 = 8;
+        const MOST_GATHERED: u64 = 1 << 16;
         if self.left == 0 {
+            let count = (buffer.len() as u64 / self.run).min(MOST_GATHERED / (self.gap + self.run));
+            if self.run <= SHORT_RUN && count > 1 {
+                return self.gather(buffer, count as usize);
+            }
             (self.before, self.left) = (self.gap, self.run);
         }
         self.source.skip(std::mem::take(&mut self.before))?;

@@ -44,6 +44,8 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
             slice().file(BIG_ENDIAN),
             slice().packed(|pixels| vec![rle(pixels)]).file(RLE),
             slice().packed(|pixels| vec![lossless_jpeg(pixels, 5, 4, 2)]).file(LOSSLESS_JPEG),
+            crate::dicom::with_table(crate::dicom::monochrome_1(slice(), "CR"), 0x0028_3000, [4, 1, 8], &[1, 2])
+                .file(EXPLICIT),
             crate::dicom::multi_frame(&phantom).file(IMPLICIT),
         ];
         samples.extend(

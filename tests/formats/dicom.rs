@@ -71,6 +71,7 @@ fn a_folder_or_any_slice_opens_among_stray_files_and_copies() {
         assert_is(open(&path), &phantom());
     }
     assert_fails(open(Folder::new().save("a/b.txt", "").parent().unwrap()), "holds no DICOM images");
+    assert_fails(open(Folder::new().save("a/scan.zip", "").parent().unwrap()), "scan.zip; unzip it");
 }
 
 #[test]
@@ -139,6 +140,52 @@ fn each_slice_is_rescaled_by_its_own_numbers() {
         );
         assert_eq!(matches!(volume.voxels(), Voxels::I16(_)), step == 0);
     }
+}
+
+/// The real values of one row of 12-bit `stored` ones, and the notes.
+fn row(stored: [i16; 4], is_signed: bool, change: impl Fn(Elements) -> Elements) -> (Vec<f32>, String) {
+    let slice = Elements::slice(&Phantom { values: stored.into(), ..Phantom::new([4, 1, 1]) }, 0);
+    let slice = slice.with(0x0028_0101, Value::Words(vec![12])).with(0x0028_0103, Value::Words(vec![is_signed.into()]));
+    let (volume, notes) = open_bytes("a.dcm", change(slice).file(EXPLICIT)).unwrap();
+    (real_values(&volume), notes.concat())
+}
+
+pub fn monochrome_1(slice: Elements, modality: &str) -> Elements {
+    slice.with(0x0028_0004, text("MONOCHROME1")).with(0x0008_0060, text(modality))
+}
+
+pub fn with_table(slice: Elements, sequence: u32, descriptor: [i16; 3], entries: &[i16]) -> Elements {
+    let table = Elements::default().with(0x0028_3002, Value::Words(descriptor.into()));
+    slice.with(sequence, Value::Sequence(vec![table.with(0x0028_3006, Value::Words(entries.into()))]))
+}
+
+#[test]
+fn monochrome_1_turns_an_x_ray_over_and_leaves_measurements_alone() {
+    let (values, notes) = row([0, 1, 4000, 4095], false, |slice| monochrome_1(slice, "CR"));
+    assert_eq!(values, [4095.0, 4094.0, 95.0, 0.0]);
+    assert_says(notes, "turned over");
+    assert_eq!(row([-2048, -1, 0, 2047], true, |slice| monochrome_1(slice, "DX")).0, [2047.0, 0.0, -1.0, -2048.0]);
+    assert_eq!(row([0, 1, 2, 9], false, |slice| monochrome_1(slice, "PT")), (vec![0.0, 1.0, 2.0, 9.0], String::new()));
+}
+
+#[test]
+fn a_modality_table_gives_the_real_values_and_a_window_table_does_not() {
+    let (stored, modality, window) = ([-9, -1, 0, 50], 0x0028_3000, 0x0028_3010);
+    let table = |slice, sequence| with_table(slice, sequence, [3, -2, 16], &[700, 30, -1]);
+    assert_eq!(
+        row(stored, true, |slice| table(slice, modality).with(SLOPE, text(2))).0,
+        [700.0, 30.0, 65535.0, 65535.0]
+    );
+    assert_eq!(row(stored, true, |slice| monochrome_1(table(slice, modality), "XA")).0, [64835.0, 65505.0, 0.0, 0.0]);
+    assert_eq!(row(stored, true, |slice| table(slice, window)).0, floats(&stored));
+    for entries in [&[5, 6, 7, 8][..], &[0x0605, 0x0807]] {
+        assert_eq!(
+            row([0, 2, 3, 4], false, |slice| with_table(slice, modality, [4, 1, 8], entries)).0,
+            [5.0, 6.0, 7.0, 8.0]
+        );
+    }
+    let short = with_table(Elements::slice(&phantom(), 0), modality, [0, 0, 16], &[1]);
+    assert_fails(open_bytes("a.dcm", short.file(EXPLICIT)), "`LUTData` has 1 entries, but 65536 are declared");
 }
 
 #[test]

@@ -136,3 +136,17 @@ fn a_missing_spacing_is_said() {
         assert_says(open_bytes(name, text).unwrap().1.concat(), "gives no spacing");
     }
 }
+
+#[test]
+fn values_that_float32_cannot_hold_are_said() {
+    let open = |kind: &str, values: &str| {
+        open_bytes("a.nrrd", format!("NRRD0004\ntype: {kind}\ndimension: 1\nsizes: 4\nencoding: text\n\n{values}"))
+    };
+    let (volume, notes) = open("double", "2 1e300 -1e39 inf").unwrap();
+    assert_eq!(real_values(&volume), [2.0, f32::INFINITY, f32::NEG_INFINITY, f32::INFINITY]);
+    assert_eq!(volume.range(), [2.0; 2]);
+    assert_says(notes.concat(), "values beyond ±3.4e38 become infinite, 2 in all");
+    assert_says(open("double", "0 1e-50 3e-50 nan").unwrap().1.concat(), "fade to zero, 2 in all");
+    assert!(open("double", "0 1e-50 3e38 nan").unwrap().1.is_empty());
+    assert_fails(open("float", "0 1e300 0 0"), "line 7: 1e300 is not a value of float32");
+}

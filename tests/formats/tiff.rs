@@ -74,3 +74,19 @@ fn showing_zero_as_white_does_not_change_the_values() {
     page.write_data(&[3, 900]).unwrap();
     assert_eq!(real_values(&open_bytes("a.tif", bytes.into_inner()).unwrap().0), [3.0, 900.0]);
 }
+
+#[test]
+fn a_frame_of_a_compressed_hyperstack_in_colour_is_one_channel_of_some_pages() {
+    use tiff::encoder::{Compression, TiffEncoder, colortype};
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).unwrap().with_compression(Compression::Lzw);
+    for number in 0..2 * 17 * 3 {
+        let mut page = encoder.new_image::<colortype::RGB16>(4, 1).unwrap();
+        page.encoder().write_tag(tiff::tags::Tag::ImageDescription, "channels=2\nslices=17\nframes=3").unwrap();
+        page.write_data(&(0..12).map(|sample| 100 * number + sample).collect::<Vec<_>>()).unwrap();
+    }
+    // Green, of the second channel, at the third time.
+    let (volume, _) = open_frame(&Folder::new().save("a.tif", bytes.into_inner()), 1 + 1 + 3 + 2 * 6).unwrap();
+    let expected = (0..17u16).flat_map(|z| [1, 4, 7, 10].map(|sample| 100 * (1 + 2 * z + 2 * 34) + sample));
+    assert_eq!(real_values(&volume), floats(&expected.collect::<Vec<_>>()));
+}

@@ -48,9 +48,14 @@ impl Values {
         text.replace(char::is_control, "").trim().into()
     }
 
+    pub fn shorts(&self, tag: Tag, order: ByteOrder) -> impl Iterator<Item = u16> {
+        let pairs = self.0.get(&tag.0).into_iter().flat_map(|value| value.as_chunks().0);
+        pairs
+            .map(move |&pair| if order == ByteOrder::Big { u16::from_be_bytes(pair) } else { u16::from_le_bytes(pair) })
+    }
+
     pub fn short(&self, tag: Tag, order: ByteOrder) -> Option<u16> {
-        let bytes = *self.0.get(&tag.0)?.first_chunk()?;
-        Some(if order == ByteOrder::Big { u16::from_be_bytes(bytes) } else { u16::from_le_bytes(bytes) })
+        self.shorts(tag, order).next()
     }
 
     /// Decimal numbers, which some scanners write with the comma of their locale.

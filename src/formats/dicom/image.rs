@@ -169,6 +169,7 @@ impl Frame {
         let directions = source(tags::ORIENTATION).numbers::<6>(tags::ORIENTATION)?;
         let directions = directions.map(|both| [0, 3].map(|start| DVec3::from_slice(&both[start..]).normalize()));
         let slope = number(tags::RESCALE_SLOPE)?.filter(|&slope| slope != 0.0).or(nonzero(tags::DOSE_SCALING));
+        let rescale = [slope.unwrap_or(1.0), number(tags::RESCALE_INTERCEPT)?.unwrap_or(0.0)];
         let time = [
             tags::ECHO_NUMBER,
             tags::TEMPORAL_POSITION,
@@ -182,7 +183,8 @@ impl Frame {
             directions: directions.filter(|[row, column]| row.cross(*column).length() > 0.5),
             spacing: spacing(tags::PIXEL_SPACING)?.or(spacing(tags::IMAGER_PIXEL_SPACING)?),
             thickness: nonzero(tags::SPACING_BETWEEN_SLICES).or(nonzero(tags::SLICE_THICKNESS)),
-            rescale: [slope.unwrap_or(1.0), number(tags::RESCALE_INTERCEPT)?.unwrap_or(0.0)],
+            // A table takes the place of a rescale.
+            rescale: if source(tags::TABLE_DATA).has(tags::TABLE_DATA) { [1.0, 0.0] } else { rescale },
             time: time.map(|tag| hint(tag).unwrap_or(0.0)),
         })
     }

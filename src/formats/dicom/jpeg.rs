@@ -1,6 +1,7 @@
 //! Lossless JPEG (ITU-T T.81, annex H).
 //!
-//! Written here because `jpeg-decoder` gives wrong values after a restart marker and under a point transform.
+//! Written here because `jpeg-decoder` gives wrong values after a restart marker and under a point transform, and
+//! `j2k-jpeg` needs a newer Rust.
 
 use super::bits::{Bits, START_OF_SCAN, Segments, damaged};
 use crate::formats::Parsed;

@@ -1,4 +1,7 @@
-//! JPEG-LS (ITU-T T.87), lossless and near-lossless. The `dicom` crates leave it to CharLS, a C++ library.
+//! JPEG-LS (ITU-T T.87), lossless and near-lossless.
+//!
+//! Written here because the `dicom` crates leave it to CharLS, which is C++, and `dicom-toolkit-codec` ignores restart
+//! intervals.
 
 use super::bits::{Bits, START_OF_SCAN, Segments, damaged};
 use crate::formats::Parsed;

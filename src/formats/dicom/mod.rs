@@ -9,7 +9,9 @@ mod image;
 mod jpeg;
 mod jpeg_ls;
 mod pixels;
+mod planes;
 mod series;
+mod shades;
 mod stack;
 mod tags;
 
@@ -57,7 +59,10 @@ fn read_series(reading: &mut Reading) -> Parsed<Volume> {
         .filter_map(scan)
         .partition_map(|scanned| scanned.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left));
     if images.is_empty() {
-        return Err(faults.first().map_or("this folder holds no DICOM images".into(), Fault::to_string));
+        let archive = files.iter().find(|path| file::is_archive(path));
+        let advice = archive.map(|path| format!(", but an archive, {}; {}", path.display(), file::UNPACK));
+        let none = format!("this folder holds no DICOM images{}", advice.unwrap_or_default());
+        return Err(faults.first().map_or(none, Fault::to_string));
     }
 
     let chosen = series::choose(&images, slice.as_deref(), reading)?;

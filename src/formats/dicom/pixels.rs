@@ -1,12 +1,13 @@
 //! One frame's pixels, from whichever transfer syntax holds them.
 
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::ops::{Shl, Shr};
 
 use super::elements::{DataSet, Pixels};
 use super::series::Slice;
+use super::shades::Shades;
 use super::{jpeg, jpeg_ls, tags};
-use crate::data::{ScalarType, Voxels};
+use crate::data::{ScalarType, Stored, Voxels};
 use crate::formats::binary::{ByteOrder, read_voxels};
 use crate::formats::{Parsed, file, picture, stream};
 
@@ -23,13 +24,13 @@ enum Compression {
     Codec(Codec),
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Format {
     pub scalar: ScalarType,
     bits_stored: u16,
     /// The unused bits below those, which only old files have.
     low_bit: u16,
     compression: Compression,
+    pub shades: Shades,
 }
 
 impl Format {
@@ -55,12 +56,12 @@ impl Format {
         let bits_stored = short(tags::BITS_STORED).filter(|stored| (1..bits).contains(stored)).unwrap_or(bits);
         let high_bit = short(tags::HIGH_BIT).filter(|&bit| bit < bits && !matches!(compression, Compression::Codec(_)));
         let low_bit = high_bit.map_or(0, |high_bit| (high_bit + 1).saturating_sub(bits_stored));
-        Ok(Self { scalar, bits_stored, low_bit, compression })
+        Ok(Self { scalar, bits_stored, low_bit, compression, shades: Shades::of(data, scalar, bits_stored)? })
     }
 
     /// The bits beside those that are stored may hold overlays, or lack the sign.
-    fn clear_spare_bits(self, voxels: &mut Voxels) {
-        fn keep<T: Copy + Shl<u16, Output = T> + Shr<u16, Output = T>>(values: &mut [T], format: Format) {
+    fn clear_spare_bits(&self, voxels: &mut Voxels) {
+        fn keep<T: Copy + Shl<u16, Output = T> + Shr<u16, Output = T>>(values: &mut [T], format: &Format) {
             let spare = 8 * size_of::<T>() as u16 - format.bits_stored;
             values.iter_mut().for_each(|value| *value = *value << (spare - format.low_bit) >> spare);
         }
@@ -92,13 +93,13 @@ fn compression(syntax: &str) -> Parsed<Compression> {
     }
 }
 
-/// Its stored values. An error names the file.
+/// Its values, before they are rescaled. An error names the file.
 pub(super) fn decode(slice: Slice) -> Parsed<Voxels> {
     decode_unnamed(slice).map_err(|cause| format!("{}: {cause}", slice.image.path.display()))
 }
 
 fn decode_unnamed(Slice { image, frame }: Slice) -> Parsed<Voxels> {
-    let (format, size) = (image.format.clone()?, image.size.map(usize::from));
+    let (format, size) = (image.format.as_ref()?, image.size.map(usize::from));
     let (count, width) = (size[0] * size[1], format.scalar.size());
     let open = |piece: &std::ops::Range<u64>| {
         stream::open_file(&image.path, piece.start).map(|file| file.take(piece.end - piece.start))
@@ -114,22 +115,29 @@ fn decode_unnamed(Slice { image, frame }: Slice) -> Parsed<Voxels> {
             .try_for_each(|piece| open(piece)?.read_to_end(&mut bytes).map(drop).map_err(file::describe))?;
         Ok(bytes)
     };
-    let (mut source, order): (Box<dyn Read>, _) = match format.compression {
-        Compression::None(order) => (Box::new(open(&frame.pieces[0])?), order),
+    let read = |source: &mut dyn Read, order| match read_voxels(source, count, format.scalar, order) {
+        Ok((voxels, None)) => Ok(voxels),
+        Ok((_, Some(loss))) => Err(format!("it {}", loss.trim_end_matches('.'))),
+        Err(error) => Err(file::describe(error)),
+    };
+    let mut voxels = match format.compression {
+        Compression::None(order) => read(&mut open(&frame.pieces[0])?, order)?,
         Compression::Rle => {
             let bytes = decode_rle(&packed()?, count, width).ok_or("the RLE data is damaged or cut short")?;
-            (Box::new(Cursor::new(bytes)), ByteOrder::Big)
+            read(&mut &bytes[..], ByteOrder::Big)?
         }
         Compression::Codec(codec) => {
-            let samples = codec(&packed()?, size)?;
-            let narrow = || samples.iter().map(|&sample| sample as u8).collect();
-            let bytes = if width == 1 { narrow() } else { bytemuck::cast_slice(&samples).to_vec() };
-            (Box::new(Cursor::new(bytes)), ByteOrder::NATIVE)
+            let samples = codec(&packed()?, size)?.into_iter();
+            match format.scalar {
+                ScalarType::Uint8 => Voxels::U8(samples.map(|sample| sample as u8).collect()),
+                ScalarType::Int8 => Voxels::I16(samples.map(|sample| (sample as i8).into()).collect()),
+                ScalarType::Uint16 => Voxels::U16(samples.collect()),
+                _ => Voxels::I16(samples.map(u16::cast_signed).collect()),
+            }
         }
     };
-    let mut voxels = read_voxels(&mut source, count, format.scalar, order).map_err(file::describe)?;
     format.clear_spare_bits(&mut voxels);
-    Ok(voxels)
+    Ok(format.shades.apply(voxels))
 }
 
 /// A table of offsets leads to a PackBits segment for each byte of a pixel, the most significant first.
@@ -189,7 +197,6 @@ fn decode_jpeg_2000(packed: &[u8], size: [usize; 2]) -> Parsed<Vec<u16>> {
     // The decoder shifts signed samples up, as it does unsigned ones.
     let (half, is_signed) =
         ((f32::from(grey.bit_depth()) - 1.0).exp2(), stream.get(DEPTH_OFFSET).is_some_and(|depth| depth & 0x80 != 0));
-    let sample =
-        |value: &f32| (value.round().clamp(0.0, 2.0 * half - 1.0) - if is_signed { half } else { 0.0 }) as i32 as u16;
+    let sample = |value: &f32| u16::near(value.clamp(0.0, 2.0 * half - 1.0) - if is_signed { half } else { 0.0 });
     Ok(grey.samples().iter().map(sample).collect())
 }

@@ -1,19 +1,17 @@
-//! Orders one series' slices, places them on an even grid, and decodes them in parallel.
+//! Orders one series' slices, places them, and decodes them in parallel.
 
 use bytemuck::Pod;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::pixels;
+use super::planes::Planes;
 use super::series::Slice;
-use crate::data::{ScalarType, Volume, Voxels, with_voxels};
+use crate::data::{Volume, Voxels, with_voxels};
 use crate::formats::binary::zeroed;
 use crate::formats::grid::checked_size;
 use crate::formats::placement::{Space, rescaled};
 use crate::formats::{Parsed, Progress, Reading, file};
-
-/// The slices that one plane of the volume is blended from, each with its weight.
-type Blend<'a> = Vec<(Slice<'a>, f64)>;
 
 pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume> {
     let first = slices[0];
@@ -34,21 +32,25 @@ pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume>
         None => by_number(slices, normal * thickness, reading)?,
     };
     let (origin, span) = (placed[0].0, placed[placed.len() - 1].0 - placed[0].0);
-    let planes = planes(&placed, normal, pixel.max_element(), reading)?;
+    let planes = Planes::through(&placed, normal, pixel.max_element(), reading)?;
+    let depth = planes.as_ref().map_or(placed.len(), Planes::count);
     // Taken from the positions, the step leans with a tilted gantry.
-    let step = if planes.len() > 1 { span / (planes.len() - 1) as f64 } else { normal * thickness };
-    let size = checked_size([columns.into(), rows.into(), planes.len() as u64])?;
+    let step = if depth > 1 { span / (depth - 1) as f64 } else { normal * thickness };
+    let size = checked_size([columns.into(), rows.into(), depth as u64])?;
 
-    let kind = |slice: Slice| (slice.image.format.as_ref().ok().map(|format| format.scalar), slice.frame.rescale);
-    let (scalar, rescale) = kind(placed[0].1);
-    let is_uniform = placed.iter().all(|&(_, slice)| kind(slice) == (scalar, rescale));
-    let decoder = Decoder { planes, is_uniform, progress: reading.progress };
-    let voxels = match scalar.filter(|_| is_uniform) {
-        Some(ScalarType::Uint8) => Voxels::U8(decoder.run(|value| value.round() as u8)?),
-        Some(ScalarType::Uint16) => Voxels::U16(decoder.run(|value| value.round() as u16)?),
-        Some(ScalarType::Int8 | ScalarType::Int16) => Voxels::I16(decoder.run(|value| value.round() as i16)?),
-        _ => Voxels::F32(decoder.run(|value| value)?),
+    let slices: Vec<_> = placed.into_iter().map(|(_, slice)| slice).collect();
+    let remark = slices.iter().find_map(|slice| slice.image.format.as_ref().ok()?.shades.remark());
+    reading.remarks.extend(remark.map(Into::into));
+    let kind = |slice: &Slice| {
+        let format = slice.image.format.as_ref().ok();
+        (format.map(|format| (format.scalar, format.shades.table.is_some())), slice.frame.rescale)
     };
+    let (is_uniform, rescale) = (slices.iter().all(|slice| kind(slice) == kind(&slices[0])), slices[0].frame.rescale);
+    let mut voxels = decode(&slices, is_uniform, reading.progress)?;
+    if let Some(planes) = planes {
+        let area = usize::from(columns) * usize::from(rows);
+        with_voxels!(&mut voxels, values => *values = planes.resample(values, area)?);
+    }
     let [along, down] = first.frame.axes();
     let volume = Space::Lps.place(size, voxels, &[along * pixel.x, down * pixel.y, step], origin)?;
     if is_uniform { rescaled(volume, rescale[0], rescale[1]) } else { Ok(volume) }
@@ -99,82 +101,37 @@ fn by_number<'a>(mut slices: Vec<Slice<'a>>, step: DVec3, reading: &mut Reading)
     Ok(slices.into_iter().enumerate().map(|(index, slice)| (step * index as f64, slice)).collect())
 }
 
-/// Evenly spaced planes from the first slice to the last: the slices themselves, unless their gaps differ.
-fn planes<'a>(
-    placed: &[(DVec3, Slice<'a>)],
-    normal: DVec3,
-    pixel: f64,
-    reading: &mut Reading,
-) -> Parsed<Vec<Blend<'a>>> {
-    /// Positions are written with few digits, so they may be off by this much of a gap.
-    const SLACK: f64 = 0.1;
-    const MOST_PLANES_PER_GAP: f64 = 4.0;
-    let (origin, gaps) = (placed[0].0, (placed.len() - 1) as f64);
-    let span = placed[placed.len() - 1].0 - origin;
-    let fractions: Vec<_> =
-        placed.iter().map(|(position, _)| (position - origin).dot(normal) / span.dot(normal)).collect();
-    for ((position, slice), fraction) in placed.iter().zip(&fractions) {
-        let aside = position.distance(origin + span * fraction);
-        if aside > pixel {
-            let path = slice.image.path.display();
-            return Err(format!(
-                "{path}: this slice lies {aside:.1} mm to the side of the others, so they form no stack"
-            ));
-        }
+/// The slices' values, one after another: as they are stored if that is alike in all, and otherwise the real ones.
+fn decode(slices: &[Slice], are_alike: bool, progress: &Progress) -> Parsed<Voxels> {
+    fn real<T: Copy + Into<f64>>(stored: &[T], [slope, intercept]: [f64; 2]) -> Voxels {
+        Voxels::F32(stored.iter().map(|&value| (value.into() * slope + intercept) as f32).collect())
     }
-    if !(0..).zip(&fractions).any(|(index, fraction)| (fraction * gaps - f64::from(index)).abs() > SLACK) {
-        return Ok(placed.iter().map(|&(_, slice)| vec![(slice, 1.0)]).collect());
-    }
-
-    let widths = || fractions.array_windows().map(|[low, high]| high - low);
-    let (least, most) = (widths().fold(1.0, f64::min), widths().fold(0.0, f64::max));
-    let steps = least.recip().min(MOST_PLANES_PER_GAP * gaps).round().max(1.0);
-    let [least, most, step] = [least, most, steps.recip()].map(|fraction| fraction * span.dot(normal));
-    reading
-        .remark(format!("has gaps of {least:.2} to {most:.2} mm between slices; it is resampled every {step:.2} mm."));
-    let blend = |index: usize| {
-        let at = index as f64 / steps;
-        let high = fractions.partition_point(|&fraction| fraction < at).clamp(1, placed.len() - 1);
-        let weight = (at - fractions[high - 1]) / (fractions[high] - fractions[high - 1]);
-        let parts = [(placed[high - 1].1, 1.0 - weight), (placed[high].1, weight)];
-        parts.into_iter().filter(|part| part.1 > 1e-9).collect()
+    let decode = |slice: Slice| {
+        let stored = pixels::decode(slice)?;
+        Ok(if are_alike { stored } else { with_voxels!(stored, values => real(&values, slice.frame.rescale)) })
     };
-    Ok((0..=steps as usize).map(blend).collect())
+    // Compressed data bears out the size that is claimed for it only when it is decoded.
+    let mut voxels = decode(slices[0])?;
+    with_voxels!(&mut voxels, values => append(values, &slices[1..], decode, progress))?;
+    Ok(voxels)
 }
 
-struct Decoder<'a> {
-    planes: Vec<Blend<'a>>,
-    /// Whether all slices store their values alike. If not, real values are stored.
-    is_uniform: bool,
-    progress: &'a Progress,
-}
-
-impl Decoder<'_> {
-    fn run<T: Pod + Send>(&self, store: impl Fn(f32) -> T + Sync) -> Parsed<Vec<T>> {
-        let area = self.planes[0][0].0.image.size.map(usize::from).iter().product();
-        // Compressed data bears out the size that is claimed for it only when it is decoded.
-        pixels::decode(self.planes[0][0].0)?;
-        let mut voxels = zeroed::<T>(area * self.planes.len()).map_err(file::describe)?;
-        self.progress.expect(size_of_val(&voxels[..]) as u64);
-        let fill = |(plane, blend): (&mut [T], &Blend)| {
-            self.progress.advance(size_of_val(plane) as u64);
-            if let ([(slice, _)], true) = (&blend[..], self.is_uniform) {
-                with_voxels!(pixels::decode(*slice)?, values => plane.copy_from_slice(bytemuck::cast_slice(&values)));
-                return Ok(());
-            }
-            let mut sums = vec![0.0; area];
-            for &(slice, weight) in blend {
-                let rescale = if self.is_uniform { [1.0, 0.0] } else { slice.frame.rescale };
-                with_voxels!(pixels::decode(slice)?, values => add(&mut sums, &values, rescale.map(|term| term * weight)));
-            }
-            plane.iter_mut().zip(sums).for_each(|(voxel, sum)| *voxel = store(sum as f32));
-            Ok(())
-        };
-        let fault = voxels.par_chunks_mut(area).zip(&self.planes).map(fill).find_map_first(Parsed::err);
-        fault.map_or(Ok(voxels), Err)
-    }
-}
-
-fn add<T: Copy + Into<f64>>(sums: &mut [f64], values: &[T], [slope, intercept]: [f64; 2]) {
-    sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value.into() * slope + intercept);
+/// Adds `slices` to the first one's `values`. `decode` gives the same kind of voxels.
+fn append<T: Pod + Send>(
+    values: &mut Vec<T>,
+    slices: &[Slice],
+    decode: impl Fn(Slice) -> Parsed<Voxels> + Sync,
+    progress: &Progress,
+) -> Parsed<()> {
+    let all = zeroed(values.len() * (1 + slices.len())).map_err(file::describe)?;
+    let first = std::mem::replace(values, all);
+    let (start, rest) = values.split_at_mut(first.len());
+    start.copy_from_slice(&first);
+    progress.expect(size_of_val(rest) as u64);
+    let fill = |(plane, &slice): (&mut [T], &Slice)| {
+        with_voxels!(decode(slice)?, values => plane.copy_from_slice(bytemuck::cast_slice(&values)));
+        progress.advance(size_of_val(plane) as u64);
+        Ok(())
+    };
+    rest.par_chunks_mut(first.len()).zip(slices).map(fill).find_map_first(Parsed::err).map_or(Ok(()), Err)
 }

@@ -32,6 +32,7 @@ tags! { VALUES:
     ORIENTATION = 0x0020_0037 "ImageOrientationPatient",
     TEMPORAL_POSITION = 0x0020_0100 "TemporalPositionIdentifier",
     SAMPLES_PER_PIXEL = 0x0028_0002 "SamplesPerPixel",
+    PHOTOMETRIC = 0x0028_0004 "PhotometricInterpretation",
     FRAME_COUNT = 0x0028_0008 "NumberOfFrames",
     ROWS = 0x0028_0010 "Rows",
     COLUMNS = 0x0028_0011 "Columns",
@@ -42,6 +43,8 @@ tags! { VALUES:
     PIXEL_REPRESENTATION = 0x0028_0103 "PixelRepresentation",
     RESCALE_INTERCEPT = 0x0028_1052 "RescaleIntercept",
     RESCALE_SLOPE = 0x0028_1053 "RescaleSlope",
+    TABLE_DESCRIPTOR = 0x0028_3002 "LUTDescriptor",
+    TABLE_DATA = 0x0028_3006 "LUTData",
     FRAME_OFFSETS = 0x3004_000C "GridFrameOffsetVector",
     DOSE_SCALING = 0x3004_000E "DoseGridScaling",
 }
@@ -50,6 +53,7 @@ tags! { VALUES:
 tags! { GROUPS:
     PLANE_POSITION = 0x0020_9113 "PlanePositionSequence",
     PLANE_ORIENTATION = 0x0020_9116 "PlaneOrientationSequence",
+    MODALITY_TABLE = 0x0028_3000 "ModalityLUTSequence",
     PIXEL_MEASURES = 0x0028_9110 "PixelMeasuresSequence",
     VALUE_TRANSFORMATION = 0x0028_9145 "PixelValueTransformationSequence",
     DETECTORS = 0x0054_0022 "DetectorInformationSequence",

@@ -1,9 +1,11 @@
 //! TIFF stacks: a page for each slice, with the spacing, channels and times that ImageJ and OME-TIFF describe.
 
 mod description;
+mod pages;
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader};
+use std::path::Path;
 
 use ::tiff::decoder::{Decoder, Limits};
 use ::tiff::tags::Tag;
@@ -11,11 +13,12 @@ use ::tiff::{TiffError, TiffResult};
 use glam::DVec3;
 
 use self::description::Description;
-use super::binary::{ByteOrder, zeroed};
+use self::pages::Pages;
+use super::binary::ByteOrder;
 use super::grid::{Axis, Grid};
 use super::placement::{Space, rescaled};
 use super::storage::{Prefix, Storage};
-use super::stream::{Packing, Skip};
+use super::stream::Packing;
 use super::{Parsed, Reading, file};
 use crate::data::{ScalarType, Volume};
 
@@ -27,7 +30,7 @@ const MAX_PAGE_BYTES: u64 = 1 << 30;
 const BEST_RATIO: u64 = 2800;
 
 pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
-    let mut tiff = open(reading)?;
+    let mut tiff = open(reading.path)?;
     let first = Page::of(&mut tiff)?;
     let description = Description(tiff.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default());
     let spacing = description.spacing(&mut tiff);
@@ -36,11 +39,11 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
     // ImageJ gives a stack of over 4 GiB one page, and lays the other slices straight after it.
     let unlisted = description.count("images").filter(|&images| images > 1 && pages.len() == 1);
     let stack = description.axes(unlisted.unwrap_or(pages.len() as u64));
-    let axes = first.axes().into_iter().chain(stack);
+    let axes = first.axes().into_iter().chain(stack.iter().copied());
     let (size, voxels) = if unlisted.is_some() {
         let order = if file::read_start(reading.path, 1)? == b"M" { ByteOrder::Big } else { ByteOrder::Little };
         let grid = Grid::new(axes, first.scalar, order)?;
-        let offsets = open(reading)?.get_tag_u64_vec(Tag::StripOffsets).map_err(describe)?;
+        let offsets = open(reading.path)?.get_tag_u64_vec(Tag::StripOffsets).map_err(describe)?;
         let prefix = Prefix::Bytes(offsets.first().copied().unwrap_or_default());
         (grid.size, Storage { prefix, ..Storage::whole_file(reading.path, Packing::Plain) }.read(&grid, reading)?)
     } else {
@@ -52,15 +55,14 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
         if page_bytes > MAX_PAGE_BYTES {
             return Err(format!("a page takes {page_bytes} bytes; the limit is {} MiB", MAX_PAGE_BYTES >> 20));
         }
-        let buffer = zeroed(page_bytes as usize).map_err(file::describe)?;
-        let source = Pages {
-            tiff: open(reading)?,
-            pages: pages.into_iter(),
-            taken: buffer.len(),
-            buffer,
-            is_inverted: first.is_inverted,
-        };
-        (grid.size, grid.read(Box::new(source), reading)?.0)
+        // Only the frame's own pages are decoded. Each of them may still hold several channels.
+        let frame = reading.pick_frame(grid.frames())?;
+        let is_wanted = |&(index, _): &(u64, usize)| Axis::frame_of(&stack, index) == frame / first.channels;
+        let wanted: Vec<_> = (0..).zip(pages).filter(is_wanted).map(|(_, page)| page).collect();
+        let grid =
+            Grid::new(first.axes().into_iter().chain([Axis::Space(wanted.len() as u64)]), first.scalar, grid.order)?;
+        let source = Pages::new(reading.path, wanted, first, page_bytes as usize)?;
+        (grid.size, grid.read_frame(frame % first.channels, Box::new(source), reading)?.0)
     };
     let spacing = reading.spacing()?.map_or(spacing, Ok).unwrap_or_else(|pixel| {
         if size.z > 1 {
@@ -73,11 +75,11 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
     rescaled(volume, slope, intercept)
 }
 
-fn open(reading: &Reading) -> Parsed<Tiff> {
+fn open(path: &Path) -> Parsed<Tiff> {
     let mut limits = Limits::default();
     limits.intermediate_buffer_size = MAX_PAGE_BYTES as usize;
     limits.ifd_value_size = 64 << 20;
-    Ok(Decoder::new(BufReader::new(file::open(reading.path)?)).map_err(describe)?.with_limits(limits))
+    Ok(Decoder::new(BufReader::new(file::open(path)?)).map_err(describe)?.with_limits(limits))
 }
 
 fn describe(error: TiffError) -> String {
@@ -147,30 +149,3 @@ impl std::fmt::Display for Page {
         write!(formatter, "{} × {} × {} of {}", self.size.0, self.size.1, self.channels, self.scalar)
     }
 }
-
-/// The pages' samples, one after another.
-struct Pages {
-    tiff: Tiff,
-    pages: std::vec::IntoIter<usize>,
-    buffer: Vec<u8>,
-    taken: usize,
-    is_inverted: bool,
-}
-
-impl Read for Pages {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        if self.taken == self.buffer.len()
-            && let Some(page) = self.pages.next()
-        {
-            let decoded = self.tiff.seek_to_image(page).and_then(|()| self.tiff.read_image_bytes(&mut self.buffer));
-            decoded.map_err(|error| io::Error::other(format!("page {}: {}", page + 1, describe(error))))?;
-            if self.is_inverted {
-                self.buffer.iter_mut().for_each(|byte| *byte = !*byte);
-            }
-            self.taken = 0;
-        }
-        (&self.buffer[self.taken..]).read(bytes).inspect(|count| self.taken += count)
-    }
-}
-
-impl Skip for Pages {}
