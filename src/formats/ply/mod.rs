@@ -7,16 +7,15 @@ mod header;
 #[cfg(test)]
 mod tests;
 mod values;
-
-use glam::DVec3;
+mod vertices;
 
 use self::header::{Element, Header, Property};
 use self::values::{Binary, Values};
-use super::geometry::{Geometry, color_byte, space_in};
+use super::geometry::{Geometry, space_in};
 use super::numbers::{Numbers, as_index};
 use super::polygons::Faces;
 use super::{Parsed, Remarks, file};
-use crate::data::{Model, Normals, ScalarType};
+use crate::data::{Model, ScalarType};
 
 pub(super) fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
     // Only a text editor adds a byte order mark, and binary data would not survive decoding.
@@ -46,7 +45,7 @@ fn read_elements(header: &Header, mut values: impl Values, remarks: &mut Remarks
             return Err(format!("the file is too short for the {count} rows of `{name}` that its header declares"));
         }
         match name.as_str() {
-            "vertex" => read_vertices(element, is_cloud, &mut values, &mut geometry)?,
+            "vertex" => vertices::read(element, is_cloud, &mut values, &mut geometry)?,
             "face" => read_faces::<false>(element, vertices.count, &mut values, &mut geometry.faces)?,
             "tristrips" => read_faces::<true>(element, vertices.count, &mut values, &mut geometry.faces)?,
             _ => (0..*count).try_for_each(|_| skip(properties, &mut values))?,
@@ -75,59 +74,6 @@ fn skip(properties: &[Property], values: &mut impl Values) -> Parsed<()> {
         }
     }
     Ok(())
-}
-
-fn read_vertices(element: &Element, is_cloud: bool, values: &mut impl Values, geometry: &mut Geometry) -> Parsed<()> {
-    let properties = &element.properties;
-    let column = |name| properties.iter().position(|property| property.name == name && property.list_length.is_none());
-    let columns = |[a, b, c]: [&'static str; 3]| Some([column(a)?, column(b)?, column(c)?]);
-    let position = columns(["x", "y", "z"]).ok_or("the `vertex` element needs the properties x, y and z")?;
-    let normal = columns(["nx", "ny", "nz"]);
-    let color = [["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]];
-    let color = color.into_iter().find_map(columns);
-    let alpha = column("alpha");
-
-    let (mut row, mut normals, mut colors) = (vec![0.0; properties.len()], Vec::new(), Vec::new());
-    geometry.positions.reserve(element.count);
-    for vertex in 0..element.count {
-        for (property, value) in properties.iter().zip(&mut row) {
-            match property.list_length {
-                None => *value = values.next(property.scalar)?,
-                Some(_) => skip(std::slice::from_ref(property), values)?,
-            }
-        }
-        let vector = |[x, y, z]: [usize; 3]| DVec3::new(row[x], row[y], row[z]);
-        // Depth cameras write NaN for each pixel that saw nothing.
-        if is_cloud && vector(position).is_nan() {
-            continue;
-        }
-        if !vector(position).as_vec3().is_finite() {
-            return Err(values.fault(format_args!("vertex {vertex} must have finite coordinates")));
-        }
-        geometry.positions.push(vector(position));
-        if let Some(normal) = normal {
-            normals.push(vector(normal).as_vec3());
-        }
-        if let Some(color) = color {
-            let channel = |column: usize| color_byte(row[column], full_channel(properties[column].scalar));
-            let [red, green, blue] = color.map(channel);
-            colors.push([red, green, blue, alpha.map_or(255, channel)]);
-        }
-    }
-    geometry.colors = color.map(|_| colors);
-    if normal.is_some() {
-        geometry.normals = Normals::Given(normals);
-    }
-    Ok(())
-}
-
-/// The brightest value of a colour channel.
-fn full_channel(scalar: ScalarType) -> f64 {
-    match scalar {
-        ScalarType::Float32 | ScalarType::Float64 => 1.0,
-        ScalarType::Uint16 => 65535.0,
-        _ => 255.0,
-    }
 }
 
 /// Each row is a polygon, or with `STRIPS` a run of triangle strips with −1 between them.

@@ -85,6 +85,21 @@ fn a_clouds_nan_points_are_left_out() {
 }
 
 #[test]
+fn a_long_clouds_colours_stay_with_their_points_and_a_fault_has_its_byte() {
+    let header = "ply\nformat binary_little_endian 1.0\nelement vertex 70000\nproperty float x\nproperty uchar y\n\
+        property uchar z\nproperty uchar r\nproperty uchar g\nproperty uchar b\nend_header\n";
+    let file = |odd: f32| {
+        let x = |index: u32| if index % 40_000 == 39_999 { odd } else { index as f32 };
+        let rows = (0..70_000).flat_map(|index| x(index).to_le_bytes().into_iter().chain([0, 0, index as u8, 0, 0]));
+        model(header.bytes().chain(rows).collect::<Vec<_>>())
+    };
+    let mesh = &file(f32::NAN).unwrap().parts[0].mesh;
+    assert_eq!(mesh.positions().len(), 69_999);
+    assert!(mesh.positions().iter().zip(mesh.colors().unwrap()).all(|(at, color)| at.x as u32 as u8 == color[0]));
+    assert_fails(file(f32::INFINITY), &format!("byte {}: vertex 39999 must", header.len() + 9 * 40_000));
+}
+
+#[test]
 fn strips_restart_at_minus_one() {
     for (strips, expected) in [("5 0 0 1 3 2", [[1, 0, 3], [1, 3, 2]]), ("8 0 1 2 -1 0 2 3 -1", [[0, 1, 2], [0, 2, 3]])]
     {

@@ -4,13 +4,19 @@ use std::fmt::Display;
 
 use rayon::prelude::*;
 
+use super::header::Property;
 use crate::data::ScalarType;
 use crate::formats::Parsed;
 use crate::formats::binary::{ByteOrder, take_number};
 use crate::formats::numbers::Numbers;
 
-pub(super) trait Values {
+pub(super) trait Values: Send + Sized {
     fn next(&mut self, scalar: ScalarType) -> Parsed<f64>;
+
+    /// Passes `count` rows and returns a reader of them, if their length is known without reading them.
+    fn split_off(&mut self, _count: usize, _row: &[Property]) -> Option<Self> {
+        None
+    }
 
     /// A shortcut through rows of a byte's count and 32-bit indices. It takes up to `most` of them, for as long as they
     /// are triangles of known vertices.
@@ -58,6 +64,13 @@ impl Values for Binary<'_> {
     fn next(&mut self, scalar: ScalarType) -> Parsed<f64> {
         take_number(&mut self.rest, scalar, self.order)
             .ok_or_else(|| self.fault("the file ends before all that its header declares"))
+    }
+
+    fn split_off(&mut self, count: usize, row: &[Property]) -> Option<Self> {
+        let size = |property: &Property| property.list_length.is_none().then_some(property.scalar.size());
+        let own = Self { ..*self };
+        self.rest = self.rest.get(count * row.iter().map(size).sum::<Option<usize>>()?..)?;
+        Some(own)
     }
 
     fn take_triangles(&mut self, most: usize, vertex_count: usize) -> Vec<[u32; 3]> {
