@@ -27,14 +27,26 @@ impl Volume {
 fn means<T: Stored>(values: &[T], from: UVec3, to: UVec3) -> Vec<T> {
     let [from, to] = [from, to].map(|size| size.to_array().map(|length| length as usize));
     let span = |axis: usize, index: usize| index * from[axis] / to[axis]..((index + 1) * from[axis]).div_ceil(to[axis]);
-    let mean = |index: usize| {
-        let (x, y, z) = (index % to[0], index / to[0] % to[1], index / to[0] / to[1]);
-        let rows = span(2, z).flat_map(|z| span(1, y).map(move |y| &values[(z * from[1] + y) * from[0]..][span(0, x)]));
-        let numbers = rows.flatten().map(|&value| value.into()).filter(|value: &f32| !value.is_nan());
-        let (sum, count) = numbers.fold((0.0, 0.0), |(sum, count), value| (sum + f64::from(value), count + 1.0));
-        T::near((sum / count) as f32)
-    };
-    (0..to.iter().product()).into_par_iter().map(mean).collect()
+    let columns: Vec<_> = (0..to[0]).map(|x| span(0, x)).collect();
+    let mut means = vec![T::zeroed(); to.iter().product()];
+    // Whole rows are summed first, which vectorises.
+    let scratch = || (vec![0.0; from[0]], vec![0; from[0]]);
+    means.par_chunks_mut(to[0]).enumerate().for_each_init(scratch, |(sums, counts), (row, means)| {
+        sums.fill(0.0);
+        counts.fill(0);
+        for row in span(2, row / to[1]).flat_map(|z| span(1, row % to[1]).map(move |y| z * from[1] + y)) {
+            for ((sum, count), &value) in sums.iter_mut().zip(&mut *counts).zip(&values[row * from[0]..]) {
+                let value: f32 = value.into();
+                *sum += f64::from(if value.is_nan() { 0.0 } else { value });
+                *count += u32::from(!value.is_nan());
+            }
+        }
+        for (mean, span) in means.iter_mut().zip(&columns) {
+            let (sum, count) = span.clone().fold((0.0, 0), |(sum, count), x| (sum + sums[x], count + counts[x]));
+            *mean = T::near((sum / f64::from(count)) as f32);
+        }
+    });
+    means
 }
 
 #[cfg(test)]
@@ -52,5 +64,12 @@ mod tests {
         let reduced = volume.reduced(UVec3::new(2, 1, 1)).unwrap();
         assert_eq!(reduced.voxels(), &Voxels::I16(vec![-2, 6]));
         assert!(reduced.world_from_box().abs_diff_eq(volume.world_from_box(), 1e-12));
+    }
+
+    #[test]
+    fn nan_stays_only_where_there_is_nothing_else() {
+        let values = [[1.0, f32::NAN], [f32::NAN; 2], [2.0, 6.0], [f32::NAN; 2]];
+        let found = means(values.as_flattened(), UVec3::splat(2), UVec3::new(1, 2, 1));
+        assert!(matches!(found[..], [3.0, nan] if nan.is_nan()), "{found:?}");
     }
 }

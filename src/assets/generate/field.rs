@@ -16,6 +16,7 @@ pub(super) enum Shape {
 
 impl Shape {
     /// Nearly exact near its surface, and negative inside.
+    #[inline(always)]
     fn distance(self, point: Vec3) -> f32 {
         match self {
             Self::Limb([from @ .., start], [to @ .., end]) => {
@@ -102,9 +103,10 @@ impl Field {
         self.distances.par_chunks_mut((size.x * size.y) as usize).enumerate().for_each(|(z, layer)| {
             for &(shape, low, high) in shapes.iter().filter(|(_, low, high)| (low.z..high.z).contains(&(z as u32))) {
                 for y in low.y..high.y.min(size.y) {
-                    for x in low.x..high.x.min(size.x) {
-                        let solid = &mut layer[(y * size.x + x) as usize];
-                        *solid = merge(*solid, shape.distance(corner + UVec3::new(x, y, z as u32).as_vec3() * spacing));
+                    let row = &mut layer[(y * size.x) as usize..][low.x as usize..high.x.min(size.x) as usize];
+                    let point = |x: i32| corner + IVec3::new(x, y as i32, z as i32).as_vec3() * spacing;
+                    for (x, solid) in (low.x as i32..high.x as i32).zip(row) {
+                        *solid = merge(*solid, shape.distance(point(x)));
                     }
                 }
             }
@@ -123,6 +125,9 @@ impl Field {
         let mut vertices = vec![0; self.distances.len()];
         let near = (0..).zip(&self.distances).filter(|(_, distance)| distance.abs() < 3.0 * self.grid.spacing);
         for cell in near.map(|(index, _)| index / strides % size).filter(|cell| cell.cmplt(size - 1).all()) {
+            if corners.iter().all(|&corner| (distance(cell + corner) < 0.0) == (distance(cell) < 0.0)) {
+                continue;
+            }
             let crossing = |from: IVec3, axis: IVec3| {
                 let (start, end) = (distance(from), distance(from + axis));
                 ((start < 0.0) != (end < 0.0)).then(|| from.as_vec3() + axis.as_vec3() * start / (start - end))
@@ -131,9 +136,6 @@ impl Field {
             let crossings =
                 edges.filter(|edge| edge.0.dot(edge.1) == 0).filter_map(|edge| crossing(cell + edge.0, edge.1));
             let sum: glam::Vec4 = crossings.map(|point| point.extend(1.0)).sum();
-            if sum.w == 0.0 {
-                continue;
-            }
             vertices[cell.dot(strides) as usize] = positions.len() as u32;
             positions.push(self.grid.corner + sum.truncate() / sum.w * self.grid.spacing);
             for axis in (0..3).filter(|&axis| crossing(cell, IVec3::AXES[axis]).is_some()) {
