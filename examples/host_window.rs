@@ -44,8 +44,7 @@ impl Host {
         let required_features = adapter.features() & Gpu::OPTIONAL_FEATURES;
         let wanted = wgpu::DeviceDescriptor { required_features, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&wanted))?;
-        let mut config = surface.get_default_config(&adapter, 1, 1).ok_or("the adapter cannot draw in the window")?;
-        config.format = config.format.remove_srgb_suffix();
+        let config = surface.get_default_config(&adapter, 1, 1).ok_or("the adapter cannot draw in the window")?;
 
         let corners = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z, Vec3::Y * 1.3, Vec3::NEG_Y * 1.3];
         let faces = (0..4).flat_map(|side| [[(side + 1) % 4, side, 4], [side, (side + 1) % 4, 5]]);

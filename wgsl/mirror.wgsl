@@ -3,10 +3,11 @@
 struct Glass {
     // From the square between -1 and 1 in XY.
     world_from_quad: mat4x4f,
-    normal: vec3f,
+    // Times (x, y, 1) of a pixel, where its ray is reflected to. Interpolating that goes astray on a clipped quad.
+    reflected_from_pixel: mat3x4f,
+    rim_color: vec3f,
     // In pixels.
     rim_width: f32,
-    rim_color: vec3f,
 }
 
 @group(0) @binding(10) var<uniform> glass: Glass;
@@ -19,15 +20,14 @@ override RIMMED = false;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    @location(0) reflected: vec3f,
-    @location(1) place: vec2f,
+    @location(0) place: vec2f,
 }
 
 @vertex
 fn vertex(builtins: VertexBuiltins) -> Varyings {
     let corner = quad_corner(builtins.vertex);
     let world = glass.world_from_quad * vec4f(corner, 0.0, 1.0);
-    return Varyings(views.each[view_of(builtins)].clip_from_world * world, reflect(-towards_eye(world.xyz), glass.normal), corner);
+    return Varyings(views.each[view_of(builtins)].clip_from_world * world, corner);
 }
 
 fn with_rim(color: vec4f, place: vec2f) -> vec4f {
@@ -42,7 +42,8 @@ fn with_rim(color: vec4f, place: vec2f) -> vec4f {
 
 @fragment
 fn cubic(in: Varyings) -> @location(0) vec4f {
-    return with_rim(textureSampleLevel(cubemap, cubemap_sampler, in.reflected, 0.0), in.place);
+    let reflected = glass.reflected_from_pixel * vec3f(in.clip.xy, 1.0);
+    return with_rim(textureSampleLevel(cubemap, cubemap_sampler, reflected.xyz, 0.0), in.place);
 }
 
 @fragment

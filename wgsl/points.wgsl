@@ -8,9 +8,6 @@ struct Dots {
 
 override ORIENTED = false;
 
-// A disc of this radius always covers a pixel's centre.
-const LEAST_PIXELS = 0.71;
-
 struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
@@ -34,7 +31,7 @@ fn vertex(
     let outwards = right * corner.x + cross(to_eye, right) * corner.y;
     let distance = select(1.0, dot(center - views.eye, view.forward), views.perspective > 0.0);
     let pixel = 2.0 * distance * length(view.up) / views.size.y;
-    let world = center + outwards * max(dots.radius, LEAST_PIXELS * pixel);
+    let world = center + outwards * max(dots.radius, LEAST_DOT * pixel);
     let facing = select(to_eye + outwards, orient(instance, normal), ORIENTED);
     return Varyings(view.clip_from_world * vec4f(world, 1.0), world, facing, color.rgb, corner);
 }

@@ -1,99 +1,35 @@
-// The ray engine. One thread for each tile of pixels finds where the tile's rays first and last come near anything
-// visible. Then, for the tiles where they do, a thread follows each pixel's ray from front to back.
+// Rays through one volume.
 
-struct Band {
-    // Its pixels.
-    low: vec2u,
-    high: vec2u,
-    tiles: vec2u,
-    // The depths, in steps, between which anything is visible.
-    depths: vec2f,
-    // Rows of tiles are listed this far apart. A software driver gives each core a block of the list, and this spreads
-    // the busy part of the picture over them all.
-    stride: u32,
-    // Premultiplied. With this as the first field, Mesa 22's Vulkan driver crashes while inlining uniforms.
-    background: vec4f,
-}
+// The depths of the surfaces with the isosurface among them, for the volumes that are drawn after it.
+@group(0) @binding(15) var new_depth: texture_storage_2d<r32float, write>;
 
-@group(0) @binding(10) var<uniform> band: Band;
-@group(0) @binding(11) var depth: texture_2d<f32>;
-@group(0) @binding(12) var picture: texture_storage_2d<rgba8unorm, write>;
-@group(0) @binding(13) var<storage, read_write> groups: array<atomic<u32>, 3>;
-// A tile's column and row, and then its first and last depth: sixteen bits each.
-@group(0) @binding(14) var<storage, read_write> tiles: array<vec2u>;
-
-override AMONG_SURFACES = false;
 override MAXIMUM = false;
+override KEEPS_DEPTH = false;
 
-const TILE = 8u;
-
-// How far from `first` towards `last` the tile's beam runs clear of everything visible.
-fn run_clear(ray: Ray, first: f32, last: f32) -> f32 {
-    let direction = sign(last - first);
-    let width = beam_width(max(first, last), f32(TILE)) * medium.brick_scale;
-    let steps_per_brick = 1.0 / abs(ray.step * medium.brick_scale);
-    let box = mat2x3f(in_bricks(marching.low), in_bricks(marching.high));
-    var depth = first;
-    loop {
-        let place = in_bricks(ray.origin + ray.step * depth);
-        let outside = max(box[0] - place, place - box[1]);
-        let radius = max(round(brick_at(place).r * 255.0) - 1.0, max(max(outside.x, outside.y), outside.z));
-        let advances = (radius - width) * steps_per_brick;
-        let advance = min(min(advances.x, advances.y), advances.z);
-        depth += direction * max(advance, 0.0);
-        if advance < 0.5 || (last - depth) * direction <= 0.0 {
-            break;
-        }
-    }
-    return depth;
+fn depths_of(tile: vec2u) -> vec2f {
+    load_marching();
+    return depths_in_volume(tile);
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn list_tiles(@builtin(global_invocation_id) id: vec3u) {
-    let index = thread_index(id);
-    if index == 0u {
-        atomicStore(&groups[1], 1u);
-        atomicStore(&groups[2], 1u);
-    }
-    if index >= band.tiles.x * band.tiles.y {
-        return;
-    }
-    let tile = vec2u(index % band.tiles.x, index / band.tiles.x * band.stride % band.tiles.y);
-    var depths = band.depths;
-    if SKIPPING {
-        let ray = ray_through(vec2f(band.low + TILE * tile + TILE / 2u));
-        depths.x = run_clear(ray, depths.x, depths.y);
-        depths.y = select(run_clear(ray, depths.y, min(depths.x, depths.y - 1.0)), depths.x, depths.x >= depths.y);
-    }
-    if depths.x < depths.y {
-        // With a step to spare at each end, for the steps that reach into clear space.
-        let ends = vec2u(max(floor(depths) + vec2f(-1.0, 2.0), vec2f(0.0)));
-        tiles[atomicAdd(&groups[0], 1u)] = vec2u(tile.x | (tile.y << 16u), ends.x | (ends.y << 16u));
-    }
-}
-
-@compute @workgroup_size(TILE * TILE)
-fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let listed = tiles[group.x];
-    // Eight consecutive threads take four pixels by two, which stay in step for longer than a row of eight would.
-    let in_tile = vec2u((thread & 3u) | ((thread >> 1u) & 4u), ((thread >> 2u) & 1u) | ((thread >> 3u) & 6u));
-    // Threads past the band's edge repeat its last pixels.
-    let pixel = min(band.low + TILE * vec2u(listed.x & 0xffffu, listed.x >> 16u) + in_tile, band.high - 1u);
-    var ray = ray_through(vec2f(pixel) + 0.5);
-    ray.start = max(ray.start, f32(listed.y & 0xffffu));
-    ray.end = min(ray.end, f32(listed.y >> 16u));
-    var surface = 0.0;
-    if AMONG_SURFACES {
-        surface = textureLoad(depth, pixel * u32(marching.depth_scale), 0).r;
-    }
-    ray = visible_part(ray, surface);
-    var color: vec4f;
+fn color_at(pixel: vec2u, depths: vec2f) -> vec4f {
+    load_marching();
+    let ray = ray_of(pixel, depths);
     if MAXIMUM {
-        color = project_maximum(ray);
-    } else if ISOSURFACE {
-        color = find_isosurface(ray);
-    } else {
-        color = blend(ray);
+        return project_maximum(ray);
     }
-    textureStore(picture, pixel, color + (1.0 - color.a) * band.background);
+    if !ISOSURFACE {
+        return blend(ray);
+    }
+    let color = find_isosurface(ray);
+    if KEEPS_DEPTH && color.a > 0.0 {
+        let terms = marching.depth_from_device.xy - isosurface_depth * marching.depth_from_device.zw;
+        textureStore(new_depth, pixel, vec4f(-terms.y / terms.x));
+    }
+    return color;
+}
+
+@compute @workgroup_size(TILE, TILE)
+fn copy_depths(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = min(id.xy, textureDimensions(new_depth) - 1u);
+    textureStore(new_depth, pixel, vec4f(surface_at(pixel)));
 }

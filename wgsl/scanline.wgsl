@@ -1,4 +1,5 @@
 // Scan conversion in compute. A thread converts a small triangle alone; a large one gets a thread for each scan line.
+// A cloud's points are triangles whose corners coincide, and are converted as dots. Clip planes are in device coordinates.
 
 struct Round {
     // 0 where the round finds depths alone, and otherwise 1.
@@ -79,6 +80,16 @@ fn cut_footprint(own: Conversion, corners: mat3x4f) -> Footprint {
     return footprint(own, project(own, a), project(own, b), project(own, c), project(own, d));
 }
 
+// A disc that faces the eye, which stretches away from the line of sight. `b` holds its radii.
+fn dot_footprint(own: Conversion, clip: vec4f) -> Footprint {
+    let center = project(own, clip);
+    let aside = clip.xy / clip.w * own.tangents.xy + own.tangents.zw;
+    let radii = max(own.dot_radii / clip.w * sqrt(1.0 + aside * aside), vec2f(LEAST_DOT));
+    let low = max(ceil(center.xy - radii - 0.5), own.low);
+    let high = min(ceil(center.xy + radii - 0.5), own.high);
+    return Footprint(center.xy, radii, radii, radii, center.z, vec2f(0.0), low, select(low, high, all(low < high)));
+}
+
 // An edge is always taken from top to bottom, so that the two triangles that share it find the same crossings, and
 // leave no crack.
 fn edge(p: vec2f, q: vec2f) -> vec4f {
@@ -106,12 +117,16 @@ fn convert(own: Conversion, key: u32, polygon: Footprint, has_four_corners: bool
         let y = row + 0.5;
         var span = widen(widen(widen(vec2f(1e30, -1e30), edges[0], y), edges[1], y), edges[2], y);
         span = select(span, widen(span, edges[3], y), has_four_corners);
+        if DOTS {
+            let height = (y - polygon.a.y) / polygon.b.y;
+            span = polygon.a.x + vec2f(-1.0, 1.0) * polygon.b.x * sqrt(max(1.0 - height * height, 0.0));
+        }
         let pixel = vec2f(max(ceil(span.x - 0.5), next), row);
         let left = select(0.0, min(ceil(span.y - 0.5), polygon.high.x) - pixel.x, row < polygon.high.y);
         next = select(polygon.low.x, pixel.x + 1.0, left > 1.0);
         row += select(row_step, 0.0, left > 1.0);
-        if left > 0.0 {
-            let depth = clamp(polygon.depth + dot(polygon.slope, pixel + 0.5 - polygon.a), 1e-30, 1.0);
+        let depth = clamp(polygon.depth + dot(polygon.slope, pixel + 0.5 - polygon.a), 1e-30, 1.0);
+        if left > 0.0 && !is_cut_away(vec3f(((pixel + 0.5) / own.half_size - 1.0) * vec2f(1.0, -1.0), depth)) {
             plot(z_index(own, pixel), bitcast<u32>(depth), key);
         }
         if row >= polygon.high.y {
@@ -143,6 +158,9 @@ fn convert_small(@builtin(global_invocation_id) id: vec3u) {
         let insides = vec3f(inside_near(corners[0]), inside_near(corners[1]), inside_near(corners[2])) >= vec3f(0.0);
         let c = project(own, corners[2]);
         var polygon = footprint(own, project(own, corners[0]), project(own, corners[1]), c, c);
+        if DOTS {
+            polygon = dot_footprint(own, corners[0]);
+        }
         let is_small = all(insides) && all(polygon.high - polygon.low <= vec2f(SMALL));
         if u32(!is_small && any(insides)) * this_one.is_first != 0u {
             large.items[atomicAdd(&large.count, 1u)] = triangle;
@@ -167,7 +185,11 @@ fn convert_large(@builtin(global_invocation_id) id: vec3u) {
     let entry = thread_index(id) / this_round.large_threads;
     if entry < atomicLoad(&large.count) {
         let triangle = large.items[entry];
-        let polygon = cut_footprint(conversion, clip_corners(conversion, vertex_scale(), triangle));
+        let corners = clip_corners(conversion, vertex_scale(), triangle);
+        var polygon = cut_footprint(conversion, corners);
+        if DOTS {
+            polygon = dot_footprint(conversion, corners[0]);
+        }
         let key = (conversion.first_key - triangle) * this_round.has_keys;
         convert(conversion, key, polygon, true, f32(thread_index(id) % this_round.large_threads), f32(this_round.large_threads));
     }

@@ -1,5 +1,5 @@
-// Lists the clusters that are worth converting: those in view, that may cover a pixel's centre, and that are not behind
-// what is in the z-buffer already.
+// Lists the clusters that are worth converting: those in view and uncut, that may cover a pixel's centre, and that are
+// not behind what is in the z-buffer already.
 
 struct Stage {
     // A cluster's stage is its centre's product with this, rounded down. Near ones come first.
@@ -58,26 +58,31 @@ fn is_hidden(low: vec2f, high: vec2f, nearest: f32) -> bool {
 fn is_worth_converting(box: ClusterBox) -> bool {
     let center = conversion.clip_from_mesh * vec4f(box.center, 1.0);
     let axes = mat3x4f(conversion.clip_from_mesh[0] * box.half.x, conversion.clip_from_mesh[1] * box.half.y, conversion.clip_from_mesh[2] * box.half.z);
+    var is_clipped = false;
+    for (var i = 0u; i < CLIP_PLANES; i++) {
+        is_clipped |= dot(clips.planes[i], center) > dot(abs(clips.planes[i] * axes), vec3f(1.0));
+    }
     var least = vec3f(1e30);
     var greatest = vec3f(-1e30);
     // How far inside the near plane, and inside each side, the corners reach.
-    var inside_near = vec2f(1e30, -1e30);
-    var inside_sides = vec4f(-1e30);
+    var near_reach = vec2f(1e30, -1e30);
+    var side_reach = vec4f(-1e30);
     for (var corner = 0u; corner < 8u; corner++) {
         let clip = center + axes * (vec3f((vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u)) * 2.0 - 1.0);
         let place = vec3f((clip.xy / clip.w * vec2f(1.0, -1.0) + 1.0) * conversion.half_size, clip.z / clip.w);
         least = min(least, place);
         greatest = max(greatest, place);
-        inside_near = vec2f(min(inside_near.x, clip.w - clip.z), max(inside_near.y, clip.w - clip.z));
-        inside_sides = max(inside_sides, clip.w + vec4f(clip.xy, -clip.xy));
+        near_reach = vec2f(min(near_reach.x, clip.w - clip.z), max(near_reach.y, clip.w - clip.z));
+        side_reach = max(side_reach, clip.w + vec4f(clip.xy, -clip.xy));
     }
-    if inside_near.x <= 0.0 {
-        return inside_near.y >= 0.0 && all(inside_sides >= vec4f(0.0));
+    if near_reach.x <= 0.0 {
+        return !is_clipped && near_reach.y >= 0.0 && all(side_reach >= vec4f(0.0));
     }
     // Corners are snapped, which can move them a little.
-    let low = max(ceil(least.xy - 0.52), conversion.low);
-    let high = min(ceil(greatest.xy - 0.48), conversion.high);
-    return all(low < high) && !is_hidden(low, max(high, low + 1.0), greatest.z * 1.00001);
+    let margin = 0.02 + select(0.0, LEAST_DOT, DOTS);
+    let low = max(ceil(least.xy - 0.5 - margin), conversion.low);
+    let high = min(ceil(greatest.xy - 0.5 + margin), conversion.high);
+    return !is_clipped && all(low < high) && !is_hidden(low, max(high, low + 1.0), greatest.z * 1.00001);
 }
 
 @compute @workgroup_size(GROUP_SIZE)

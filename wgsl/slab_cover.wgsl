@@ -15,6 +15,7 @@ fn mark(@builtin(global_invocation_id) id: vec3u) {
     let tile = vec2u(thread_index(id) % slabs.columns, thread_index(id) / slabs.columns);
     // Mesa 22 compiles a shader anew, or crashes, when a loop's length depends on uniforms alone.
     let count = select(0u, slabs.count, tile.y < 2u * slabs.rows);
+    load_marching();
     let ray = ray_through(slabs.low + (vec2f(tile) + 0.5) * slabs.tile);
     var optical_depth = 0.0;
     for (var first = 0u; first < count; first += 32u) {

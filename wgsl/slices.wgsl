@@ -37,7 +37,7 @@ fn polygon_vertex(builtins: VertexBuiltins, @builtin(instance_index) plane: u32,
     let center = (polygon.a + polygon.b + polygon.c + polygon.d + polygon.e + polygon.f).xyz / 6.0;
     let world = slicing.world_from_box * vec4f(corner + 0.005 * (corner - center), 1.0);
     let clip = select(NOWHERE, views.each[view_of(builtins)].clip_from_world * world, view_of(builtins) == slicing.view);
-    return Varyings(clip, f32(slicing.step_count - plane) + select(vec2f(-0.5, 0.5), vec2f(-1.0, 0.0), PREINTEGRATED));
+    return Varyings(clip, f32(slicing.step_count - plane) + select(vec2f(-0.5, 0.5), vec2f(-1.0, 0.0), (TRAITS & PREINTEGRATION) != 0u));
 }
 
 // A slab is parallel to the picture, so its rectangles are given in pixels.
@@ -52,6 +52,7 @@ fn slab_vertex(builtins: VertexBuiltins, @location(0) x: u32) -> Varyings {
 }
 
 fn ray_between(builtins: FragmentBuiltins, in: Varyings) -> Ray {
+    load_marching();
     var ray = ray_through(in.clip.xy);
     // Each plane in the box counts for one step in all, so the ray runs half a step past the first and the last.
     let last_plane = floor(ray.end);

@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 
 use lampyr::Result;
-use lampyr::data::{Mesh, Volume, Voxels};
-use lampyr::glam::{DVec3, UVec3, Vec3};
+use lampyr::data::{Mesh, Model, Part, Volume, Voxels};
+use lampyr::glam::{DAffine3, DVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
 /// A rippled ring of radius 1, with 2 · `side`² triangles.
@@ -20,6 +20,23 @@ pub fn ring(side: u32) -> Result<Mesh> {
         [[corner(0, 0), corner(1, 0), corner(1, 1)], [corner(0, 0), corner(1, 1), corner(0, 1)]]
     };
     Mesh::smooth((0..side * side).map(point).collect(), (0..side * side).flat_map(cell).collect())
+}
+
+/// That ring's vertices alone.
+pub fn cloud(side: u32) -> Result<Mesh> {
+    Mesh::new(ring(side)?.positions().into(), Vec::new())
+}
+
+/// As many triangles as that ring has, in small rings of their own colours.
+pub fn parts(side: u32) -> Result<Model> {
+    const SMALL: u32 = 16;
+    let across = side / SMALL;
+    let part = |index: u32| {
+        let place = UVec3::new(index % across, index / across, 0).as_vec3();
+        let model_from_mesh = DAffine3::from_translation(2.0 * place.as_dvec3());
+        Ok(Part { model_from_mesh, color: Some((place / across as f32).with_z(0.7)), ..ring(SMALL)?.into() })
+    };
+    Ok(Model { parts: (0..across * across).map(part).collect::<Result<_>>()?, ..ring(SMALL)?.into() })
 }
 
 /// Like a CT scan of `side`³ voxels: a lattice of bone in a ball of flesh, in air.

@@ -57,9 +57,8 @@ pub fn run(table: &mut Table) -> Result<()> {
             renderer.picture(&scene, &assets, [40 + frame % 31, 30 + frame % 17])?;
             times.push(start.elapsed().as_secs_f64() * 1e3);
         }
-        times.sort_by(f64::total_cmp);
         let name = format!("endurance: {} frames, {}", (round + 1) * FRAMES_PER_ROUND, resident_memory());
-        table.row(&name, times[times.len() / 2], times.iter().sum::<f64>() / times.len() as f64);
+        table.times(&name, times);
     }
     Ok(())
 }

@@ -2,10 +2,12 @@
 //!
 //! Each module is one section of the output, with a `run` that takes the [`Table`].
 
+mod cases;
 mod data;
 mod endurance;
 mod exports;
 mod frames;
+mod host;
 mod start;
 mod table;
 
@@ -21,7 +23,7 @@ fn main() -> ExitCode {
     }
     let mut table = Table::new(arguments.into_iter().filter(|argument| !argument.starts_with('-')).collect());
     let sections: [fn(&mut Table) -> lampyr::Result<()>; _] =
-        [frames::run, start::run, exports::run, exports::run_drawings, endurance::run];
+        [frames::run, host::run, start::run, exports::run, exports::run_drawings, endurance::run];
     let fault = match sections.iter().try_for_each(|run| run(&mut table)) {
         Ok(()) if table.is_empty() => "no case has all of those words in its name".into(),
         Ok(()) => return ExitCode::SUCCESS,

@@ -29,6 +29,11 @@ impl Table {
         println!("{case:NAME_WIDTH$}{median_ms:10.2}{mean_ms:10.2}");
     }
 
+    pub fn times(&mut self, case: &str, mut times_ms: Vec<f64>) {
+        times_ms.sort_by(f64::total_cmp);
+        self.row(case, times_ms[times_ms.len() / 2], times_ms.iter().sum::<f64>() / times_ms.len() as f64);
+    }
+
     /// A part of the last row's mean.
     pub fn part(&self, name: &str, mean_ms: f64) {
         println!("{:NAME_WIDTH$}{mean_ms:20.2}", format!("    {name}"));

@@ -125,7 +125,7 @@ impl Assets {
 
     /// Makes `model` what scenes get for `path`, which need not be a file's.
     pub fn insert_model(&mut self, path: impl Into<PathBuf>, model: impl Into<Model>) {
-        let model = model.into();
+        let model = model.into().merged();
         let sphere = Sphere::around(&model);
         self.models.insert(path.into(), (Arc::new(model), sphere));
     }

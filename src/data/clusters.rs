@@ -1,4 +1,4 @@
-//! A mesh's triangles in small, compact groups, which can be culled whole.
+//! A mesh's triangles in small, compact groups, which can be culled whole. A cloud has one of no area for each point.
 
 use glam::{UVec3, Vec3, Vec4};
 use rayon::prelude::*;
@@ -22,26 +22,29 @@ impl Clusters {
     pub fn of(mesh: &Mesh) -> Self {
         let position = |vertex: u32| mesh.positions()[vertex as usize];
         let (low, edge) = (mesh.bounds().min.as_vec3(), mesh.bounds().size().max_element() as f32);
+        let reach = mesh.points().map(|points| points.radius);
+        let count = if reach.is_some() { mesh.positions().len() } else { mesh.triangles().len() };
+        let triangle = |index: usize| if reach.is_some() { [index as u32; 3] } else { mesh.triangles()[index] };
         // With the triangle's number in its low bits, so that triangles in the same place keep their order.
-        let key = |(index, corners): (usize, &[u32; 3])| {
-            let center = corners.map(|corner| position(corner) - low).into_iter().sum::<Vec3>() / (3.0 * edge);
+        let key = |index: usize| {
+            let center = triangle(index).map(|corner| position(corner) - low).into_iter().sum::<Vec3>() / (3.0 * edge);
             morton((center * 4096.0).as_uvec3().min(UVec3::splat(4095))) << 28 | index as u64
         };
-        let mut keys: Vec<u64> = mesh.triangles().par_iter().enumerate().with_min_len(1 << 14).map(key).collect();
+        let mut keys: Vec<u64> = (0..count).into_par_iter().with_min_len(1 << 14).map(key).collect();
         keys.par_sort_unstable();
 
         let mut triangles = vec![[0; 4]; keys.len().next_multiple_of(Self::SIZE)];
         let fill = |(cluster, keys): (&mut [[u32; 4]], &[u64])| {
             let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
             for (slot, key) in cluster.iter_mut().zip(keys) {
-                let [a, b, c] = mesh.triangles()[(key & ((1 << 28) - 1)) as usize];
+                let [a, b, c] = triangle((key & ((1 << 28) - 1)) as usize);
                 *slot = [a, b, c, 0];
                 let [a, b, c] = [a, b, c].map(position);
                 (low, high) = (low.min(a.min(b).min(c)), high.max(a.max(b).max(c)));
             }
             let last = cluster[keys.len() - 1][0];
             cluster[keys.len()..].fill([last; 4]);
-            [low.midpoint(high), (high - low) / 2.0].map(|vector| vector.extend(0.0))
+            [low.midpoint(high), (high - low) / 2.0 + reach.unwrap_or(0.0)].map(|vector| vector.extend(0.0))
         };
         let boxes = triangles.par_chunks_mut(Self::SIZE).zip(keys.par_chunks(Self::SIZE)).map(fill).collect();
         drop(keys);

@@ -19,6 +19,8 @@ pub struct Mesh {
     triangles: Vec<[u32; 3]>,
     points: Option<Points>,
     bounds: Bounds,
+    /// Its colours are those of the parts that it was merged from, which a scene's colour replaces.
+    pub(crate) has_parts_colors: bool,
 }
 
 /// What a mesh is built from. Each list has one entry for each position.
@@ -83,7 +85,16 @@ impl Mesh {
         shading.extend_to_copies(&mut positions);
         colors.iter_mut().for_each(|colors| shading.extend_to_copies(colors));
         uvs.iter_mut().for_each(|uvs| shading.extend_to_copies(uvs));
-        Ok(Self { positions, normals: shading.normals, colors, uvs, triangles, points, bounds })
+        Ok(Self {
+            positions,
+            normals: shading.normals,
+            colors,
+            uvs,
+            triangles,
+            points,
+            bounds,
+            has_parts_colors: false,
+        })
     }
 
     /// The same mesh with an RGBA colour for each position.
@@ -115,6 +126,7 @@ impl Mesh {
             uvs: self.uvs().map(|uvs| pick(uvs, &kept)),
             bounds: bounds_of(&positions),
             points: None,
+            has_parts_colors: false,
             positions,
             triangles,
         }

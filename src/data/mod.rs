@@ -7,6 +7,7 @@ mod distance;
 mod gradients;
 mod histogram;
 mod materials;
+mod merge;
 mod mesh;
 mod normals;
 mod overlaps;

@@ -1,6 +1,7 @@
 //! A transfer function sampled at evenly spaced values, for one volume, and what it leaves visible there.
 
 use glam::{DVec4, Vec4};
+use rayon::prelude::*;
 
 use super::{Bricks, TransferFunction, Volume, Voxels};
 
@@ -53,6 +54,13 @@ impl Table {
         [least.max(low - REACH * (high - low)), greatest.min(high + REACH * (high - low))]
     }
 
+    /// Whether 16 bits that span the volume's range have four steps or more for each cell, and each step a length.
+    pub fn is_coarser_than_16_bits(volume: &Volume, function: &TransferFunction, reading: Reading) -> bool {
+        let ([least, greatest], [low, high]) =
+            (volume.range(), domain(volume, function, reading.iso(volume, function)));
+        ((greatest - least) / 65535.0).is_normal() && greatest - least <= 4.0 * (high - low)
+    }
+
     /// From 0 at the first cell to 1 at the last.
     pub fn level(&self, value: f32) -> f32 {
         (value - self.low) / self.span
@@ -96,7 +104,7 @@ impl Table {
 
     /// For each brick, whether it can change the picture.
     pub fn visible(&self, bricks: &Bricks) -> Vec<bool> {
-        let (ranges, shows) = (bricks.ranges.iter(), self.any(|depth| depth > 0.0));
+        let (ranges, shows) = (bricks.ranges.par_iter().with_min_len(1 << 16), self.any(|depth| depth > 0.0));
         match (self.iso, self.reading) {
             (Some(iso), _) => ranges.map(|range| range[1] >= iso - 1e-6 * self.span).collect(),
             // A transparent maximum still hides the values below it.

@@ -2,6 +2,7 @@
 
 use glam::{DVec3, DVec4, Vec4};
 
+use super::ViewSet;
 use crate::gpu::shader_struct;
 use crate::graph::{Call, Graph, Uniform};
 use crate::scene::MAX_CLIP_PLANES;
@@ -40,8 +41,20 @@ impl ClipPlanes {
         Self { planes, uniform: graph.uniform(&clips) }
     }
 
+    /// For points in one view's device coordinates. Those are rounded, so what lies in a plane is given some room.
+    pub(super) fn in_device(&self, graph: &mut Graph, view: &ViewSet) -> Self {
+        const SPARE_PIXELS: f64 = 0.02;
+        let room = SPARE_PIXELS * 2.0 * view.views[0].point.up.length() / f64::from(view.size.y);
+        let device_from_plane = view.views[0].clip_from_world().inverse().transpose();
+        Self::of(graph, self.planes.iter().map(|&plane| device_from_plane * plane - DVec4::W * room).collect())
+    }
+
+    pub(super) fn count_for(&self, clipped: bool) -> u32 {
+        if clipped { self.planes.len() as u32 } else { 0 }
+    }
+
     /// Binds what `lib/clip.wgsl` declares.
     pub(super) fn bind(&self, call: Call, clipped: bool) -> Call {
-        call.bind("clips", self.uniform).constant("CLIPPED", clipped)
+        call.bind("clips", self.uniform).constant("CLIP_PLANES", self.count_for(clipped))
     }
 }

@@ -99,7 +99,7 @@ pub(crate) fn compose(
     let quarry = Quarry { rule: content.rule, culled_by, capacity: content.segment_capacity };
     if let Some(contours @ Contours { list, rect, .. }) = contour::find(graph, world, views, &outlined, quarry)? {
         let is_dense = world.scene.render.raster == Raster::Auto
-            && outlined.iter().any(|instance| scanline::takes(graph.gpu, world, views, instance));
+            && outlined.iter().copied().any(scanline::takes(graph.gpu, world, views));
         picture.layers.push(if is_dense && stroke.can_be_stamped(views) {
             lines::stamped_layer(graph, views, list, stroke, rect)
         } else {

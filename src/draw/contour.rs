@@ -110,19 +110,21 @@ pub(super) fn find(
                 rect = rect.union(Rect { min: touched.min.saturating_sub(UVec2::splat(2 * reach)), max: touched.max });
                 let tables = instance.mesh.outline_tables(graph.gpu, creases)?;
                 let (edge_count, sides) = (tables.edge_count(has_borders), sides_of(&grown, touched));
-                let cut_count = if has_borders && instance.clipped { world.clips.planes.len() as u32 } else { 0 };
+                let cut_count = world.clips.count_for(has_borders && instance.clipped);
                 sightings.push(Sighting { number, view: view.clone(), instance, tables, edge_count, cut_count, sides });
             }
         }
     }
-    let triangle_counts = sightings.iter().map(|sighting| sighting.instance.mesh.triangle_count());
-    let Some(most_triangles) = triangle_counts.max() else { return Ok(None) };
+    if sightings.is_empty() {
+        return Ok(None);
+    }
 
     let worst_case = sightings.iter().map(Sighting::most_segments).fold(0, u32::saturating_add);
     // Rounded up, so that the buffer can be reused as meshes come into view and leave it.
     let capacity = quarry.capacity.min(worst_case.checked_next_power_of_two().unwrap_or(u32::MAX));
     let list = SegmentList::new(graph, views, "contour segments", capacity);
-    let marked = WorkList::new(graph, views, most_triangles);
+    let smooth = sightings.iter().filter(|sighting| sighting.tables.fold_count.is_none());
+    let marked = WorkList::new(graph, views, smooth.map(|each| each.instance.mesh.triangle_count()).max().unwrap_or(0));
     let mut dispatches = Vec::new();
     for sighting in &sightings {
         let call = list.bind(sighting.view.call(graph, &SHADER)).bind("marked", marked.items);

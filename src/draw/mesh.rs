@@ -1,5 +1,6 @@
 //! Meshes on the GPU, their materials, and the hardware rasteriser.
 
+use std::f64::consts::PI;
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::cast_slice;
@@ -28,7 +29,7 @@ pub(crate) struct GpuMesh {
     tables: OnceLock<MeshTables>,
     /// Without creases, and with the latest that were asked for.
     outlines: [Mutex<Option<Arc<OutlineTables>>>; 2],
-    area: OnceLock<f64>,
+    seen_area: OnceLock<f64>,
     /// The extents along the directions that ramps have asked for.
     extents: Mutex<Vec<(DVec3, [f64; 2])>>,
 }
@@ -45,12 +46,17 @@ fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result
 
 impl GpuMesh {
     pub fn new(data: Arc<Mesh>) -> Self {
-        let (buffers, tables, outlines, area, extents) = Default::default();
-        Self { data, buffers, tables, outlines, area, extents }
+        let (buffers, tables, outlines, seen_area, extents) = Default::default();
+        Self { data, buffers, tables, outlines, seen_area, extents }
     }
 
     pub fn triangle_count(&self) -> u32 {
         self.data.triangles().len() as u32
+    }
+
+    /// Triangles, or else points.
+    pub(super) fn primitive_count(&self) -> u32 {
+        self.data.points().map_or(self.triangle_count(), |_| self.data.positions().len() as u32)
     }
 
     fn buffers(&self, gpu: &Gpu) -> Result<&Buffers> {
@@ -96,13 +102,17 @@ impl GpuMesh {
         Ok(kept.insert(tables).clone())
     }
 
-    /// Of all its triangles, in its own units.
-    pub(super) fn area(&self) -> f64 {
+    /// What its triangles or dots show to an eye, hidden or not, in its own units.
+    pub(super) fn seen_area(&self) -> f64 {
+        if let Some(points) = self.data.points() {
+            return f64::from(self.primitive_count()) * PI * f64::from(points.radius).powi(2);
+        }
+        // On average a triangle is seen at half its area.
         let area = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|corner| self.data.positions()[corner as usize].as_dvec3());
-            (b - a).cross(c - a).length() / 2.0
+            (b - a).cross(c - a).length() / 4.0
         };
-        *self.area.get_or_init(|| self.data.triangles().par_iter().with_min_len(1 << 15).map(area).sum())
+        *self.seen_area.get_or_init(|| self.data.triangles().par_iter().with_min_len(1 << 15).map(area).sum())
     }
 
     /// The least and greatest of `direction` · position.
@@ -165,7 +175,8 @@ impl Material {
     /// `object`'s material, without its ramp, for a mesh whose file may give it a colour and a texture.
     pub fn of(object: &MeshObject, mesh: &Mesh, file_color: Option<Vec3>, has_texture: bool) -> Self {
         const CLAY: Vec3 = Vec3::new(0.86, 0.8, 0.72);
-        let (vertex_colors, textured) = (mesh.colors().is_some(), has_texture && mesh.uvs().is_some());
+        let vertex_colors = mesh.colors().is_some() && !(mesh.has_parts_colors && object.color.is_some());
+        let textured = has_texture && mesh.uvs().is_some();
         let color = object.color.map(|color| color.0.truncate()).or(file_color);
         let lit = Finish {
             ambient: object.ambient.map_or(Vec3::ZERO, |ambient| ambient.0.truncate()),
@@ -219,9 +230,10 @@ impl MeshInstance {
         self.texture.as_ref().filter(|_| self.material.textured)
     }
 
-    /// Whether it is whole triangles: neither points, nor cut by its texture or by clip planes.
-    pub(super) fn is_solid(&self) -> bool {
-        self.mesh.triangle_count() > 0 && !self.clipped && !self.texture().is_some_and(|texture| texture.cutout)
+    /// Of its dots, in the world. The least scale keeps every dot inside the instance's box.
+    pub(super) fn dot_radius(&self) -> f64 {
+        let scale = self.world_from_mesh.to_scale_rotation_translation().0.abs().min_element();
+        self.mesh.data.points().map_or(0.0, |points| f64::from(points.radius) * scale)
     }
 
     /// The fragment entry point that shades it.

@@ -23,15 +23,14 @@ pub(crate) struct Glass {
 }
 
 pub(super) mod uniforms {
-    use super::{Mat4, Vec3};
+    use super::{Mat4, Vec3, Vec4};
 
     crate::gpu::shader_struct! {
         pub struct Glass {
             pub world_from_quad: Mat4,
-            pub normal: Vec3,
-            pub rim_width: f32,
+            pub reflected_from_pixel: [Vec4; 3],
             pub rim_color: Vec3,
-            pub _a: f32,
+            pub rim_width: f32,
         }
     }
 }
@@ -106,12 +105,16 @@ impl Glass {
     /// `reflection` is a cubemap, or the one layer that [`Self::planar_views`] drew.
     pub(super) fn draw(&self, graph: &mut Graph, views: &ViewSet, reflection: Texture) -> Draw {
         const RIM_WIDTH: f32 = 1.5;
+        let (view, size) = (views.views[0], views.size.as_dvec2());
+        let Viewpoint { forward, right, up, orthographic, .. } = view.point;
+        let spread = [2.0 * right / size.x, -2.0 * up / size.y, view.offset() - right + up];
+        let [across, down, corner] = if orthographic { [DVec3::ZERO; 3] } else { spread };
         let glass = uniforms::Glass {
             world_from_quad: matrix(self.world_from_quad),
-            normal: self.normal().as_vec3(),
+            reflected_from_pixel: [across, down, forward + corner]
+                .map(|ray| ray.reflect(self.normal()).as_vec3().extend(0.0)),
             rim_width: RIM_WIDTH * views.pixel_scale,
             rim_color: self.rim.map_or(Vec3::ZERO, |color| color.0.truncate()),
-            _a: 0.0,
         };
         let [name, fragment] =
             if reflection.shape.layers == 1 { ["flat_reflection", "planar"] } else { ["cubemap", "cubic"] };

@@ -28,9 +28,7 @@ pub(super) fn draw(
         vertex_buffer!(Instance, 12, 1 => Float32x3),
         vertex_buffer!(Instance, 4, 2 => Unorm8x4),
     ];
-    // The least scale keeps every dot inside the instance's box.
-    let scale = instance.world_from_mesh.to_scale_rotation_translation().0.abs().min_element();
-    let dots = graph.uniform(&Dots { radius: points.radius * scale as f32, _a: [0; 3] });
+    let dots = graph.uniform(&Dots { radius: instance.dot_radius() as f32, _a: [0; 3] });
     let call = views.call(graph, &SHADER).bind("dots", dots).constant("ORIENTED", points.oriented);
     let geometry = Geometry::Direct {
         buffers: instance.mesh.vertex_buffers(graph, BUFFERS.len())?,

@@ -1,4 +1,4 @@
-//! A finished picture, in a window. A software driver takes several times as long to do this with egui's own shader.
+//! A finished picture, in a window or an sRGB texture. egui's shader is far slower on a software driver.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2, Vec4};
 
 use crate::Result;
 use crate::gpu::{Gpu, RasterState, Shader, shader_struct, wgsl};
-use crate::graph::{Binding, Cache, Call, Geometry, Graph, Rect, TextureShape};
+use crate::graph::{Binding, Cache, Call, Draw, Geometry, Graph, Rect, Texture, TextureShape};
 
 pub(super) static SHADER: Shader = wgsl!("present");
 
@@ -36,19 +36,30 @@ impl Presenter {
             |columns: &Range<u32>| Rect { min: UVec2::new(columns.start, 0), max: shape.size.with_x(columns.end) };
         let shown = strips.iter().map(|strip| (strip, area(&strip.shown).intersection(Rect::of(shape.size))));
         let draws = shown.filter(|(_, shown)| !shown.is_empty()).map(|(strip, shown)| {
-            let (rect, picture) = (area(&strip.columns), graph.import_texture("picture", &strip.picture));
-            let sampler = if picture.shape.size == rect.size() { &gpu.nearest } else { &gpu.linear };
-            Call::new(&SHADER)
-                .bind("placing", graph.uniform(&Placing { corner: rect.min.as_vec2(), size: rect.size().as_vec2() }))
-                .bind("picture", picture)
-                .bind("picture_sampler", Binding::Sampler(sampler.clone()))
-                .constant("UNDOES_SRGB", shape.format.is_srgb() && !picture.shape.format.is_srgb())
-                .draw(["vertex", "fragment"], RasterState::default(), Geometry::generated(3))
-                .within(shown)
+            let picture = graph.import_texture("picture", &strip.picture);
+            stretch(&mut graph, picture, area(&strip.columns), shape.format, true).within(shown)
         });
         let draws: Vec<_> = draws.collect();
         let output = graph.output(target, shape);
         graph.render("present".into(), (output, Some(surround)), None, draws);
         graph.execute(None).map(drop)
     }
+}
+
+/// Has `target` store what `picture` holds.
+pub(crate) fn copy(graph: &mut Graph, picture: Texture, target: Texture) {
+    let draw = stretch(graph, picture, Rect::of(target.shape.size), target.shape.format, false);
+    graph.render("present".into(), (target, Some(Vec4::ZERO)), None, [draw]);
+}
+
+fn stretch(graph: &mut Graph, picture: Texture, rect: Rect, format: wgpu::TextureFormat, on_paper: bool) -> Draw {
+    let sampler = if picture.shape.size == rect.size() { &graph.gpu.nearest } else { &graph.gpu.linear };
+    Call::new(&SHADER)
+        .bind("placing", graph.uniform(&Placing { corner: rect.min.as_vec2(), size: rect.size().as_vec2() }))
+        .bind("picture", picture)
+        .bind("picture_sampler", Binding::Sampler(sampler.clone()))
+        .constant("ON_PAPER", on_paper)
+        .constant("UNDOES_SRGB", format.is_srgb() && !picture.shape.format.is_srgb())
+        .draw(["vertex", "fragment"], RasterState::default(), Geometry::generated(3))
+        .within(rect)
 }

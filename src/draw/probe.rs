@@ -81,7 +81,7 @@ pub(crate) fn timestamps(gpu: &Gpu) -> Result<()> {
         }
         Some(least)
     };
-    let mut shares = (6..25).filter_map(|power| least_times(1 << power)).map(|(wall, stamped)| stamped / wall);
+    let mut shares = (6..30).filter_map(|power| least_times(1 << power)).map(|(wall, stamped)| stamped / wall);
     // On a busy machine a short pass may be held up every time, so a longer one gets a second chance.
     let is_plausible = shares.by_ref().take(2).any(|share| (0.3..1.5).contains(&share));
     if is_plausible { Ok(()) } else { Err(refusal("the driver's timestamps disagree with the clock")) }

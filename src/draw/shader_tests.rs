@@ -26,15 +26,16 @@ static FOR_ANY_VIEWS: &[&Shader] = &[
     &sky::SHADER,
     &volume::occlusion::SHADER,
     &volume::polygons::SHADER,
+    &volume::rays::PAIRS,
     &volume::rays::SHADER,
     &volume::slabs::COVER,
 ];
-static WITHOUT_VIEWS: &[&Shader] = &[&present::SHADER, &scanline::CULL, &volume::polygons::CUT];
+static WITHOUT_VIEWS: &[&Shader] = &[&present::SHADER, &scanline::convert::CULL, &volume::polygons::CUT];
 
 fn programs() -> impl Iterator<Item = Program> {
     let variants = |&shader| [&ONE_VIEW, &MULTIVIEW].map(|variant| Program { shader, variant: Some(variant) });
-    let converters = [&scanline::NARROW, &scanline::WIDE]
-        .map(|variant| Program { shader: &scanline::CONVERT, variant: Some(variant) });
+    let converters = [&scanline::convert::NARROW, &scanline::convert::WIDE]
+        .map(|variant| Program { shader: &scanline::convert::SHADER, variant: Some(variant) });
     FOR_ANY_VIEWS.iter().flat_map(variants).chain(converters).chain(WITHOUT_VIEWS.iter().map(|&shader| shader.into()))
 }
 
@@ -55,8 +56,8 @@ fn rust_layouts() -> Vec<Layout> {
         points::Dots::layout(),
         present::Placing::layout(),
         scanline::Conversion::layout(),
-        scanline::Round::layout(),
-        scanline::Stage::layout(),
+        scanline::convert::Round::layout(),
+        scanline::convert::Stage::layout(),
         volume::occlusion::Occlusion::layout(),
         volume::polygons::Outline::layout(),
         volume::polygons::Polygon::layout(),
@@ -124,7 +125,7 @@ fn every_entry_point_translates_for_every_backend() {
             let options = msl::Options { lang_version: (2, 4), ..Default::default() };
             let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).expect(&place);
             assert!(metal.entry_point_names.iter().all(Result::is_ok), "{place}");
-            let needs_features = [Some(&MULTIVIEW), Some(&scanline::WIDE)].contains(&program.variant);
+            let needs_features = [Some(&MULTIVIEW), Some(&scanline::convert::WIDE)].contains(&program.variant);
             // Without DXC beside it, a program on Windows has only the older compiler.
             let shader_model = if needs_features { hlsl::ShaderModel::V6_6 } else { hlsl::ShaderModel::V5_1 };
             let options = hlsl::Options { shader_model, ..Default::default() };

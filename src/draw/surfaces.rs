@@ -24,8 +24,7 @@ pub(super) fn add(
 ) -> Result<Option<Depth>> {
     let samples = picture.views.scaled(if content.antialias { 2 } else { 1 });
     let in_view = solid.into_iter().filter(|instance| !instance.rect(world, &samples).is_empty());
-    let (converted, others): (Vec<_>, Vec<_>) =
-        in_view.partition(|instance| scanline::takes(graph.gpu, world, &samples, instance));
+    let (converted, others): (Vec<_>, Vec<_>) = in_view.partition(scanline::takes(graph.gpu, world, &samples));
     let mut draws = mesh::draws(graph, world, &samples, &others)?;
     draws.extend(world.glass.as_ref().zip(content.mirror).map(|(glass, image)| glass.draw(graph, &samples, image)));
     let swarm = world.swarm.as_ref().filter(|_| content.fireflies);
@@ -75,8 +74,11 @@ impl Surfaces<'_, '_> {
         let (views, layer): (_, fn(Texture, Rect) -> Layer) =
             if keeps_samples { (&self.samples, Layer::Supersampled) } else { (self.picture.views, Layer::Colors) };
         let colors = views.texture(graph, "surface colours", TextureFormat::Rgba8Unorm);
-        self.picture.layers.push(layer(colors, self.rect));
-        (colors, Some(Vec4::ZERO))
+        // A line drawing's paper takes the background's place, and must not be laid over one that shows through it.
+        let veil = self.picture.background.filter(|color| 0.0 < color.w && color.w < 1.0);
+        self.picture.background = veil.map(|_| Vec4::ZERO).or(self.picture.background);
+        self.picture.layers.push(layer(colors, veil.map_or(self.rect, |_| self.picture.views.wanted())));
+        (colors, veil.or(Some(Vec4::ZERO)))
     }
 
     fn depths(&self, graph: &mut Graph) -> Texture {

@@ -46,7 +46,9 @@ impl GpuTexture {
             ..Default::default()
         });
         let levels = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &texels);
-        Self { levels, sampler, cutout: texture.cutout }
+        // Exporters mark many a solid texture as a cutout, which would keep its mesh from the scan converter.
+        let cutout = texture.cutout && texture.pixels.pixels().any(|pixel| pixel[3] < 128);
+        Self { levels, sampler, cutout }
     }
 
     /// Binds the texture of `lib/surface.wgsl`.

@@ -14,7 +14,7 @@ pub(super) struct WorkList {
 impl WorkList {
     /// An empty list.
     pub fn new(graph: &mut Graph, views: &ViewSet, capacity: u32) -> Self {
-        let items = graph.buffer("list of work", 4 * (u64::from(capacity) + 1));
+        let items = graph.buffer("list of work", 4 * (u64::from(capacity.max(1)) + 1));
         graph.zero(views.pass("clear"), items, Some(4));
         Self { items, groups: graph.buffer("groups for a list", 12) }
     }

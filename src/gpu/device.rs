@@ -172,7 +172,7 @@ impl Gpu {
         Ok(texture)
     }
 
-    /// A 2D texture of as many rows of `width` as `texels` need. The rest of the last row is zeros.
+    /// A 2D texture of as many rows of up to `width` as `texels` need. The rest of the last row is zeros.
     pub(crate) fn upload_rows<T: bytemuck::Pod>(
         &self,
         label: &str,
@@ -180,6 +180,7 @@ impl Gpu {
         format: TextureFormat,
         mut texels: Vec<T>,
     ) -> wgpu::Texture {
+        let width = width.min(texels.len().max(1));
         // Whole rows in one write, since wgpu would clear the texture before a partial one.
         texels.reserve_exact(width);
         texels.resize(texels.len().max(1).next_multiple_of(width), T::zeroed());

@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 
 use super::tiles::Tile;
-use super::{Renderer, legends, picture_texture};
+use super::{Renderer, check, legends, picture_texture};
 use crate::assets::Assets;
 use crate::data::{trace_paths, without_overlaps};
 use crate::draw::legend::Mark;
@@ -39,7 +39,7 @@ pub struct Drawing {
 impl Renderer {
     /// The lines of the scene's meshes, whatever their style. Nothing else of the scene is in it, or hides them.
     pub fn drawing(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<Drawing> {
-        self.tiles(scene, size)?;
+        check(scene, size)?;
         if !scene.meshes.iter().any(|mesh| mesh.visible && mesh.shown_in.world()) {
             return Err(Error::Invalid("a line drawing needs a mesh, and the scene shows none".into()));
         }
@@ -71,9 +71,8 @@ impl Renderer {
             "the drawing is blank, as no contour, crease or border is in view; bare points have none.".into()
         }));
         let background = scene.picture.background;
-        let mut keyed = scene.clone();
-        keyed.picture.color_bar = false;
-        let legends = legends::of(&keyed, assets, scene.camera.viewpoint(pose, aspect), size.into(), background)?;
+        let scale_bar =
+            legends::scale_bar(scene, assets, scene.camera.viewpoint(pose, aspect), size.into(), background);
         Ok(Drawing {
             size,
             visible,
@@ -82,7 +81,7 @@ impl Renderer {
             dash_period: Lines::dash_period(scene.lines.width) * pixel_scale(size),
             color: scene.lines.color_on(background),
             background,
-            marks: legends.into_iter().flat_map(|legend| legend.marks).collect(),
+            marks: scale_bar.map_or(Vec::new(), |legend| legend.marks),
         })
     }
 

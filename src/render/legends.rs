@@ -44,11 +44,8 @@ pub(super) fn of(
     size: UVec2,
     background: Color,
 ) -> Result<Vec<Legend>> {
-    let page = Page { size: size.as_vec2(), scale: pixel_scale(size.into()), background };
-    let mut legends = Vec::new();
-    if scene.picture.scale_bar && point.orthographic {
-        legends.push(page.scale_bar(2.0 * point.right.length(), unit_of(scene, assets)));
-    }
+    let page = Page::new(size, background);
+    let mut legends = Vec::from_iter(scale_bar(scene, assets, point, size, background));
     let mut right = page.size.x - INSET * page.scale;
     for object in seen_volumes(scene).rev().filter(|_| scene.picture.color_bar) {
         let function = assets.transfer(object)?;
@@ -58,6 +55,17 @@ pub(super) fn of(
         legends.push(legend);
     }
     Ok(legends)
+}
+
+pub(super) fn scale_bar(
+    scene: &Scene,
+    assets: &Assets,
+    point: Viewpoint,
+    size: UVec2,
+    background: Color,
+) -> Option<Legend> {
+    let lay_out = || Page::new(size, background).scale_bar(2.0 * point.right.length(), unit_of(scene, assets));
+    (scene.picture.scale_bar && point.orthographic).then(lay_out)
 }
 
 fn seen_volumes(scene: &Scene) -> impl DoubleEndedIterator<Item = &VolumeObject> {
@@ -110,6 +118,10 @@ struct Page {
 }
 
 impl Page {
+    fn new(size: UVec2, background: Color) -> Self {
+        Self { size: size.as_vec2(), scale: pixel_scale(size.into()), background }
+    }
+
     fn rect(&self, min: Vec2, size: Vec2) -> Rect {
         let min = min.round();
         Rect { min: min.as_uvec2(), max: (min + size.round()).as_uvec2() }.intersection(Rect::of(self.size.as_uvec2()))

@@ -21,8 +21,8 @@ pub use inspect::{Inspector, Subject, UNFOLDED_FACES};
 use rayon::prelude::*;
 
 use crate::assets::Assets;
-use crate::draw::probe;
 use crate::draw::segment_list::Tally;
+use crate::draw::{present, probe};
 use crate::gpu::Gpu;
 use crate::graph::{Cache, Finished, Flow, Graph, Texture, TextureShape, Timing};
 use crate::scene::{self, CubemapPath, MAX_PICTURE_EDGE, Scene, pixel_scale};
@@ -121,8 +121,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// Draws into `target`, a view of a whole 2D texture in `format`. Colours are premultiplied display values, so
-    /// the format must not be an sRGB one.
+    /// Draws into `target`, a view of a whole 2D texture in `format`. What it stores are premultiplied display values,
+    /// in an sRGB format too.
     pub fn render(
         &mut self,
         scene: &Scene,
@@ -130,14 +130,17 @@ impl Renderer {
         target: &wgpu::TextureView,
         format: wgpu::TextureFormat,
     ) -> Result<Report> {
-        if format.is_srgb() {
-            return Err(Error::Invalid(format!(
-                "draw through a view in {:?}, not {format:?}",
-                format.remove_srgb_suffix()
-            )));
-        }
         let shape = TextureShape { format, layers: 1, ..TextureShape::of(target.texture()) };
-        Ok(self.draw(scene, assets, Tile::whole(shape.size), |graph| graph.output(target, shape), |_, _| ())?.2)
+        let tile = Tile::whole(shape.size);
+        if !format.is_srgb() {
+            return Ok(self.draw(scene, assets, tile, |graph| graph.output(target, shape), |_, _| ())?.2);
+        }
+        // Layers are blended in display values, which such a target would make linear first.
+        let convert = |graph: &mut Graph, frame: &Frame| {
+            let output = graph.output(target, shape);
+            present::copy(graph, frame.target, output);
+        };
+        Ok(self.draw(scene, assets, tile, |graph| picture_texture(graph, tile), convert)?.2)
     }
 
     /// The most pixels each way that a picture is drawn in at once, which bounds the GPU's memory.
@@ -206,13 +209,8 @@ impl Renderer {
     }
 
     /// Rows of tiles, from the top.
-    fn tiles(&self, scene: &Scene, size @ [width, height]: [u32; 2]) -> Result<Vec<Vec<Tile>>> {
-        scene.validate()?;
-        if !size.iter().all(|edge| (1..=MAX_PICTURE_EDGE).contains(edge)) {
-            return Err(Error::Unsupported(format!(
-                "a picture's edges can be 1 to {MAX_PICTURE_EDGE} pixels, not {width} × {height}"
-            )));
-        }
+    fn tiles(&self, scene: &Scene, size: [u32; 2]) -> Result<Vec<Vec<Tile>>> {
+        check(scene, size)?;
         let margin = frame::pixel_reach(scene, pixel_scale(size));
         // Antialiasing takes textures of twice the size.
         let largest = (self.gpu.limits.max_texture_dimension_2d / 2).saturating_sub(2 * margin).max(64);
@@ -290,6 +288,15 @@ impl Renderer {
             }),
         }
     }
+}
+
+fn check(scene: &Scene, size @ [width, height]: [u32; 2]) -> Result<()> {
+    if !size.iter().all(|edge| (1..=MAX_PICTURE_EDGE).contains(edge)) {
+        return Err(Error::Unsupported(format!(
+            "a picture's edges can be 1 to {MAX_PICTURE_EDGE} pixels, not {width} × {height}"
+        )));
+    }
+    scene.validate()
 }
 
 fn picture_texture(graph: &mut Graph, tile: Tile) -> Texture {

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use glam::DVec2;
+use rustc_hash::FxHashSet;
 
 use super::legends::Legend;
 use crate::Result;
-use crate::assets::mirror_frame;
+use crate::assets::{Assets, mirror_frame};
 use crate::data::{Mesh, Sky, Texture, TransferFunction, Volume};
 use crate::draw::mesh::GpuMesh;
 use crate::draw::texture::GpuTexture;
@@ -14,7 +15,7 @@ use crate::draw::volume::{GpuTransfer, GpuVolume, Purpose, Storage};
 use crate::draw::{legend, sky};
 use crate::gpu::Gpu;
 use crate::graph::Rect;
-use crate::scene::{Color, Fireflies};
+use crate::scene::{Color, Fireflies, Scene};
 
 /// Shared data as a key: equal only to itself. Holding it keeps its address from being reused.
 struct Identity<T>(Arc<T>);
@@ -50,6 +51,10 @@ impl<K: PartialEq, V: Clone> Recent<K, V> {
         let (_, value, used) = &mut self.entries[self.cursor];
         *used = true;
         Ok(value.clone())
+    }
+
+    fn spare(&mut self, is_spared: impl Fn(&K) -> bool) {
+        self.entries.iter_mut().for_each(|entry| entry.2 |= is_spared(&entry.0));
     }
 
     fn sweep(&mut self) {
@@ -130,6 +135,19 @@ impl Uploads {
     /// The part of `legend` in `rect`, painted.
     pub fn legend(&mut self, gpu: &Gpu, legend: &Legend, rect: Rect) -> Result<wgpu::Texture> {
         self.legends.get((legend.clone(), rect), &mut self.created, || Ok(legend::paint(gpu, &legend.marks, rect)))
+    }
+
+    /// Keeps what is here of the objects that `scene` hides, so that they come back at once.
+    pub fn spare_hidden(&mut self, scene: &Scene, assets: &Assets) {
+        let hidden = scene.meshes.iter().filter(|object| !object.visible);
+        let parts = hidden.filter_map(|object| assets.model(&object.path).ok()).flat_map(|model| &model.parts);
+        let meshes: FxHashSet<_> = parts.map(|part| Arc::as_ptr(&part.mesh)).collect();
+        self.meshes.spare(|key| matches!(key, MeshKey::Asset(mesh) if meshes.contains(&Arc::as_ptr(&mesh.0))));
+        for volume in
+            scene.volumes.iter().filter(|object| !object.visible).filter_map(|object| assets.volume(object).ok())
+        {
+            self.volumes.spare(|(known, _)| Arc::ptr_eq(&known.0, volume));
+        }
     }
 
     /// Frees what has not been asked for since the last sweep.

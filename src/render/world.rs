@@ -41,6 +41,7 @@ pub(super) fn build<'a>(
         Some(fireflies) => Some(Swarm::fly(graph, &fireflies, &uploads.traits(gpu, &fireflies)?, anchor, scene.time)),
         None => None,
     };
+    uploads.spare_hidden(scene, assets);
     uploads.sweep();
     let clips = ClipPlanes::new(graph, &scene.clip, anchor);
     Ok([ShownIn::world, ShownIn::mirror].map(|shows| World {

@@ -54,6 +54,27 @@ fn a_mesh_is_cut_along_the_plane() {
 }
 
 #[test]
+fn a_face_that_lies_in_the_plane_is_kept() {
+    let stage = Stage::new("mesh = [{ path = 'square' }]").with("render.raster=scanline");
+    for eye in [DVec3::new(2.0, 3.0, 2.0), DVec3::new(-4.0, 0.3, -0.7)] {
+        let stage = stage.seen_from(eye);
+        assert_same(&clipped(&stage, &[DVec3::Z.extend(0.0)]).picture(), &stage.picture(), &eye.to_string());
+    }
+}
+
+#[test]
+fn a_cut_mesh_is_scan_converted_and_looks_as_the_hardware_draws_it() {
+    let planes = [DVec4::new(0.3, 0.4, 1.0, 0.5), DVec4::new(-1.0, 0.2, 0.0, 0.6)];
+    for settings in ["", "camera.orthographic=true"] {
+        let stage = clipped(&Stage::new("mesh = [{ path = 'ball' }]"), &planes).with(settings);
+        let [scanline, hardware] =
+            ["scanline", "hardware"].map(|raster| stage.with(&format!("render.raster={raster}")));
+        assert!(with_renderer(|renderer| scanline.passes(renderer)).contains(&"main scan conversion".into()));
+        assert_alike(&scanline.picture(), &hardware.picture(), (0.15, 2), settings);
+    }
+}
+
+#[test]
 fn what_is_cut_from_a_mesh_hides_nothing() {
     let stage = Stage::new(
         "mesh = [{ path = 'square', position = [0, 0, 1], color = 'red' }, { path = 'square', unlit = true, color = 'lime' }]",

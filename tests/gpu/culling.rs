@@ -36,6 +36,7 @@ fn random_stage(random: &mut Xoshiro256PlusPlus, round: usize) -> Stage {
     stage.scene.camera.orthographic = round % 5 == 4;
     stage.scene.picture.antialias = round % 3 == 2;
     stage.scene.picture.size = Some([random.random_range(20..130), random.random_range(20..130)]);
+    stage.scene.clip.extend((round % 7 >= 5).then(|| random_vector(random, -1.0..1.0).extend(0.3)));
     stage
 }
 

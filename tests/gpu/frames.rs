@@ -3,6 +3,7 @@
 use lampyr::Demo;
 use lampyr::glam::{DVec3, Vec3};
 use lampyr::scene::{Choice, Scale};
+use lampyr::wgpu::TextureFormat;
 
 use crate::support::*;
 
@@ -98,14 +99,34 @@ fn something_very_far_away_does_not_clip_what_is_near() {
 #[test]
 fn a_hosts_own_texture_gets_the_same_picture() {
     let stage = gallery().with("picture.size=64,48");
-    let picture = with_renderer(|renderer| {
-        drawn_into_texture(renderer, |renderer, view| {
-            let format = view.texture().format();
-            assert!(renderer.render(&stage.scene, &stage.assets, view, format.add_srgb_suffix()).is_err());
-            renderer.render(&stage.scene, &stage.assets, view, format).unwrap();
-        })
-    });
-    assert_same(&picture, &stage.picture(), "the host's texture");
+    // A GPU may round its conversion to sRGB by a level.
+    for (format, bounds) in [(TextureFormat::Rgba8Unorm, (0.0, 0)), (TextureFormat::Rgba8UnormSrgb, (0.2, 1))] {
+        let picture = with_renderer(|renderer| {
+            drawn_into_texture(renderer, format, |renderer, view| {
+                renderer.render(&stage.scene, &stage.assets, view, format).unwrap();
+            })
+        });
+        assert_alike(&picture, &stage.picture(), bounds, &format!("{format:?}"));
+    }
+}
+
+#[test]
+fn a_line_drawings_paper_is_the_background_even_where_that_is_half_transparent() {
+    let stage = Stage::new("mesh = [{ path = 'ball', style = 'lines' }]").with("picture.background=#0000ff80");
+    for settings in ["render.raster=hardware", "render.raster=scanline"] {
+        let picture = stage.with("picture.antialias=on").with(settings).picture();
+        assert_eq!([picture[(48, 40)].0, picture[(0, 0)].0], [[0, 0, 255, 128]; 2], "{settings}");
+    }
+}
+
+#[test]
+fn what_is_hidden_for_a_while_is_not_uploaded_again() {
+    let shown = smooth_ball().with("render.engine=rays mesh=[{path='ball',scale=9}]");
+    let after_hiding = |hidden: &Stage| {
+        with_new_renderer(|renderer| [&shown, hidden, &shown].map(|stage| stage.draw(renderer).1.resources_created)[2])
+    };
+    let hidden = after_hiding(&shown.with("mesh.0.visible=false volume.0.visible=false"));
+    assert!(hidden + 2 <= after_hiding(&shown.with("mesh=[] volume=[]")));
 }
 
 #[test]

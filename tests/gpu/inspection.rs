@@ -9,7 +9,7 @@ use lampyr::scene::TransferPoints;
 use crate::support::*;
 
 fn inspect(renderer: &mut Renderer, stage: &Stage, subject: Subject) -> RgbaImage {
-    drawn_into_texture(renderer, |renderer, view| {
+    drawn_into_texture(renderer, lampyr::wgpu::TextureFormat::Rgba8Unorm, |renderer, view| {
         Inspector::default().draw(renderer, &stage.scene, &stage.assets, subject, view).unwrap();
     })
 }

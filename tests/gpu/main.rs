@@ -15,6 +15,7 @@ mod legends;
 mod limits;
 mod mirror;
 mod multiview;
+mod parts;
 mod phong;
 mod points;
 mod reflection;

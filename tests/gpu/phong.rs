@@ -47,10 +47,11 @@ fn assert_square(stage: &Stage, what: &str, id: impl Fn(DVec3) -> DVec3) {
     });
 }
 
+/// No channel's ambient term lies halfway between two levels, where GPUs round either way.
 fn square() -> Stage {
     Stage::new(
         "light = { position = [1.5, -1, 2], color = [1, 0.8, 0.6] }
-         mesh = [{ path = 'square', rotation = [25, 30, 10], color = [0.9, 0.5, 0.3] }]",
+         mesh = [{ path = 'square', rotation = [25, 30, 10], color = [0.9, 0.55, 0.3] }]",
     )
 }
 
@@ -83,7 +84,7 @@ fn a_flat_surface_follows_the_formula() {
         ("parallel rays", "camera.orthographic=true"),
         ("in motion", "time=1.3 mesh.0.spin=9,-20,40 mesh.0.sway=0.2,0,0.5 mesh.0.pulse=-0.3"),
     ] {
-        assert_square(&square().with(settings), what, |_| DVec3::new(0.9, 0.5, 0.3));
+        assert_square(&square().with(settings), what, |_| DVec3::new(0.9, 0.55, 0.3));
     }
 }
 
@@ -91,13 +92,13 @@ fn a_flat_surface_follows_the_formula() {
 fn without_a_position_the_light_follows_the_camera() {
     let mut stage = square().seen_from(DVec3::new(3.0, -1.0, 4.0));
     stage.scene.light.position = None;
-    assert_square(&stage, "perspective", |_| DVec3::new(0.9, 0.5, 0.3));
-    assert_square(&stage.with("camera.orthographic=true"), "orthographic", |_| DVec3::new(0.9, 0.5, 0.3));
+    assert_square(&stage, "perspective", |_| DVec3::new(0.9, 0.55, 0.3));
+    assert_square(&stage.with("camera.orthographic=true"), "orthographic", |_| DVec3::new(0.9, 0.55, 0.3));
 }
 
 #[test]
 fn the_ramp_runs_across_the_meshs_own_box_with_perspective_correction() {
-    let (from, to) = (DVec3::new(0.9, 0.5, 0.3), DVec3::new(0.0, 0.2, 1.0));
+    let (from, to) = (DVec3::new(0.9, 0.55, 0.3), DVec3::new(0.0, 0.2, 1.0));
     let stage = square().with("mesh.0.ramp.color=0,0.2,1 mesh.0.rotation=20,60,0 mesh.0.scale=2,1,1");
     assert_square(&stage.with("mesh.0.ramp.axis=1,0,0"), "along x", |p| from.lerp(to, (p.x + 1.0) / 2.0));
     assert_square(&stage.with("mesh.0.ramp.axis=0,-3,0"), "down y", |p| from.lerp(to, (1.0 - p.y) / 2.0));
@@ -114,7 +115,7 @@ fn a_stretched_ball_is_shaded_by_its_true_normals() {
         let nearest = origin.reject_from_normalized(direction);
         let hit = nearest - direction * (1.0 - nearest.length_squared()).sqrt();
         let normal = (placement.matrix3.inverse().transpose() * hit).normalize();
-        phong(&stage, ray, placement.transform_point3(hit), normal, DVec3::new(0.9, 0.5, 0.3))
+        phong(&stage, ray, placement.transform_point3(hit), normal, DVec3::new(0.9, 0.55, 0.3))
     });
 }
 

@@ -1,7 +1,7 @@
 //! Each volume engine against its own exhaustive picture, on random volumes, transfer functions and views.
 
 use lampyr::data::{TransferFunction, Volume, Voxels};
-use lampyr::glam::{DAffine3, DMat3, DVec3, UVec3};
+use lampyr::glam::{DAffine3, DMat3, DVec3, UVec3, Vec3};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Random;
 
@@ -130,6 +130,43 @@ fn blending_with_gaps() {
 #[test]
 fn blending_with_long_steps() {
     assert_shortcuts_change_nothing(&ENGINES, "", Twist::LongSteps);
+}
+
+#[test]
+fn volumes_that_overlap() {
+    for seed in 0..12 {
+        let twist = [Twist::None, Twist::Crowded, Twist::Gaps][seed as usize % 3];
+        let random = &mut seeded(100 + seed);
+        let (volume, range) = random_volume(random, seed / 3, Twist::None);
+        let mut stage = random_stage(seed, twist).with_volume(volume, random_transfer(random, range));
+        stage.scene.volumes[1].position += random_vector(random, -25.0..25.0);
+        let stage = stage.with(["", "volume.1.shade=true", "", "volume.1.mode=iso"][seed as usize % 4]);
+        let stage = stage.with("render.engine=rays");
+        assert!(!with_renderer(|renderer| stage.passes(renderer)).contains(&"main slices".into()));
+        assert_faithful(&stage.picture(), &stage.with("render.exhaustive=true").picture(), &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn rays_and_slices_mix_volumes_alike() {
+    let mut stage =
+        smooth_ball().with("volume.0.shade=true volume.0.step=0.25").seen_from(DVec3::new(50.0, 40.0, 70.0));
+    stage
+        .assets
+        .insert_transfer("blue", TransferFunction { opacities: vec![(0.1, 0.0), (1.0, 0.1)], ..fog(Vec3::Z, 0.0) });
+    stage
+        .scene
+        .volumes
+        .extend(stage.with("volume.0.scale=0.7 volume.0.position=-5,-9,-8 volume.0.transfer=blue").scene.volumes);
+    for settings in ["", "volume.1.shade=false camera.orthographic=true"] {
+        let stage = stage.with(settings);
+        assert_faithful(&stage.with("render.engine=rays").picture(), &stage.picture(), settings);
+    }
+    // Slices find which of two surfaces is nearer only to within a step, so a few pixels where they meet differ.
+    for settings in ["volume.0.mode=iso", "volume.0.mode=iso volume.1.mode=iso camera.orthographic=true"] {
+        let stage = stage.with(settings);
+        assert_alike(&stage.with("render.engine=rays").picture(), &stage.picture(), (0.3, 5), settings);
+    }
 }
 
 #[test]

@@ -1,22 +1,21 @@
 // The scene's clip planes, and the glass of a flat mirror.
 
-const CLIP_PLANES = 7u;
-
 struct Clips {
-    // Points with a positive product are cut away. Unused planes are zero.
-    planes: array<vec4f, CLIP_PLANES>,
+    // Points with a positive product are cut away.
+    planes: array<vec4f, 7>,
 }
 
 @group(0) @binding(9) var<uniform> clips: Clips;
 
-override CLIPPED = false;
+// How many of them cut what is being drawn.
+override CLIP_PLANES = 0u;
 
 fn is_cut_away(position: vec3f) -> bool {
     var height = 0.0;
     for (var i = 0u; i < CLIP_PLANES; i++) {
         height = max(height, dot(clips.planes[i], vec4f(position, 1.0)));
     }
-    return CLIPPED && height > 0.0;
+    return height > 0.0;
 }
 
 // The fractions of the way from `start` to `end` between which a line is kept. If none of it is, the first is greater.
@@ -28,5 +27,5 @@ fn kept_part(start: vec3f, end: vec3f) -> vec2f {
         let crossing = select(a / (a - b), 2.0, min(a, b) > 0.0);
         kept = vec2f(select(kept.x, max(kept.x, crossing), a > 0.0), select(kept.y, min(kept.y, crossing), b > 0.0));
     }
-    return select(vec2f(0.0, 1.0), kept, CLIPPED);
+    return kept;
 }

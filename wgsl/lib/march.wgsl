@@ -26,9 +26,7 @@ struct Marching {
 @group(0) @binding(9) var<uniform> marching_uniform: Marching;
 var<private> marching: Marching;
 
-override CLIPPED = false;
 override SKIPPING = false;
-override PREINTEGRATED = true;
 override ISOSURFACE = false;
 
 // A ray ends when it lets through less light than this.
@@ -43,13 +41,13 @@ struct Ray {
 }
 
 fn load_marching() {
+    traits = TRAITS;
     medium = medium_uniform;
     marching = marching_uniform;
     light_color = views.light_color;
 }
 
 fn ray_through(pixel: vec2f) -> Ray {
-    load_marching();
     let ndc = vec3f(ndc_from_pixel(pixel), 1.0);
     return ray_along((marching.origins * ndc).xyz, (marching.steps * ndc).xyz);
 }
@@ -69,7 +67,7 @@ fn visible_part(whole: Ray, surface: f32) -> Ray {
     ray.start = max(ray.start, marching.near);
     let terms = marching.depth_from_device.xz * surface + marching.depth_from_device.yw;
     ray.end = select(ray.end, min(ray.end, terms.x / terms.y), surface > 0.0);
-    if CLIPPED {
+    if has(CUTS) {
         for (var i = 0; i < 7; i++) {
             let height = dot(marching.clips[i], vec4f(ray.origin, 1.0));
             let rise = dot(marching.clips[i].xyz, ray.step);

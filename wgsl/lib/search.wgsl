@@ -38,6 +38,9 @@ fn project_maximum(ray: Ray) -> vec4f {
     return vec4f(matter.rgb, 1.0) * select(0.0, matter.a, greatest > -1.5);
 }
 
+// Where `find_isosurface` found it.
+var<private> isosurface_depth: f32;
+
 // The first point at the threshold or above. Where a ray starts inside, the cut face shows the values there.
 fn find_isosurface(ray: Ray) -> vec4f {
     var depth = skip(ray, floor(ray.start), -1.0);
@@ -60,12 +63,13 @@ fn find_isosurface(ray: Ray) -> vec4f {
         let inside = step(vec4f(medium.threshold), levels_on(ray, depth - (FOUR + 1.0) * width));
         depth -= width * inside.x * (1.0 + inside.y * (1.0 + inside.z * (1.0 + inside.w)));
     }
+    isosurface_depth = max(depth, ray.start);
     let hit = point_on(ray, depth);
     let sample = sample_at(hit);
     let is_cut = depth <= ray.start;
     var color = classify_level(select(medium.threshold, sample.level, is_cut)).rgb;
-    if LIT {
-        let normal = unit(world_from_gradient() * select(measure_gradient(hit), sample.gradient, HAS_GRADIENTS));
+    if has(LIGHTING) {
+        let normal = unit(world_from_gradient() * select(measure_gradient(hit), sample.gradient, has(GRADIENTS)));
         color = select(phong(FINISH, color, light_color, normal, -step_of(ray).xyz, direction_to_light(hit)), UNLIT * color, is_cut);
     }
     return vec4f(color, 1.0);

@@ -28,6 +28,9 @@ struct Views {
 // A vertex here is clipped, and takes its primitive with it.
 const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);
 
+// A disc of this radius, in pixels, always covers a pixel's centre.
+const LEAST_DOT = 0.71;
+
 // Not normalised.
 fn towards_eye(position: vec3f) -> vec3f {
     return views.viewer.xyz - position * views.viewer.w;

@@ -1,4 +1,5 @@
 // Sampling, classifying and lighting a volume. Values are handled as levels, which run from 0 to 1 over its table.
+// `one_volume.wgsl` or `ray_pairs.wgsl` completes it with the functions that read the textures.
 
 struct Medium {
     // A position in the box times `brick_scale`, plus `brick_offset`, counts bricks.
@@ -29,26 +30,36 @@ struct Medium {
 // Running sums, over its cells, of optical depth in w and of colour times that. Row 0 is summed to a quarter of the way
 // through each cell, and row 1 to three quarters.
 @group(0) @binding(6) var transfer: texture_2d<f32>;
-// For each brick: how many bricks away anything visible is; its greatest level; how far anything not dense is;
-// and the greatest level in it and its neighbours.
+// For each brick: how many bricks away anything visible is; for a maximum, its greatest level; for slabs, how far
+// anything not dense is; and for a maximum, the greatest level in it and its neighbours.
 @group(0) @binding(7) var bricks: texture_3d<f32>;
 // On Mesa, a nearest sample takes half the time of `textureLoad`.
 @group(0) @binding(8) var nearest_sampler: sampler;
 
-// Copies of the uniforms, made by `ray_through`. Mesa reads a uniform afresh at every use, which in a loop costs more
+// Copies of the uniforms, made by `load_marching`. Mesa reads a uniform afresh at every use, which in a loop costs more
 // than the lighting does.
 var<private> medium: Medium;
 var<private> light_color: vec3f;
 
+// How a volume is stored and drawn: the flags below, in the order of `Sight::traits`. Compilers see through the copy.
+override TRAITS = 0u;
+var<private> traits: u32;
+
 // The last three channels hold the gradient.
-override HAS_GRADIENTS = false;
-// Some voxels are NaN. They are stored as zero, and the third channel holds 1 for the others.
-override HAS_GAPS = false;
+const GRADIENTS = 1u;
+// Some voxels are NaN. They are stored as zero, and the second channel holds 1 for the others.
+const GAPS = 2u;
 // Each texel holds its voxel and the three after it in x and y, so that two nearest samples give all eight corners.
-override HAS_NEIGHBOURS = false;
-override LIT = false;
+const NEIGHBOURS = 4u;
+const LIGHTING = 8u;
 // The light is at the eye.
-override HEADLIGHT = false;
+const HEADLIGHT = 16u;
+const PREINTEGRATION = 32u;
+const CUTS = 64u;
+
+fn has(flag: u32) -> bool {
+    return (traits & flag) != 0u;
+}
 
 const LAST_CELL = 4080.0;
 // In a lit volume, the brightness of what has no normal to be lit by.
@@ -64,14 +75,14 @@ struct Sample {
 }
 
 fn filtered(in_box: vec3f) -> vec4f {
-    if !HAS_NEIGHBOURS {
-        return textureSampleLevel(voxels, voxel_sampler, in_box, 0.0);
+    if !has(NEIGHBOURS) {
+        return voxel_texel(in_box);
     }
     let place = max(in_box * medium.size - 0.5, vec3f(0.0));
     let weights = fract(place);
     let corner = (floor(place) + 0.5) * medium.voxel;
-    let below = textureSampleLevel(voxels, voxel_sampler, corner, 0.0);
-    let above = textureSampleLevel(voxels, voxel_sampler, corner + vec3f(0.0, 0.0, medium.voxel.z), 0.0);
+    let below = voxel_texel(corner);
+    let above = voxel_texel(corner + vec3f(0.0, 0.0, medium.voxel.z));
     let square = below + (above - below) * weights.z;
     let line = square.xy + (square.zw - square.xy) * weights.y;
     return vec4f(line.x + (line.y - line.x) * weights.x, 0.0, 0.0, 0.0);
@@ -79,12 +90,12 @@ fn filtered(in_box: vec3f) -> vec4f {
 
 fn sample_at(in_box: vec3f) -> Sample {
     let texel = filtered(in_box);
-    // A second channel that is no gradient refines the first.
-    var value = select(texel.r + texel.g / 65535.0, texel.r, HAS_GRADIENTS);
+    // The next channel that has no other use refines the first.
+    var value = select(texel.r + select(texel.g, texel.b, has(GAPS)) / 65535.0, texel.r, has(GRADIENTS));
     var presence = 1.0;
-    if HAS_GAPS {
-        value /= max(texel.b, 1e-6);
-        presence = step(0.5, texel.b);
+    if has(GAPS) {
+        value /= max(texel.g, 1e-6);
+        presence = step(0.5, texel.g);
     }
     let gradient = (texel.gba - medium.gradient_bias) * medium.gradient_scale;
     return Sample(value * medium.level_from_texel.x + medium.level_from_texel.y, presence, gradient);
@@ -116,7 +127,7 @@ struct Integrals {
 const ROWS = vec4f(0.0, 1.0, 0.0, 1.0);
 
 fn sums_at(x: f32, row: f32) -> vec4f {
-    return textureSampleLevel(transfer, nearest_sampler, vec2f(x, 0.25 + 0.5 * row), 0.0);
+    return transfer_texel(vec2f(x, 0.25 + 0.5 * row));
 }
 
 fn integrals_to(levels: vec4f, rows: vec4f) -> Integrals {
@@ -148,13 +159,13 @@ fn light_samples(colors: mat3x4f, gradients: mat3x4f, to_eye: vec3f, to_light: v
     let steepness = gradients[0] * gradients[0] + gradients[1] * gradients[1] + gradients[2] * gradients[2] + 1e-20;
     let per_length = inverseSqrt(steepness);
     let n_dot_v = gradients * to_eye * per_length;
-    let n_dot_l = select(gradients * to_light * per_length, n_dot_v, HEADLIGHT);
-    let lit = phong_of_four(FINISH, colors, light_color, n_dot_v, n_dot_l, select(dot(to_light, to_eye), 1.0, HEADLIGHT));
+    let n_dot_l = select(gradients * to_light * per_length, n_dot_v, has(HEADLIGHT));
+    let lit = phong_of_four(FINISH, colors, light_color, n_dot_v, n_dot_l, select(dot(to_light, to_eye), 1.0, has(HEADLIGHT)));
     let share = steepness / (steepness + WEAK * WEAK);
     let flat = UNLIT * (1.0 - share);
     return mat3x4f(lit[0] * share + colors[0] * flat, lit[1] * share + colors[1] * flat, lit[2] * share + colors[2] * flat);
 }
 
 fn brick_at(in_bricks: vec3f) -> vec4f {
-    return textureSampleLevel(bricks, nearest_sampler, (floor(in_bricks) + 0.5) * medium.brick, 0.0);
+    return brick_texel((floor(in_bricks) + 0.5) * medium.brick);
 }

@@ -17,7 +17,14 @@ struct Conversion {
     high: vec2f,
     // For the samples that it leaves, where they are averaged as they are shaded.
     background: vec4f,
+    // Device coordinates times xy, plus zw, are the tangents of the angles from the line of sight.
+    tangents: vec4f,
+    // Of a cloud's dots, in pixels, where w is 1.
+    dot_radii: vec2f,
 }
+
+// The mesh is a cloud of points.
+override DOTS = false;
 
 @group(0) @binding(10) var<uniform> conversion: Conversion;
 @group(0) @binding(16) var z_copy: texture_2d<u32>;

@@ -5,9 +5,9 @@
 @group(0) @binding(11) var<storage, read_write> z_buffer: array<atomic<u32>>;
 
 fn plot(pixel: u32, depth: u32, key: u32) {
-    if key == 0u {
-        atomicMax(&z_buffer[2u * pixel + 1u], depth);
-    } else if atomicLoad(&z_buffer[2u * pixel + 1u]) == depth {
+    // In the second round this only reads, which on Mesa it does sooner than a load would.
+    let nearest = atomicMax(&z_buffer[2u * pixel + 1u], depth);
+    if key != 0u && nearest == depth {
         atomicMax(&z_buffer[2u * pixel], key);
     }
 }

@@ -47,9 +47,18 @@ impl Planes {
             .settings
             .slices
             .map_or(volume.settings.step * volume.sampled_voxel_length(), |n| range / f64::from(n));
+        Self::new(origin + along.max(DVec3::ZERO).element_sum(), range, step)
+    }
+
+    fn new(far: f64, range: f64, step: f64) -> Self {
         let step = step.max(range / f64::from(MAX_SLICES));
-        let count = (range / step + 0.5 + 1e-9).floor() as u32;
-        Self { far: origin + along.max(DVec3::ZERO).element_sum(), range, step, count }
+        Self { far, range, step, count: (range / step + 0.5 + 1e-9).floor() as u32 }
+    }
+
+    /// A stack that spans both, as finely as either.
+    pub fn union(self, other: Self) -> Self {
+        let far = self.far.max(other.far);
+        Self::new(far, far - (self.far - self.range).min(other.far - other.range), self.step.min(other.step))
     }
 
     pub fn depth(&self, plane: u32) -> f64 {
@@ -88,10 +97,24 @@ impl Sight<'_> {
         !self.world.scene.render.exhaustive
     }
 
-    /// Over a long step the values between its ends are anyone's guess, so its plane alone is classified.
-    pub fn is_preintegrated(&self) -> bool {
-        !self.volume.volume.has_gaps
-            && self.planes.step <= LONGEST_PREINTEGRATED_STEP * self.volume.sampled_voxel_length() * 1.001
+    pub fn has_short_steps(&self) -> bool {
+        self.planes.step <= LONGEST_PREINTEGRATED_STEP * self.volume.sampled_voxel_length() * 1.001
+    }
+
+    /// The flags of `lib/volume.wgsl`.
+    fn traits(&self) -> u32 {
+        let VolumeInstance { volume, settings, clipped, .. } = self.volume;
+        let flags = [
+            volume.value_from_gradient.is_some(),
+            volume.has_gaps,
+            volume.has_neighbours,
+            settings.is_lit(),
+            settings.is_lit() && self.is_lit_from_the_eye(),
+            // Over a gap or a long step the values between its ends are anyone's guess, so its plane alone is classified.
+            !volume.has_gaps && self.has_short_steps(),
+            *clipped,
+        ];
+        (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum()
     }
 
     fn is_lit_from_the_eye(&self) -> bool {
@@ -140,22 +163,35 @@ impl Sight<'_> {
 
     /// Binds what `lib/volume.wgsl` and `lib/march.wgsl` declare.
     pub fn bind(&self, graph: &mut Graph, call: Call) -> Call {
-        let VolumeInstance { volume, transfer, settings, .. } = self.volume;
-        let sampler = if volume.has_neighbours { &graph.gpu.nearest } else { &graph.gpu.linear };
-        call.bind("voxel_sampler", Binding::Sampler(sampler.clone()))
-            .bind("medium_uniform", graph.uniform(&transfer.medium))
-            .bind("marching_uniform", graph.uniform(&self.marching()))
-            .bind("voxels", graph.import_texture("volume", &volume.texture))
-            .bind("transfer", graph.import_texture("transfer function", &transfer.table))
-            .bind("bricks", graph.import_texture("bricks", &transfer.bricks))
-            .constant("HAS_GRADIENTS", volume.value_from_gradient.is_some())
-            .constant("HAS_GAPS", volume.has_gaps)
-            .constant("CLIPPED", self.volume.clipped)
-            .constant("HAS_NEIGHBOURS", volume.has_neighbours)
-            .constant("LIT", settings.is_lit())
-            .constant("HEADLIGHT", settings.is_lit() && self.is_lit_from_the_eye())
-            .constant("PREINTEGRATED", self.is_preintegrated())
-            .constant("ISOSURFACE", settings.mode == Mode::Iso)
+        let names = ["medium_uniform", "marching_uniform", "voxels", "voxel_sampler", "transfer", "bricks"];
+        let call = self.bind_as(graph, call, names).constant("TRAITS", self.traits());
+        call.constant("ISOSURFACE", self.volume.settings.mode == Mode::Iso)
+    }
+
+    /// Binds what `ray_pairs.wgsl` declares.
+    pub fn bind_as_second(&self, graph: &mut Graph, call: Call) -> Call {
+        let names = [
+            "second_medium_uniform",
+            "second_marching_uniform",
+            "second_voxels",
+            "second_voxel_sampler",
+            "second_transfer",
+            "second_bricks",
+        ];
+        self.bind_as(graph, call, names).constant("SECOND_TRAITS", self.traits())
+    }
+
+    fn bind_as(&self, graph: &mut Graph, call: Call, names: [&'static str; 6]) -> Call {
+        let VolumeInstance { volume, transfer, .. } = self.volume;
+        let bindings = [
+            graph.uniform(&transfer.medium).into(),
+            graph.uniform(&self.marching()).into(),
+            graph.import_texture("volume", &volume.texture).into(),
+            Binding::Sampler(if volume.has_neighbours { &graph.gpu.nearest } else { &graph.gpu.linear }.clone()),
+            graph.import_texture("transfer function", &transfer.table).into(),
+            graph.import_texture("bricks", &transfer.bricks).into(),
+        ];
+        names.into_iter().zip(bindings).fold(call, |call, (name, binding)| call.bind(name, binding))
     }
 
     /// Binds `depth` too. `layer` is the one to read, for a shader that reads one alone.

@@ -6,6 +6,7 @@
 pub(super) mod accumulate;
 pub(super) mod march;
 pub(super) mod occlusion;
+mod overlap;
 pub(crate) mod polygons;
 pub(super) mod rays;
 pub(super) mod slabs;
@@ -16,7 +17,9 @@ use std::sync::Arc;
 
 use glam::{DAffine3, Vec4};
 use march::{Planes, Sight};
+use overlap::{interleaved, isosurfaces_first, must_interleave};
 use polygons::Slices;
+use rays::Course;
 pub(crate) use texture::{GpuVolume, Storage};
 pub(crate) use transfer::{GpuTransfer, Purpose};
 
@@ -71,6 +74,31 @@ impl VolumeInstance {
     }
 }
 
+/// A volume in each of a set of views.
+struct Seen<'a> {
+    volume: &'a VolumeInstance,
+    sights: Vec<Sight<'a>>,
+    slices: Vec<Slices>,
+}
+
+impl<'a> Seen<'a> {
+    fn mode(&self) -> Mode {
+        self.volume.settings.mode
+    }
+
+    fn takes_rays(&self) -> bool {
+        self.volume.engine == Engine::Rays || self.mode() == Mode::Mip
+    }
+
+    fn is_in_view(&self) -> bool {
+        self.sights.iter().any(|sight| !sight.rect().is_empty())
+    }
+
+    fn with_slices(&self) -> impl Iterator<Item = (Sight<'a>, Slices)> {
+        self.sights.iter().copied().zip(self.slices.iter().copied())
+    }
+}
+
 /// Declares the volumes' passes, and returns their layers from back to front. `cuts` gets every volume's whole
 /// polygons, which are made only if something reads them.
 ///
@@ -87,58 +115,44 @@ pub(super) fn layers(
     let sights_of = |volume| {
         let sight =
             |(number, view)| Sight { world, volume, views, number, planes: Planes::through(volume, view), surfaces };
-        (0..).zip(&views.views).map(sight).map(|sight| (sight, polygons::cut(graph, &sight))).collect::<Vec<_>>()
+        let sights: Vec<_> = (0..).zip(&views.views).map(sight).collect();
+        Seen { slices: sights.iter().map(|sight| polygons::cut(graph, sight)).collect(), sights, volume }
     };
     let mut volumes: Vec<_> = world.volumes.iter().map(sights_of).collect();
-    cuts.extend(volumes.iter().flatten().map(|seen| seen.1));
-    let outlined: Vec<_> =
-        volumes.iter().flatten().filter(|seen| seen.0.volume.settings.outline).map(|seen| seen.1).collect();
+    cuts.extend(volumes.iter().flat_map(|seen| &seen.slices));
+    let outlined = volumes.iter().filter(|seen| seen.volume.settings.outline);
+    let outlined: Vec<_> = outlined.flat_map(|seen| seen.slices.clone()).collect();
 
-    let distance = |seen: &Vec<(Sight, Slices)>| seen[0].0.depths().iter().sum::<f64>();
+    let distance = |seen: &Seen| seen.sights[0].depths().iter().sum::<f64>();
     volumes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
     // A maximum has no depth to be blended at, so it is traced alone and laid over the rest.
-    let (mut maxima, mut blended): (Vec<_>, Vec<_>) =
-        volumes.into_iter().partition(|seen| seen[0].0.volume.settings.mode == Mode::Mip);
-
+    let (maxima, mut blended): (Vec<_>, Vec<_>) = volumes.into_iter().partition(|seen| seen.mode() == Mode::Mip);
+    // Nothing is culled before the method is chosen, so that all the tiles of a picture use the same one.
     let mut layers = Vec::new();
-    let sights = |seen: &[_]| seen.iter().map(|&(sight, _): &(Sight, Slices)| sight).collect::<Vec<_>>();
-    // Decided before culling, so that all the tiles of a picture use the same engine.
-    let interleaves = must_interleave(&blended);
-    for volumes in [&mut blended, &mut maxima] {
-        volumes.retain(|seen| seen.iter().any(|seen| !seen.0.rect().is_empty()));
+    if must_interleave(&blended) && blended.iter().all(Seen::takes_rays) {
+        layers = isosurfaces_first(graph, &mut blended);
     }
-    layers.extend((interleaves && !blended.is_empty()).then(|| polygons::layer(graph, views, &blended.concat())));
-    for seen in blended.iter().filter(|_| !interleaves).chain(&maxima) {
-        let VolumeInstance { engine, settings, .. } = seen[0].0.volume;
-        let blank = blank.take().filter(|_| layers.is_empty());
-        if *engine == Engine::Rays || settings.mode == Mode::Mip {
+    if must_interleave(&blended) {
+        layers.extend(interleaved(graph, &std::mem::take(&mut blended)));
+    }
+    for seen in blended.iter().chain(&maxima).filter(|seen| seen.is_in_view()) {
+        let (blank, course) = (blank.take().filter(|_| layers.is_empty()), Course::through(&seen.sights));
+        if seen.takes_rays() {
             match blank {
                 Some((picture, background @ &mut Some(color))) if graph.can_store_in(picture) => {
                     *background = None;
-                    rays::draw(graph, &sights(seen), picture, color);
+                    course.draw(graph, picture, color);
                 }
                 // Blended in the same place, the background gives the same bytes in a target of any kind.
-                Some((_, &mut Some(color))) if color.w == 1.0 => layers.push(rays::layer(graph, &sights(seen), color)),
-                _ => layers.push(rays::layer(graph, &sights(seen), Vec4::ZERO)),
+                Some((_, &mut Some(color))) if color.w == 1.0 => layers.push(course.layer(graph, color)),
+                _ => layers.push(course.layer(graph, Vec4::ZERO)),
             }
-        } else if seen.iter().all(|seen| seen.0.takes_shortcuts() && seen.0.is_preintegrated()) {
-            layers.push(slabs::layer(graph, &sights(seen)));
+        } else if seen.sights.iter().all(|sight| sight.takes_shortcuts() && sight.has_short_steps()) {
+            layers.push(slabs::layer(graph, &seen.sights));
         } else {
-            layers.push(polygons::layer(graph, views, seen));
+            layers.push(polygons::layer(graph, views, &Vec::from_iter(seen.with_slices())));
         }
     }
     layers.extend(outlined.iter().map(|slices| polygons::outline(graph, views, slices)));
     layers
-}
-
-/// Whether some volume is not wholly behind all that come after it, where they overlap.
-fn must_interleave(back_to_front: &[Vec<(Sight, Slices)>]) -> bool {
-    let conflict = |(behind, ahead): (&(Sight, Slices), &(Sight, Slices))| {
-        behind.0.overlaps(&ahead.0) && behind.0.depths()[0] < ahead.0.depths()[1]
-    };
-    let mut pairs = back_to_front
-        .iter()
-        .enumerate()
-        .flat_map(|(index, behind)| back_to_front[index + 1..].iter().map(move |ahead| (behind, ahead)));
-    pairs.any(|(behind, ahead)| behind.iter().zip(ahead).any(conflict))
 }

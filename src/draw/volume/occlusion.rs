@@ -12,7 +12,7 @@ use crate::graph::{Buffer, Graph, Groups};
 use crate::scene::Mode;
 
 pub(in crate::draw) static SHADER: Shader =
-    wgsl!("occlusion", "view", "threads", "phong", "volume", "march", "blend", "search");
+    wgsl!("occlusion", "view", "threads", "phong", "volume", "one_volume", "march", "blend", "search");
 
 shader_struct! {
     pub(in crate::draw) struct Occlusion {

@@ -3,14 +3,17 @@
 use glam::{UVec2, Vec2, Vec4};
 
 use super::SAMPLES_PER_SUBMISSION;
-use super::march::Sight;
+use super::march::{Planes, Sight};
+use crate::draw::ViewSet;
 use crate::draw::layer::Layer;
 use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Call, Graph, Groups, Rect, Texture};
 use crate::scene::Mode;
 
 pub(in crate::draw) static SHADER: Shader =
-    wgsl!("rays", "view", "threads", "phong", "volume", "march", "blend", "search");
+    wgsl!("rays", "view", "threads", "phong", "volume", "one_volume", "march", "blend", "search", "ray_tiles");
+pub(in crate::draw) static PAIRS: Shader =
+    wgsl!("ray_pairs", "view", "threads", "phong", "volume", "march", "blend", "ray_tiles");
 
 /// A group's edge, in pixels.
 const TILE: u32 = 8;
@@ -29,38 +32,76 @@ shader_struct! {
     }
 }
 
-/// Draws one volume. `sights` has it in each of the views.
-pub(super) fn layer(graph: &mut Graph, sights: &[Sight], background: Vec4) -> Layer {
-    let picture = sights[0].views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
-    draw(graph, sights, picture, background);
-    Layer::Colors(picture, Rect::around(sights.iter().map(Sight::rect)))
+/// What the rays of one pass go through. Each list has a volume in each of the views.
+#[derive(Clone, Copy)]
+pub(super) struct Course<'a> {
+    pub sights: &'a [Sight<'a>],
+    /// A second volume, which is blended together with the first.
+    pub partners: Option<&'a [Sight<'a>]>,
+    /// Gets the depths of the surfaces, with an isosurface among them.
+    pub depths: Option<Texture>,
 }
 
-/// Fills `picture` with the volume over `background`.
-pub(super) fn draw(graph: &mut Graph, sights: &[Sight], picture: Texture, background: Vec4) {
-    let views = sights[0].views;
-    graph.render(views.pass("clear"), (picture, Some(background)), None, []);
-    for (sight, (number, view)) in sights.iter().zip(views.each()).filter(|(sight, _)| !sight.rect().is_empty()) {
-        let call = view.call(graph, &SHADER).bind("picture", picture.layers(number, 1));
-        let call = sight.bind_among_surfaces(graph, call, Some(number)).constant("SKIPPING", sight.takes_shortcuts());
-        let call = call.constant("MAXIMUM", sight.volume.settings.mode == Mode::Mip);
+impl<'a> Course<'a> {
+    pub fn through(sights: &'a [Sight<'a>]) -> Self {
+        Self { sights, partners: None, depths: None }
+    }
 
-        let rect = sight.rect();
-        let tiles_per_band =
-            (SAMPLES_PER_SUBMISSION / u64::from(TILE * TILE * sight.planes.step_count())).min(MOST_TILES) as u32;
-        let height = (tiles_per_band / rect.size().x.div_ceil(TILE)).max(1) * TILE;
-        for band in rect.bands(height) {
-            if band.min.y > rect.min.y {
-                graph.submit();
+    pub fn layer(self, graph: &mut Graph, background: Vec4) -> Layer {
+        let picture = self.sights[0].views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
+        self.draw(graph, picture, background);
+        Layer::Colors(
+            picture,
+            Rect::around(self.sights.iter().chain(self.partners.into_iter().flatten()).map(Sight::rect)),
+        )
+    }
+
+    /// Fills `picture` with the volumes over `background`.
+    pub fn draw(self, graph: &mut Graph, picture: Texture, background: Vec4) {
+        let views = self.sights[0].views;
+        graph.render(views.pass("clear"), (picture, Some(background)), None, []);
+        for (number, view) in views.each() {
+            let mut sights: Vec<_> =
+                [self.sights].into_iter().chain(self.partners).map(|each| each[number as usize]).collect();
+            let planes = sights.iter().map(|sight| sight.planes).reduce(Planes::union).unwrap_or(sights[0].planes);
+            sights.iter_mut().for_each(|sight| sight.planes = planes);
+            let call = self.call(graph, &view, &sights).bind("picture", picture.layers(number, 1));
+            if self.depths.is_some() {
+                let groups = view.size.map(|length| length.div_ceil(TILE)).extend(1);
+                graph.compute(view.pass("depths"), [call.dispatch("copy_depths", Groups::Direct(groups.into()))]);
             }
-            trace(graph, sight, call.clone(), background, band);
+
+            let rect = Rect::around(sights.iter().map(Sight::rect));
+            let samples = u64::from(TILE * TILE * planes.step_count()) * sights.len() as u64;
+            let tiles_per_band = (SAMPLES_PER_SUBMISSION / samples).min(MOST_TILES) as u32;
+            for band in rect.bands((tiles_per_band / rect.size().x.div_ceil(TILE).max(1)).max(1) * TILE) {
+                if band.min.y > rect.min.y {
+                    graph.submit();
+                }
+                trace(graph, &sights, call.clone(), background, band);
+            }
         }
+    }
+
+    fn call(self, graph: &mut Graph, view: &ViewSet, sights: &[Sight]) -> Call {
+        let first = &sights[0];
+        let call = view.call(graph, if self.partners.is_some() { &PAIRS } else { &SHADER });
+        let call =
+            first.bind_among_surfaces(graph, call, Some(first.number)).constant("SKIPPING", first.takes_shortcuts());
+        if let Some(second) = sights.get(1) {
+            return second.bind_as_second(graph, call);
+        }
+        let depths = self.depths.map(|depths| depths.layers(first.number, 1));
+        call.bind("new_depth", depths.unwrap_or_else(|| graph.unused_texture(wgpu::TextureFormat::R32Float)))
+            .constant("KEEPS_DEPTH", depths.is_some())
+            .constant("MAXIMUM", first.volume.settings.mode == Mode::Mip)
     }
 }
 
-fn trace(graph: &mut Graph, sight: &Sight, call: Call, background: Vec4, rect: Rect) {
-    let tiles = (rect.size() + TILE - 1) / TILE;
-    let depths = sight.depths().map(|depth| sight.planes.in_steps(depth) as f32);
+fn trace(graph: &mut Graph, sights: &[Sight], call: Call, background: Vec4, rect: Rect) {
+    let (sight, tiles) = (&sights[0], (rect.size() + TILE - 1) / TILE);
+    let depths = sights.iter().map(Sight::depths).fold([f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let depths = depths.map(|depth| sight.planes.in_steps(depth) as f32);
     let band = Band {
         background,
         low: rect.min,

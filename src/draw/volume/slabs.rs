@@ -13,7 +13,8 @@ use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Groups, Rect};
 use crate::scene::{MAX_SLICES, Mode};
 
-pub(in crate::draw) static COVER: Shader = wgsl!("slab_cover", "view", "threads", "phong", "volume", "march", "slabs");
+pub(in crate::draw) static COVER: Shader =
+    wgsl!("slab_cover", "view", "threads", "phong", "volume", "one_volume", "march", "slabs");
 
 /// As in `lib/slabs.wgsl`.
 const SLAB_STEPS: f64 = 15.0;

@@ -1,6 +1,7 @@
 //! What follows from a transfer function for one volume: its table, and the map of what can be skipped.
 
 use glam::{Vec2, Vec3};
+use rayon::prelude::*;
 use wgpu::{TextureDimension, TextureFormat};
 
 use super::GpuVolume;
@@ -50,19 +51,27 @@ impl GpuTransfer {
         let (data, bricks) = (&volume.data, volume.data.bricks());
         let table = Table::new(data, function, purpose.reading);
         let matters = table.visible(bricks);
-        let to_matter = chebyshev_distances(matters.iter().copied(), bricks.count);
         let is_thin = table.any(|depth| depth < DENSE);
-        let to_thin = (purpose.slabs && !volume.has_gaps).then(|| match table.iso {
+        let to_thin = || match table.iso {
             Some(iso) => chebyshev_distances(bricks.ranges.iter().map(|range| range[0] <= iso), bricks.count),
             None => chebyshev_distances(bricks.ranges.iter().map(is_thin), bricks.count),
-        });
-        let greatest: Vec<_> =
-            bricks.ranges.iter().map(|range| (table.level(range[1]) * 255.0 + 0.999) as u8).collect();
-        let greatest_near =
-            (purpose.reading == Reading::Maximum).then(|| greatest_of_neighbours(&greatest, bricks.count));
+        };
+        let maxima = || {
+            let level = |range: &[f32; 2]| (table.level(range[1]) * 255.0 + 0.999) as u8;
+            let greatest: Vec<_> = bricks.ranges.iter().map(level).collect();
+            (greatest_of_neighbours(&greatest, bricks.count), greatest)
+        };
+        let (to_matter, (visible, to_thin, (greatest_near, greatest))) = rayon::join(
+            || chebyshev_distances(matters.iter().copied(), bricks.count),
+            || {
+                let to_thin = (purpose.slabs && !volume.has_gaps).then(to_thin);
+                (bricks.bounds_of(&matters), to_thin, (purpose.reading == Reading::Maximum).then(maxima).unzip())
+            },
+        );
         let entry = |map: &Option<Vec<u8>>, index: usize| map.as_ref().map_or(0, |map| map[index]);
-        let brick = |index| [to_matter[index], greatest[index], entry(&to_thin, index), entry(&greatest_near, index)];
-        let map: Vec<_> = (0..greatest.len()).map(brick).collect();
+        let brick =
+            |index| [to_matter[index], entry(&greatest, index), entry(&to_thin, index), entry(&greatest_near, index)];
+        let map: Vec<_> = (0..to_matter.len()).into_par_iter().with_min_len(1 << 16).map(brick).collect();
 
         let ([scale, offset], gradient) =
             (volume.value_from_texel.to_array(), volume.value_from_gradient.unwrap_or_default());
@@ -94,6 +103,6 @@ impl GpuTransfer {
             TextureFormat::Rgba8Unorm,
             map.as_flattened(),
         );
-        Self { table: sums, bricks: map, medium, visible: bricks.bounds_of(&matters) }
+        Self { table: sums, bricks: map, medium, visible }
     }
 }

@@ -4,7 +4,11 @@ use lampyr::image::RgbaImage;
 use lampyr::{Renderer, wgpu};
 
 /// What `draw` leaves in a texture of 64 × 48, whose rows need no padding to be read back.
-pub fn drawn_into_texture(renderer: &mut Renderer, draw: impl FnOnce(&mut Renderer, &wgpu::TextureView)) -> RgbaImage {
+pub fn drawn_into_texture(
+    renderer: &mut Renderer,
+    format: wgpu::TextureFormat,
+    draw: impl FnOnce(&mut Renderer, &wgpu::TextureView),
+) -> RgbaImage {
     let gpu = renderer.gpu().clone();
     let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
         label: None,
@@ -12,7 +16,7 @@ pub fn drawn_into_texture(renderer: &mut Renderer, draw: impl FnOnce(&mut Render
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
+        format,
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
     });

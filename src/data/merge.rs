@@ -1,0 +1,94 @@
+//! A model's many small parts as a few large meshes, since each mesh costs its own draws, dispatches and tables.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, Mat3A, Vec3};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Bounds, Mesh, Model, Normals, Part, Stored, Vertices};
+
+/// A mesh with so many triangles is worth its own cost.
+const LARGE: usize = 8192;
+const FEWEST_PARTS: usize = 16;
+/// Copies share a mesh until they are merged. They stay so if merging would make more triangles than these.
+const MOST_ADDED: usize = 1 << 22;
+/// Of the model's size. The vertices of a smaller part need coordinates of their own.
+const SMALLEST_SHARE: f64 = 1e-4;
+
+impl Model {
+    /// The same triangles, in fewer parts if it has many small ones.
+    pub(crate) fn merged(self) -> Self {
+        let least_size = SMALLEST_SHARE * self.bounds().size().length();
+        let is_small = |part: &Part| {
+            (1..LARGE).contains(&part.mesh.triangles().len())
+                && bounds_of(part).size().length() >= least_size
+                && part.model_from_mesh.inverse().is_finite()
+        };
+        let mut seen = FxHashSet::default();
+        let copies = self.parts.iter().filter(|part| is_small(part) && !seen.insert(Arc::as_ptr(&part.mesh)));
+        let (shared, added): (FxHashSet<_>, Vec<_>) =
+            copies.map(|part| (Arc::as_ptr(&part.mesh), part.mesh.triangles().len())).unzip();
+        let takes_copies = added.into_iter().sum::<usize>() <= MOST_ADDED;
+
+        let (mut groups, mut numbers) = (Vec::<Vec<Part>>::new(), FxHashMap::default());
+        for part in self.parts {
+            let may_merge = is_small(&part) && (takes_copies || !shared.contains(&Arc::as_ptr(&part.mesh)));
+            let number = if may_merge { *numbers.entry(look_of(&part)).or_insert(groups.len()) } else { groups.len() };
+            groups.resize_with(groups.len().max(number + 1), Vec::new);
+            groups[number].push(part);
+        }
+        let merge = |parts: Vec<Part>| match (parts.len() >= FEWEST_PARTS).then(|| merge(&parts)) {
+            Some(Some(merged)) => vec![merged],
+            _ => parts,
+        };
+        Self { parts: groups.into_par_iter().flat_map_iter(merge).collect(), ..self }
+    }
+}
+
+fn bounds_of(part: &Part) -> Bounds {
+    part.mesh.bounds().transformed(part.model_from_mesh)
+}
+
+/// What parts must share to be merged. Their colours may differ where those can become the vertices' colours.
+fn look_of(part: &Part) -> impl std::hash::Hash + Eq + use<> {
+    let has_colors = part.mesh.colors().is_some();
+    let color = part.color.map(|color| has_colors.then(|| color.to_array().map(f32::to_bits)));
+    (part.texture.as_ref().map(Arc::as_ptr), part.mesh.uvs().is_some(), has_colors, color)
+}
+
+/// `None` if they are too much for one mesh.
+fn merge(parts: &[Part]) -> Option<Part> {
+    let center = parts.iter().map(bounds_of).fold(Bounds::EMPTY, Bounds::union).center();
+    let is_one_color = parts.iter().all(|part| part.color == parts[0].color);
+    let (mut positions, mut normals, mut colors, mut uvs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut triangles = Vec::new();
+    for Part { mesh, model_from_mesh, color, .. } in parts {
+        let first = u32::try_from(positions.len()).ok()?;
+        triangles.extend(mesh.triangles().iter().map(|corners| corners.map(|corner| first + corner)));
+        positions.extend(
+            mesh.positions().iter().map(|at| (model_from_mesh.transform_point3(at.as_dvec3()) - center).as_vec3()),
+        );
+        let linear = model_from_mesh.matrix3;
+        let turn = Mat3A::from((linear.inverse().transpose() * linear.determinant().abs().cbrt()).as_mat3());
+        normals.extend(mesh.normals().iter().map(|&normal| turn * normal));
+        uvs.extend(mesh.uvs().unwrap_or_default());
+        colors.extend(mesh.colors().unwrap_or_default());
+        if let Some(color) = color.filter(|_| !is_one_color) {
+            colors.resize(
+                positions.len(),
+                (color.clamp(Vec3::ZERO, Vec3::ONE).extend(1.0) * 255.0).to_array().map(u8::near),
+            );
+        }
+    }
+    let (colors, uvs) = ((!colors.is_empty()).then_some(colors), (!uvs.is_empty()).then_some(uvs));
+    let mut mesh =
+        Mesh::build(Vertices { positions, normals: Normals::Given(normals), colors, uvs }, triangles).ok()?;
+    mesh.has_parts_colors = !is_one_color;
+    Some(Part {
+        mesh: Arc::new(mesh),
+        model_from_mesh: DAffine3::from_translation(center),
+        color: parts[0].color.filter(|_| is_one_color),
+        texture: parts[0].texture.clone(),
+    })
+}

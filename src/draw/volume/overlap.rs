@@ -1,0 +1,43 @@
+//! Volumes that overlap, which cannot be drawn one after another.
+
+use glam::Vec4;
+
+use super::march::Sight;
+use super::rays::Course;
+use super::{Seen, polygons};
+use crate::draw::compose::Depth;
+use crate::draw::layer::Layer;
+use crate::graph::Graph;
+use crate::scene::Mode;
+
+/// Whether some volume is not wholly behind all that come after it, where they overlap.
+pub(super) fn must_interleave(back_to_front: &[Seen]) -> bool {
+    let conflict = |(behind, ahead): (&Sight, &Sight)| behind.overlaps(ahead) && behind.depths()[0] < ahead.depths()[1];
+    let mut pairs = (back_to_front.iter().enumerate())
+        .flat_map(|(index, behind)| back_to_front[index + 1..].iter().map(move |ahead| (behind, ahead)));
+    pairs.any(|(behind, ahead)| behind.sights.iter().zip(&ahead.sights).any(conflict))
+}
+
+/// Takes the isosurfaces out of `volumes` and traces them. Each is then one of the surfaces that the rest end at.
+pub(super) fn isosurfaces_first(graph: &mut Graph, volumes: &mut Vec<Seen>) -> Vec<Layer> {
+    let mut layers = Vec::new();
+    while let Some(index) = volumes.iter().position(|seen| seen.mode() == Mode::Iso) {
+        let Seen { sights, .. } = volumes.remove(index);
+        let depths = sights[0].views.texture(graph, "isosurface depths", wgpu::TextureFormat::R32Float);
+        layers.push(Course { depths: Some(depths), ..Course::through(&sights) }.layer(graph, Vec4::ZERO));
+        volumes.iter_mut().flat_map(|seen| &mut seen.sights).for_each(|sight| sight.surfaces = Some(Depth(depths)));
+    }
+    layers
+}
+
+/// Rays take two volumes at once. More, or any that are to be sliced, have their polygons sorted by depth.
+pub(super) fn interleaved(graph: &mut Graph, volumes: &[Seen]) -> Option<Layer> {
+    let in_view: Vec<_> = volumes.iter().filter(|seen| seen.is_in_view()).flat_map(Seen::with_slices).collect();
+    let views = in_view.first()?.0.views;
+    Some(match volumes {
+        [first, second] if first.takes_rays() && second.takes_rays() => {
+            Course { partners: Some(&second.sights), ..Course::through(&first.sights) }.layer(graph, Vec4::ZERO)
+        }
+        _ => polygons::layer(graph, views, &in_view),
+    })
+}
