@@ -5,6 +5,8 @@ struct Stage {
     // A cluster's stage is its centre's product with this, rounded down. Near ones come first.
     share: vec4f,
     number: f32,
+    // The mesh's own stages.
+    first: f32,
     last: f32,
 }
 
@@ -93,7 +95,7 @@ fn list_clusters(@builtin(global_invocation_id) id: vec3u) {
     }
     let box = box_of(cluster);
     let share = dot(stage.share, vec4f(box.center, 1.0));
-    if floor(clamp(share, 0.0, stage.last)) == stage.number && (!CULLING || is_worth_converting(box)) {
+    if floor(clamp(share, stage.first, stage.last)) == stage.number && (!CULLING || is_worth_converting(box)) {
         clusters.items[atomicAdd(&clusters.count, 1u)] = cluster;
     }
 }

@@ -1,5 +1,6 @@
 //! GPU objects that are handed out again frame after frame.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
@@ -16,7 +17,6 @@ struct Entry {
     shape: Shape,
     /// The hash of a kept result that it holds.
     content: Option<u64>,
-    busy: bool,
     last_frame: u64,
 }
 
@@ -33,6 +33,10 @@ type GroupKey = (wgpu::BindGroupLayout, Vec<(u32, Bindable)>);
 #[derive(Default)]
 pub(super) struct Pool {
     entries: Vec<Entry>,
+    /// Each one's place in `entries`.
+    places: FxHashMap<Raw, usize>,
+    /// The lowest is handed out first, so that a steady frame finds its bind groups again.
+    free: FxHashMap<Shape, BTreeSet<usize>>,
     views: FxHashMap<ViewKey, (wgpu::TextureView, u64)>,
     groups: FxHashMap<GroupKey, (wgpu::BindGroup, u64)>,
     queries: Option<wgpu::QuerySet>,
@@ -47,7 +51,12 @@ impl Pool {
         self.entries.retain(|entry| recent(entry.last_frame));
         self.views.retain(|_, view| recent(view.1));
         self.groups.retain(|_, group| recent(group.1));
-        self.entries.iter_mut().for_each(|entry| entry.busy = false);
+        self.places.clear();
+        self.free.clear();
+        for (place, entry) in self.entries.iter().enumerate() {
+            self.places.insert(entry.raw.clone(), place);
+            self.free.entry(entry.shape).or_default().insert(place);
+        }
     }
 
     pub fn holds(&self, content: u64) -> bool {
@@ -56,25 +65,22 @@ impl Pool {
 
     /// The resource that holds `content` from an earlier frame.
     pub fn claim_kept(&mut self, shape: Shape, content: u64) -> Option<Raw> {
-        let entry = self.entries.iter_mut().find(|entry| entry.shape == shape && entry.content == Some(content))?;
-        (entry.busy, entry.last_frame) = (true, self.frame);
-        Some(entry.raw.clone())
+        let place = self.entries.iter().position(|entry| entry.shape == shape && entry.content == Some(content))?;
+        self.free.entry(shape).or_default().remove(&place);
+        self.entries[place].last_frame = self.frame;
+        Some(self.entries[place].raw.clone())
     }
 
     pub fn claim(&mut self, gpu: &Gpu, label: &str, shape: Shape) -> Raw {
-        let index = self.entries.iter().position(|entry| !entry.busy && entry.shape == shape).unwrap_or_else(|| {
+        let place = self.free.get_mut(&shape).and_then(BTreeSet::pop_first).unwrap_or_else(|| {
+            let raw = create(gpu, label, shape);
             self.created += 1;
-            self.entries.push(Entry {
-                raw: create(gpu, label, shape),
-                shape,
-                content: None,
-                busy: true,
-                last_frame: 0,
-            });
+            self.places.insert(raw.clone(), self.entries.len());
+            self.entries.push(Entry { raw, shape, content: None, last_frame: 0 });
             self.entries.len() - 1
         });
-        let entry = &mut self.entries[index];
-        (entry.busy, entry.content, entry.last_frame) = (true, None, self.frame);
+        let entry = &mut self.entries[place];
+        (entry.content, entry.last_frame) = (None, self.frame);
         entry.raw.clone()
     }
 
@@ -87,18 +93,19 @@ impl Pool {
 
     /// Holds on to something of this shape for a pass that was dropped, and so may well run again soon.
     pub fn reserve(&mut self, shape: Shape) {
-        if let Some(entry) = self.entries.iter_mut().find(|entry| entry.shape == shape) {
-            entry.last_frame = self.frame;
+        if let Some(&place) = self.free.get(&shape).and_then(BTreeSet::first) {
+            self.entries[place].last_frame = self.frame;
         }
     }
 
     /// Lets a later pass of the same frame have it.
     pub fn release(&mut self, raw: &Raw) {
-        self.entries.iter_mut().filter(|entry| entry.raw == *raw).for_each(|entry| entry.busy = false);
+        let place = self.places[raw];
+        self.free.entry(self.entries[place].shape).or_default().insert(place);
     }
 
     pub fn keep(&mut self, raw: &Raw, content: u64) {
-        self.entries.iter_mut().filter(|entry| entry.raw == *raw).for_each(|entry| entry.content = Some(content));
+        self.entries[self.places[raw]].content = Some(content);
     }
 
     pub fn view(&mut self, raw: &wgpu::Texture, part: Texture, kind: wgpu::TextureViewDimension) -> wgpu::TextureView {

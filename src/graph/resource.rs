@@ -79,7 +79,7 @@ impl From<Texture> for Binding {
 }
 
 /// Pooled resources of equal shape can stand in for each other.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Shape {
     Buffer { size: u64, usage: BufferUsages },
     Texture { shape: TextureShape, usage: TextureUsages },

@@ -1,6 +1,6 @@
 //! Filling the z-buffer: clusters are culled, in stages from near to far, and their triangles converted.
 
-use glam::{DMat4, DVec4, Vec2, Vec4};
+use glam::{DMat4, DVec4, Vec4};
 
 use super::share::pixels_converted;
 use super::{Job, TILE, ZBuffer};
@@ -24,8 +24,9 @@ shader_struct! {
     pub(in crate::draw) struct Stage {
         share: Vec4,
         number: f32,
+        first: f32,
         last: f32,
-        _a: Vec2,
+        _a: f32,
     }
 }
 
@@ -89,6 +90,16 @@ fn depth_share(view: &ViewSet, jobs: &[Job]) -> DVec4 {
     forward.extend(-near) / (far - near).max(1e-30)
 }
 
+/// The first and last stage that a mesh has a part in. A small one is not worth the dispatches of several.
+fn stages_of(job: &Job, share: DVec4) -> [f64; 2] {
+    const FEW_CLUSTERS: u32 = 64;
+    let bounds = job.instance.bounds();
+    let middle = share.dot(bounds.center().extend(1.0));
+    let reach =
+        if job.tables.cluster_count > FEW_CLUSTERS { share.truncate().abs().dot(bounds.size() / 2.0) } else { 0.0 };
+    [middle - reach, middle + reach]
+}
+
 pub(super) fn all(graph: &mut Graph, world: &World, view: &ViewSet, jobs: &[Job], z: ZBuffer) {
     let is_wide = graph.gpu.has(Gpu::WIDE_ATOMICS);
     let tiles = z.band.size() / TILE;
@@ -109,9 +120,13 @@ pub(super) fn all(graph: &mut Graph, world: &World, view: &ViewSet, jobs: &[Job]
             rounds[0].push(job.bind(graph, cull.clone()).dispatch("measure_tiles", groups));
         }
         for (job, converter) in jobs.iter().zip(&converters) {
-            let share = (DMat4::from(job.instance.world_from_mesh).transpose() * share).as_vec4();
-            let stage =
-                graph.uniform(&Stage { share, number: number as f32, last: (stages - 1) as f32, _a: Vec2::ZERO });
+            let share = DMat4::from(job.instance.world_from_mesh).transpose() * share;
+            let [first, last] = stages_of(job, share).map(|stage| stage.clamp(0.0, f64::from(stages - 1)) as u32);
+            if !(first..=last).contains(&number) {
+                continue;
+            }
+            let [number, first, last] = [number, first, last].map(|stage| stage as f32);
+            let stage = graph.uniform(&Stage { share: share.as_vec4(), number, first, last, _a: 0.0 });
             let list = WorkList::new(graph, view, job.tables.cluster_count);
             let cull = job.bind_for_converting(graph, cull.clone()).bind("stage", stage).bind("clusters", list.items);
             rounds[0].push(cull.dispatch("list_clusters", Groups::threads(job.tables.cluster_count)));

@@ -15,7 +15,7 @@ const FEWEST_ALONE: u32 = 20_000;
 const FEWEST_IN_A_CROWD: u32 = 2_000;
 const CROWD: u64 = 100_000;
 const MOST_PIXELS_A_TRIANGLE: f64 = 60.0;
-const MOST_PIXELS_A_DOT: f64 = 100.0;
+const MOST_PIXELS_A_DOT: f64 = 200.0;
 /// Without 64-bit atomics, a pixel takes this many times the operations.
 const NARROW_COST: f64 = 4.0;
 
