@@ -52,3 +52,10 @@ impl Bounds {
         if self.is_empty() { self } else { Self::around(self.corners().map(|c| transform.transform_point3(c))) }
     }
 }
+
+/// The least and greatest of some numbers.
+pub(crate) fn span(numbers: impl IntoIterator<Item = f64>) -> [f64; 2] {
+    numbers
+        .into_iter()
+        .fold([f64::MAX, f64::MIN], |[least, greatest], number| [least.min(number), greatest.max(number)])
+}

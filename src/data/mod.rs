@@ -24,6 +24,7 @@ mod transfer;
 mod volume;
 
 pub use bounds::Bounds;
+pub(crate) use bounds::span;
 pub(crate) use bricks::{Bricks, Stored};
 pub(crate) use clusters::{Clusters, normal_cones};
 pub(crate) use distance::{chebyshev_distances, greatest_of_neighbours};

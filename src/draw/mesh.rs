@@ -1,146 +1,21 @@
-//! Meshes on the GPU, their materials, and the hardware rasteriser.
+//! Meshes in their places, and the hardware rasteriser.
 
-use std::f64::consts::PI;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use bytemuck::cast_slice;
-use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3, Vec4};
-use parking_lot::Mutex;
-use rayon::prelude::*;
-use wgpu::BufferUsages;
+use glam::{DAffine3, DMat4, Mat4, Vec3, Vec4};
 
-use super::mesh_tables::MeshTables;
-use super::outline_tables::OutlineTables;
+use super::gpu_mesh::GpuMesh;
+use super::material::{Finish, Material};
 use super::texture::GpuTexture;
 use super::views::matrix;
 use super::{ViewSet, World, points, vertex_buffer};
 use crate::Result;
-use crate::data::{Bounds, Clusters, Creases, Mesh};
-use crate::gpu::{Gpu, RasterState, Shader, shader_struct, wgsl};
-use crate::graph::{Buffer, Call, Draw, Geometry, Graph, Rect};
-use crate::scene::{Color, MeshObject, Style};
+use crate::data::Bounds;
+use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
+use crate::graph::{Call, Draw, Graph, Rect};
+use crate::scene::Style;
 
 pub(super) static SHADER: Shader = wgsl!("mesh", "view", "phong", "skybox", "clip", "surface");
-
-/// A mesh on the GPU, which all its copies share. Each rasteriser's form of it is made when that first needs it.
-pub(crate) struct GpuMesh {
-    pub data: Arc<Mesh>,
-    buffers: OnceLock<Buffers>,
-    tables: OnceLock<MeshTables>,
-    /// Without creases, and with the latest that were asked for.
-    outlines: [Mutex<Option<Arc<OutlineTables>>>; 2],
-    seen_area: OnceLock<f64>,
-    /// The extents along the directions that ramps have asked for.
-    extents: Mutex<Vec<(DVec3, [f64; 2])>>,
-}
-
-struct Buffers {
-    /// Positions, normals, colours and UVs. The normals stand in, unread, for what the mesh lacks.
-    streams: [wgpu::Buffer; 4],
-    indices: wgpu::Buffer,
-}
-
-fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    cell.get().map_or_else(|| make().map(|value| cell.get_or_init(|| value)), Ok)
-}
-
-impl GpuMesh {
-    pub fn new(data: Arc<Mesh>) -> Self {
-        let (buffers, tables, outlines, seen_area, extents) = Default::default();
-        Self { data, buffers, tables, outlines, seen_area, extents }
-    }
-
-    pub fn triangle_count(&self) -> u32 {
-        self.data.triangles().len() as u32
-    }
-
-    /// Triangles, or else points.
-    pub(super) fn primitive_count(&self) -> u32 {
-        self.data.points().map_or(self.triangle_count(), |_| self.data.positions().len() as u32)
-    }
-
-    fn buffers(&self, gpu: &Gpu) -> Result<&Buffers> {
-        get_or_try(&self.buffers, || {
-            let data = &self.data;
-            let stream = |label, bytes: &[u8]| gpu.upload_buffer(label, bytes, BufferUsages::VERTEX);
-            let normals = stream("mesh's normals", cast_slice(data.normals()))?;
-            let or_normals =
-                |label, bytes: Option<&[u8]>| bytes.map_or(Ok(normals.clone()), |bytes| stream(label, bytes));
-            let colors = or_normals("mesh's colours", data.colors().map(cast_slice))?;
-            let uvs = or_normals("mesh's UVs", data.uvs().map(cast_slice))?;
-            Ok(Buffers {
-                streams: [stream("mesh's positions", cast_slice(data.positions()))?, normals, colors, uvs],
-                indices: gpu.upload_buffer("mesh's triangles", data.triangles(), BufferUsages::INDEX)?,
-            })
-        })
-    }
-
-    /// The first `count` of positions, normals, colours and UVs.
-    pub(super) fn vertex_buffers(&self, graph: &mut Graph, count: usize) -> Result<Vec<Buffer>> {
-        let streams = &self.buffers(graph.gpu)?.streams[..count];
-        Ok(streams.iter().map(|buffer| graph.import_buffer("mesh's vertices", buffer)).collect())
-    }
-
-    /// All its triangles, with the first `streams` of [`Self::vertex_buffers`].
-    pub(super) fn triangles(&self, graph: &mut Graph, streams: usize) -> Result<Geometry> {
-        let buffers = self.vertex_buffers(graph, streams)?;
-        let indices = graph.import_buffer("mesh's triangles", &self.buffers(graph.gpu)?.indices);
-        Ok(Geometry::Indexed { buffers, indices, range: 0..3 * self.triangle_count() })
-    }
-
-    pub(super) fn tables(&self, gpu: &Gpu) -> Result<&MeshTables> {
-        MeshTables::check(gpu, MeshTables::entries_for(&self.data))?;
-        Ok(self.tables.get_or_init(|| MeshTables::upload(gpu, &self.data, Clusters::of(&self.data))))
-    }
-
-    pub(super) fn outline_tables(&self, gpu: &Gpu, creases: Creases) -> Result<Arc<OutlineTables>> {
-        let mut kept = self.outlines[usize::from(creases != Creases::None)].lock();
-        let tables = match kept.take().filter(|kept| kept.creases == creases) {
-            Some(tables) => tables,
-            None => Arc::new(OutlineTables::upload(gpu, self, creases)?),
-        };
-        Ok(kept.insert(tables).clone())
-    }
-
-    /// What its triangles or dots show to an eye, hidden or not, in its own units.
-    pub(super) fn seen_area(&self) -> f64 {
-        if let Some(points) = self.data.points() {
-            return f64::from(self.primitive_count()) * PI * f64::from(points.radius).powi(2);
-        }
-        // On average a triangle is seen at half its area.
-        let area = |corners: &[u32; 3]| {
-            let [a, b, c] = corners.map(|corner| self.data.positions()[corner as usize].as_dvec3());
-            (b - a).cross(c - a).length() / 4.0
-        };
-        *self.seen_area.get_or_init(|| self.data.triangles().par_iter().with_min_len(1 << 15).map(area).sum())
-    }
-
-    /// The least and greatest of `direction` · position.
-    pub fn extent_along(&self, direction: DVec3) -> [f64; 2] {
-        const REMEMBERED: usize = 64;
-        let mut extents = self.extents.lock();
-        if let Some(known) = extents.iter().find(|known| known.0 == direction) {
-            return known.1;
-        }
-        let heights = self.data.positions().par_iter().map(|position| [position.as_dvec3().dot(direction); 2]);
-        let extent = heights.reduce(|| [f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        extents.truncate(REMEMBERED);
-        extents.insert(0, (direction, extent));
-        extent
-    }
-}
-
-shader_struct! {
-    /// The terms of Phong's formula that do not vary over a surface.
-    pub(crate) struct Finish {
-        pub ambient: Vec3,
-        pub ambient_share: f32,
-        pub diffuse: f32,
-        pub specular: f32,
-        pub shininess: f32,
-        pub _a: f32,
-    }
-}
 
 shader_struct! {
     pub(super) struct Instance {
@@ -153,52 +28,6 @@ shader_struct! {
         finish: Finish,
         seen_in: u32,
         _a: [u32; 3],
-    }
-}
-
-/// How a surface looks.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Material {
-    pub color: Vec4,
-    pub vertex_colors: bool,
-    pub textured: bool,
-    /// The plane whose value at a world position is the ramp's fraction, and the colour at 1.
-    pub ramp: (Vec4, Vec3),
-    pub gloss: f32,
-    pub finish: Finish,
-}
-
-impl Material {
-    const UNLIT: Finish =
-        Finish { ambient: Vec3::ZERO, ambient_share: 1.0, diffuse: 0.0, specular: 0.0, shininess: 1.0, _a: 0.0 };
-
-    /// `object`'s material, without its ramp, for a mesh whose file may give it a colour and a texture.
-    pub fn of(object: &MeshObject, mesh: &Mesh, file_color: Option<Vec3>, has_texture: bool) -> Self {
-        const CLAY: Vec3 = Vec3::new(0.86, 0.8, 0.72);
-        let vertex_colors = mesh.colors().is_some() && !(mesh.has_parts_colors && object.color.is_some());
-        let textured = has_texture && mesh.uvs().is_some();
-        let color = object.color.map(|color| color.0.truncate()).or(file_color);
-        let lit = Finish {
-            ambient: object.ambient.map_or(Vec3::ZERO, |ambient| ambient.0.truncate()),
-            ambient_share: if object.ambient.is_some() { 0.0 } else { 0.2 },
-            diffuse: object.diffuse,
-            specular: object.specular,
-            shininess: object.shininess,
-            _a: 0.0,
-        };
-        Self {
-            color: color.unwrap_or(if vertex_colors || textured { Vec3::ONE } else { CLAY }).extend(1.0),
-            vertex_colors,
-            textured,
-            ramp: Default::default(),
-            gloss: object.gloss,
-            finish: if object.unlit { Self::UNLIT } else { lit },
-        }
-    }
-
-    /// Hides what is behind it and shows only `color`, as a line drawing's surfaces do.
-    pub fn paper(color: Color) -> Self {
-        Self { color: color.0, finish: Self::UNLIT, ..Self::default() }
     }
 }
 

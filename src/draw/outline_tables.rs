@@ -2,7 +2,7 @@
 
 use wgpu::TextureFormat;
 
-use super::mesh::GpuMesh;
+use super::gpu_mesh::GpuMesh;
 use super::mesh_tables::{MeshTables, float_table, table};
 use crate::Result;
 use crate::data::{Clusters, Creases, Outline, normal_cones};

@@ -50,7 +50,7 @@ fn rust_layouts() -> Vec<Layout> {
         legend::Placard::layout(),
         lines::Pen::layout(),
         segment_list::Segment::layout(),
-        mesh::Finish::layout(),
+        material::Finish::layout(),
         mesh::Instance::layout(),
         mirror::uniforms::Glass::layout(),
         points::Dots::layout(),

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
 
-use crate::data::Bounds;
+use crate::data::{Bounds, span};
 use crate::gpu::{Program, Shader, shader_struct, wgsl};
 use crate::graph::{Call, Graph, Rect, Texture, TextureShape};
 use crate::scene::Viewpoint;
@@ -26,9 +26,8 @@ impl View {
     /// With its near and far planes around `content`. `focus` is a distance that must stay clear of the near one.
     pub fn around(point: Viewpoint, content: Bounds, focus: f64, wanted: Rect) -> Self {
         let content = if content.is_empty() { Bounds::around([point.eye + point.forward * focus]) } else { content };
-        let depths = content.corners().map(|corner| (corner - point.eye).dot(point.forward));
-        let (nearest, farthest) =
-            (depths.into_iter().fold(f64::MAX, f64::min), depths.into_iter().fold(focus * 0.1, f64::max));
+        let [nearest, farthest] = span(content.corners().map(|corner| (corner - point.eye).dot(point.forward)));
+        let farthest = farthest.max(focus * 0.1);
         let slack = 0.01 * content.size().length().max(focus * 1e-3);
         let closest_allowed = (farthest * 1e-3).min(focus * 1e-2).max(farthest * 1e-6).min(focus * 0.1);
         Self { point, shift: DVec2::ZERO, near: (nearest - slack).max(closest_allowed), far: farthest + slack, wanted }

@@ -17,18 +17,20 @@ mod flow;
 mod plan;
 mod pool;
 mod record;
+mod rect;
 mod resource;
 
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-pub(crate) use call::{Call, Dispatch, Draw, Geometry, Groups, Rect};
+pub(crate) use call::{Call, Dispatch, Draw, Geometry, Groups};
 pub use execute::Timing;
 pub(crate) use execute::{Finished, Ticket};
 pub use flow::Flow;
 use glam::Vec4;
 pub(crate) use record::clear_color;
+pub(crate) use rect::Rect;
 pub(crate) use resource::{Binding, Buffer, Texture, TextureShape, Uniform};
 use rustc_hash::FxHashMap;
 use wgpu::SamplerBindingType::{Filtering, NonFiltering};

@@ -2,8 +2,9 @@
 
 use glam::{UVec2, Vec2};
 
+use super::picture::check;
 use super::tiles::Tile;
-use super::{Renderer, check, legends, picture_texture};
+use super::{Renderer, legends, picture_texture};
 use crate::assets::Assets;
 use crate::data::{trace_paths, without_overlaps};
 use crate::draw::legend::Mark;

@@ -9,7 +9,7 @@ use super::legends::Legend;
 use crate::Result;
 use crate::assets::{Assets, mirror_frame};
 use crate::data::{Mesh, Sky, Texture, TransferFunction, Volume};
-use crate::draw::mesh::GpuMesh;
+use crate::draw::gpu_mesh::GpuMesh;
 use crate::draw::texture::GpuTexture;
 use crate::draw::volume::{GpuTransfer, GpuVolume, Purpose, Storage};
 use crate::draw::{legend, sky};

@@ -5,11 +5,12 @@ use glam::{DAffine3, DMat4, DVec3, DVec4};
 use super::uploads::Uploads;
 use crate::Result;
 use crate::assets::Assets;
-use crate::data::Model;
+use crate::data::{Model, span};
 use crate::draw::World;
 use crate::draw::clip::ClipPlanes;
 use crate::draw::fireflies::Swarm;
-use crate::draw::mesh::{Material, MeshInstance};
+use crate::draw::material::Material;
+use crate::draw::mesh::MeshInstance;
 use crate::draw::mirror::Glass;
 use crate::draw::volume::{Purpose, Storage, VolumeInstance, voxel_length};
 use crate::gpu::Gpu;
@@ -136,11 +137,11 @@ impl Poser<'_> {
 /// The plane, in the model's coordinates, whose value runs from 0 to 1 across the model; 0 where the model is flat.
 fn ramp_plane(model: &Model, instances: &[MeshInstance], axis: DVec3) -> DVec4 {
     let axis = axis.normalize();
-    let extents = model.parts.iter().zip(instances).map(|(part, instance)| {
+    let extents = model.parts.iter().zip(instances).flat_map(|(part, instance)| {
         let offset = part.model_from_mesh.translation.dot(axis);
         instance.mesh.extent_along(part.model_from_mesh.matrix3.transpose() * axis).map(|height| height + offset)
     });
-    let [low, high] = extents.fold([f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let [low, high] = span(extents);
     let is_flat = high - low <= 1e-6 * model.bounds().size().length();
     if is_flat { DVec4::ZERO } else { axis.extend(-low) / (high - low) }
 }

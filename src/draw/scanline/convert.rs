@@ -4,7 +4,7 @@ use glam::{DMat4, DVec4, Vec4};
 
 use super::share::pixels_converted;
 use super::{Job, TILE, ZBuffer};
-use crate::data::Clusters;
+use crate::data::{Clusters, span};
 use crate::draw::work_list::WorkList;
 use crate::draw::{ViewSet, World};
 use crate::gpu::{Gpu, Program, Shader, shader_struct, wgsl};
@@ -84,9 +84,7 @@ fn depth_share(view: &ViewSet, jobs: &[Job]) -> DVec4 {
     let corners = jobs.iter().flat_map(|job| {
         job.instance.bounds().corners().map(|corner| job.instance.world_from_mesh.transform_point3(corner))
     });
-    let (near, far) = corners
-        .map(|corner| corner.dot(forward))
-        .fold((f64::MAX, f64::MIN), |(near, far), depth| (near.min(depth), far.max(depth)));
+    let [near, far] = span(corners.map(|corner| corner.dot(forward)));
     forward.extend(-near) / (far - near).max(1e-30)
 }
 

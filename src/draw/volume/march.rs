@@ -3,7 +3,7 @@
 use glam::{DMat3, DMat4, DVec3, DVec4, Vec3, Vec4};
 
 use super::{LONGEST_PREINTEGRATED_STEP, VolumeInstance};
-use crate::data::Bounds;
+use crate::data::{Bounds, span};
 use crate::draw::clip::MOST_PLANES;
 use crate::draw::compose::Depth;
 use crate::draw::{View, ViewSet, World};
@@ -158,7 +158,8 @@ impl Sight<'_> {
             .bounds()
             .corners()
             .map(|corner| (self.volume.world_from_box.transform_point3(corner) - point.eye).dot(point.forward));
-        [depths.into_iter().fold(f64::MAX, f64::min).max(self.view().near), depths.into_iter().fold(f64::MIN, f64::max)]
+        let [nearest, farthest] = span(depths);
+        [nearest.max(self.view().near), farthest]
     }
 
     /// Binds what `lib/volume.wgsl` and `lib/march.wgsl` declare.

@@ -4,6 +4,7 @@ use glam::{UVec2, Vec2, Vec4};
 
 use super::SAMPLES_PER_SUBMISSION;
 use super::march::{Planes, Sight};
+use crate::data::span;
 use crate::draw::ViewSet;
 use crate::draw::layer::Layer;
 use crate::gpu::{Shader, shader_struct, wgsl};
@@ -100,7 +101,7 @@ impl<'a> Course<'a> {
 
 fn trace(graph: &mut Graph, sights: &[Sight], call: Call, background: Vec4, rect: Rect) {
     let (sight, tiles) = (&sights[0], (rect.size() + TILE - 1) / TILE);
-    let depths = sights.iter().map(Sight::depths).fold([f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let depths = span(sights.iter().flat_map(Sight::depths));
     let depths = depths.map(|depth| sight.planes.in_steps(depth) as f32);
     let band = Band {
         background,

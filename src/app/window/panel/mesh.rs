@@ -9,7 +9,7 @@ use super::controls::{
 };
 use super::objects::Placement;
 use crate::Result;
-use crate::draw::mesh::Material;
+use crate::draw::material::Material;
 use crate::scene::{Color, MeshObject, Ramp};
 
 pub(super) fn show(ui: &mut Ui, form: &mut Form, index: usize) -> Result<()> {

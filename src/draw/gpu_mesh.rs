@@ -1,0 +1,125 @@
+//! A mesh on the GPU, in the forms that its rasterisers and its lines need.
+
+use std::f64::consts::PI;
+use std::sync::{Arc, OnceLock};
+
+use bytemuck::cast_slice;
+use glam::DVec3;
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use wgpu::BufferUsages;
+
+use super::mesh_tables::MeshTables;
+use super::outline_tables::OutlineTables;
+use crate::Result;
+use crate::data::{Clusters, Creases, Mesh, span};
+use crate::gpu::Gpu;
+use crate::graph::{Buffer, Geometry, Graph};
+
+/// All its copies share it. Each form is made when it is first needed.
+pub(crate) struct GpuMesh {
+    pub data: Arc<Mesh>,
+    buffers: OnceLock<Buffers>,
+    tables: OnceLock<MeshTables>,
+    /// Without creases, and with the latest that were asked for.
+    outlines: [Mutex<Option<Arc<OutlineTables>>>; 2],
+    seen_area: OnceLock<f64>,
+    /// The extents along the directions that ramps have asked for.
+    extents: Mutex<Vec<(DVec3, [f64; 2])>>,
+}
+
+struct Buffers {
+    /// Positions, normals, colours and UVs. The normals stand in, unread, for what the mesh lacks.
+    streams: [wgpu::Buffer; 4],
+    indices: wgpu::Buffer,
+}
+
+fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get().map_or_else(|| make().map(|value| cell.get_or_init(|| value)), Ok)
+}
+
+impl GpuMesh {
+    pub fn new(data: Arc<Mesh>) -> Self {
+        let (buffers, tables, outlines, seen_area, extents) = Default::default();
+        Self { data, buffers, tables, outlines, seen_area, extents }
+    }
+
+    pub fn triangle_count(&self) -> u32 {
+        self.data.triangles().len() as u32
+    }
+
+    /// Triangles, or else points.
+    pub(super) fn primitive_count(&self) -> u32 {
+        self.data.points().map_or(self.triangle_count(), |_| self.data.positions().len() as u32)
+    }
+
+    fn buffers(&self, gpu: &Gpu) -> Result<&Buffers> {
+        get_or_try(&self.buffers, || {
+            let data = &self.data;
+            let stream = |label, bytes: &[u8]| gpu.upload_buffer(label, bytes, BufferUsages::VERTEX);
+            let normals = stream("mesh's normals", cast_slice(data.normals()))?;
+            let or_normals =
+                |label, bytes: Option<&[u8]>| bytes.map_or(Ok(normals.clone()), |bytes| stream(label, bytes));
+            let colors = or_normals("mesh's colours", data.colors().map(cast_slice))?;
+            let uvs = or_normals("mesh's UVs", data.uvs().map(cast_slice))?;
+            Ok(Buffers {
+                streams: [stream("mesh's positions", cast_slice(data.positions()))?, normals, colors, uvs],
+                indices: gpu.upload_buffer("mesh's triangles", data.triangles(), BufferUsages::INDEX)?,
+            })
+        })
+    }
+
+    /// The first `count` of positions, normals, colours and UVs.
+    pub(super) fn vertex_buffers(&self, graph: &mut Graph, count: usize) -> Result<Vec<Buffer>> {
+        let streams = &self.buffers(graph.gpu)?.streams[..count];
+        Ok(streams.iter().map(|buffer| graph.import_buffer("mesh's vertices", buffer)).collect())
+    }
+
+    /// All its triangles, with the first `streams` of [`Self::vertex_buffers`].
+    pub(super) fn triangles(&self, graph: &mut Graph, streams: usize) -> Result<Geometry> {
+        let buffers = self.vertex_buffers(graph, streams)?;
+        let indices = graph.import_buffer("mesh's triangles", &self.buffers(graph.gpu)?.indices);
+        Ok(Geometry::Indexed { buffers, indices, range: 0..3 * self.triangle_count() })
+    }
+
+    pub(super) fn tables(&self, gpu: &Gpu) -> Result<&MeshTables> {
+        MeshTables::check(gpu, MeshTables::entries_for(&self.data))?;
+        Ok(self.tables.get_or_init(|| MeshTables::upload(gpu, &self.data, Clusters::of(&self.data))))
+    }
+
+    pub(super) fn outline_tables(&self, gpu: &Gpu, creases: Creases) -> Result<Arc<OutlineTables>> {
+        let mut kept = self.outlines[usize::from(creases != Creases::None)].lock();
+        let tables = match kept.take().filter(|kept| kept.creases == creases) {
+            Some(tables) => tables,
+            None => Arc::new(OutlineTables::upload(gpu, self, creases)?),
+        };
+        Ok(kept.insert(tables).clone())
+    }
+
+    /// What its triangles or dots show to an eye, hidden or not, in its own units.
+    pub(super) fn seen_area(&self) -> f64 {
+        if let Some(points) = self.data.points() {
+            return f64::from(self.primitive_count()) * PI * f64::from(points.radius).powi(2);
+        }
+        // On average a triangle is seen at half its area.
+        let area = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| self.data.positions()[corner as usize].as_dvec3());
+            (b - a).cross(c - a).length() / 4.0
+        };
+        *self.seen_area.get_or_init(|| self.data.triangles().par_iter().with_min_len(1 << 15).map(area).sum())
+    }
+
+    /// The least and greatest of `direction` · position.
+    pub fn extent_along(&self, direction: DVec3) -> [f64; 2] {
+        const REMEMBERED: usize = 64;
+        let mut extents = self.extents.lock();
+        if let Some(known) = extents.iter().find(|known| known.0 == direction) {
+            return known.1;
+        }
+        let of_chunk = |chunk: &[glam::Vec3]| span(chunk.iter().map(|position| position.as_dvec3().dot(direction)));
+        let extent = span(self.data.positions().par_chunks(1 << 16).flat_map_iter(of_chunk).collect::<Vec<_>>());
+        extents.truncate(REMEMBERED);
+        extents.insert(0, (direction, extent));
+        extent
+    }
+}
