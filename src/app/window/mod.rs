@@ -2,8 +2,8 @@
 //!
 //! [`viewer`] is all that the user can change, and needs neither a window nor a GPU: [`keys`], [`mouse`], [`panel`]
 //! and [`files`] all change its one scene, and [`overlay`] shows its state. [`canvas`] draws that scene into a texture,
-//! [`painter`] lays egui's shapes over it on the [`screen`], [`graphics`] takes them through a frame, and
-//! [`shell`] replaces them all if the device is lost.
+//! once [`stocking`] has uploaded its data, and as coarsely as [`pace`] says. [`painter`] lays egui's shapes over it on
+//! the [`screen`], [`graphics`] takes them through a frame, and [`shell`] replaces them all if the device is lost.
 
 mod anatomy;
 mod canvas;

@@ -1,6 +1,6 @@
 //! What a file is asked for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::app::window) enum Purpose {
@@ -48,9 +48,8 @@ impl Purpose {
         matches!(self, Self::Open | Self::Add)
     }
 
-    pub(super) fn accepts(self, path: &std::path::Path) -> bool {
-        let is_own = |known: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known));
-        self.extensions().is_empty() || self.extensions().iter().any(is_own)
+    pub(super) fn accepts(self, path: &Path) -> bool {
+        self.extensions().is_empty() || ends_in(path, self.extensions())
     }
 
     /// A name to save under gets the usual extension unless it has a right one, so that data is never saved over.
@@ -60,4 +59,8 @@ impl Purpose {
         }
         path
     }
+}
+
+pub(super) fn ends_in(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::Waker;
+use super::purpose::ends_in;
 use crate::assets::is_built_in;
 use crate::data::CUBE_FACES;
 
@@ -91,16 +92,13 @@ fn places(named: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn is_part_of(changed: &Path, target: &Path) -> bool {
-    let has = |path: &Path, extensions: &[&str]| {
-        path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
-    };
     let name = changed.file_name().unwrap_or_default().to_string_lossy();
     if changed.parent() == Some(target) {
         let is_sky_face = CUBE_FACES.iter().any(|face| name.starts_with(face.name));
-        return is_sky_face || !name.starts_with('.') && !has(changed, &OUTPUTS);
+        return is_sky_face || !name.starts_with('.') && !ends_in(changed, &OUTPUTS);
     }
-    let is_companion = has(changed, &COMPANIONS) && changed.file_prefix() == target.file_prefix();
-    let is_fellow_slice = has(changed, &["dcm"]) && has(target, &["dcm"]);
+    let is_companion = ends_in(changed, &COMPANIONS) && changed.file_prefix() == target.file_prefix();
+    let is_fellow_slice = ends_in(changed, &["dcm"]) && ends_in(target, &["dcm"]);
     changed == target || changed.parent() == target.parent() && (is_companion || is_fellow_slice)
 }
 
