@@ -1,8 +1,10 @@
 //! All that goes with one device, and the order of work in a frame.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Pos2, Rect, Ui, ViewportId, vec2};
+use egui_system_font_provider::SystemFontProvider;
 use winit::event::WindowEvent;
 
 use super::canvas::Canvas;
@@ -33,6 +35,7 @@ impl Graphics {
     pub fn new(screen: Screen) -> Self {
         let (context, window) = (egui::Context::default(), &screen.window);
         theme::apply(&context);
+        context.add_font_provider(Arc::new(SystemFontProvider::new()));
         let (scale, largest) = (window.scale_factor() as f32, screen.gpu.limits.max_texture_dimension_2d as usize);
         let input = egui_winit::State::new(context, ViewportId::ROOT, window, Some(scale), None, Some(largest));
         Self { canvas: Canvas::new(screen.gpu.clone()), input, screen, fault: None, has_quit: false }
