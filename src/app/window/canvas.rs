@@ -237,7 +237,7 @@ mod tests {
             canvas.pace.record(Level::default(), false, Duration::from_secs(9));
             (viewer.scene.time, viewer.moving_until) = (viewer.scene.time + 1.0, Some(Instant::now()));
             canvas.update_at(&mut viewer, 62.0);
-            (canvas.drawn.time, viewer.moving_until) = (Duration::from_millis(21), None);
+            (canvas.drawn.time, viewer.moving_until) = (Duration::from_millis(12), None);
             let frame = |_| (canvas.update_at(&mut viewer, 62.0), canvas.sharpening.reach(), canvas.is_draft());
             (0..frames).map(frame).collect::<Vec<_>>()
         };
@@ -259,7 +259,7 @@ mod tests {
             canvas.update_at(&mut viewer, 64.0);
             canvas.picture.as_ref().unwrap().texture().width()
         };
-        assert_eq!([width_after(1.0, true), width_after(1.0, false), width_after(1.0, true)], [16, 64, 64]);
+        assert_eq!([width_after(1.0, true), width_after(1.0, false), width_after(1.0, true)], [13, 64, 64]);
     }
 
     #[test]

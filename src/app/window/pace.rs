@@ -9,7 +9,7 @@ const FRAME: Duration = Duration::from_millis(29);
 /// Times within this factor count as the same.
 const SLACK: f64 = 1.15;
 /// Each level roughly halves the work.
-const SCALES: [f64; 6] = [1.0, 0.76, 0.57, 0.44, 0.33, 0.25];
+const SCALES: [f64; 7] = [1.0, 0.76, 0.57, 0.44, 0.33, 0.25, 0.19];
 const COARSEST: usize = SCALES.len() - 1;
 /// In voxels. Longer steps lose thin walls, and the faster way of drawing slices.
 const LONGEST_STEP: f64 = 2.0;
@@ -173,7 +173,7 @@ mod tests {
         assert_eq!((Level(0).apply(&scene), Level(0).size([99, 1])), (scene.clone(), [99, 1]));
         let draft = Level(COARSEST).apply(&scene);
         draft.validate().unwrap();
-        assert_eq!((draft.volumes[0].step, Level(COARSEST).size([400, 1])), (2.0, [100, 1]));
+        assert_eq!((draft.volumes[0].step, Level(COARSEST).size([400, 1])), (2.0, [76, 1]));
         assert_eq!(draft.meshes, scene.meshes);
     }
 }
