@@ -99,11 +99,17 @@ impl Pace {
         }
         self.times[level] = Some(time);
         self.wanted = match () {
-            _ if halvings < -1.0 => level.saturating_sub(1),
+            _ if halvings < -1.0 => level.saturating_sub(-halvings as usize),
             _ if time <= self.budget().mul_f64(SLACK) => level,
-            _ if self.times[guess].is_none() => guess,
+            // A coarser level's time may be of another view, and must not hold back a scene whose pixels are slow.
+            _ if self.times[guess..].iter().all(Option::is_none) || self.is_bound_by_pixels(time) => guess,
             _ => self.finest_of_the_fastest(),
         };
+    }
+
+    /// Whether a draft that takes `time` has saved most of the sharp picture's.
+    fn is_bound_by_pixels(&self, time: Duration) -> bool {
+        self.times[0].is_none_or(|sharp| sharp >= 4 * time)
     }
 
     /// Where triangles and not pixels take the time, a finer level is no slower, so the next finer one is tried too.
@@ -112,7 +118,7 @@ impl Pace {
         let fastest = self.times.into_iter().flatten().min().unwrap_or(budget);
         let is_fast = |time: Option<Duration>| time.is_some_and(|time| time <= fastest.max(budget).mul_f64(SLACK));
         let finest = self.times.into_iter().position(is_fast).unwrap_or(COARSEST);
-        let gains_little = fastest > budget && self.times[0].is_some_and(|sharp| sharp < 4 * fastest);
+        let gains_little = fastest > budget && !self.is_bound_by_pixels(fastest);
         finest.checked_sub(1).filter(|&finer| gains_little && self.times[finer].is_none()).unwrap_or(finest)
     }
 }
@@ -158,6 +164,16 @@ mod tests {
     fn a_wrong_guess_is_mended_within_a_few_frames() {
         assert_eq!(drag(900.0, 0.0, 10.0)[5..], [0; 7]);
         assert_eq!(drag(10.0, 0.0, 160.0)[1..], [3; 11]);
+    }
+
+    #[test]
+    fn one_slow_frame_does_not_bar_its_level_for_good() {
+        let mut pace = Pace::default();
+        pace.record(Level(0), false, Duration::from_millis(300));
+        for (level, time) in [(5, 90), (5, 90), (4, 45), (4, 45)] {
+            pace.record(Level(level), true, Duration::from_millis(time));
+        }
+        assert_eq!(pace.level(true), Level(5));
     }
 
     #[test]
