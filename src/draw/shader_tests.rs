@@ -26,7 +26,7 @@ static FOR_ANY_VIEWS: &[&Shader] = &[
     &sky::SHADER,
     &volume::occlusion::SHADER,
     &volume::polygons::SHADER,
-    &volume::rays::PAIRS,
+    &volume::rays::MIXING,
     &volume::rays::SHADER,
     &volume::slabs::COVER,
 ];
@@ -68,6 +68,7 @@ fn rust_layouts() -> Vec<Layout> {
         volume::transfer::Medium::layout(),
         volume::march::Marching::layout(),
         volume::rays::Band::layout(),
+        volume::rays::Mixture::layout(),
         volume::slabs::Slabs::layout(),
         clip::Clips::layout(),
     ]

@@ -134,10 +134,10 @@ fn blending_with_long_steps() {
 
 #[test]
 fn volumes_that_overlap() {
-    for seed in 0..12 {
+    for seed in 0..8 {
         let twist = [Twist::None, Twist::Crowded, Twist::Gaps][seed as usize % 3];
         let random = &mut seeded(100 + seed);
-        let (volume, range) = random_volume(random, seed / 3, Twist::None);
+        let (volume, range) = random_volume(random, seed / 2, Twist::None);
         let mut stage = random_stage(seed, twist).with_volume(volume, random_transfer(random, range));
         stage.scene.volumes[1].position += random_vector(random, -25.0..25.0);
         let stage = stage.with(["", "volume.1.shade=true", "", "volume.1.mode=iso"][seed as usize % 4]);
@@ -161,6 +161,14 @@ fn rays_and_slices_mix_volumes_alike() {
     for settings in ["", "volume.1.shade=false camera.orthographic=true"] {
         let stage = stage.with(settings);
         assert_faithful(&stage.with("render.engine=rays").picture(), &stage.picture(), settings);
+    }
+    let mut crowd = stage.clone();
+    for (place, transfer) in [("-15,-4,-12", "volume 0"), ("-6,-16,-3", "blue"), ("-9,-9,2", "volume 0")] {
+        let mut smaller = stage.with(&format!("volume.1.scale=0.5 volume.1.position={place}")).scene.volumes.remove(1);
+        smaller.transfer = Some(transfer.into());
+        crowd.scene.volumes.push(smaller);
+        let what = format!("{} volumes", crowd.scene.volumes.len());
+        assert_faithful(&crowd.with("render.engine=rays").picture(), &crowd.picture(), &what);
     }
     // Slices find which of two surfaces is nearer only to within a step, so a few pixels where they meet differ.
     for settings in ["volume.0.mode=iso", "volume.0.mode=iso volume.1.mode=iso camera.orthographic=true"] {

@@ -25,6 +25,7 @@ struct Band {
 override AMONG_SURFACES = false;
 
 const TILE = 8u;
+const NO_DEPTHS = vec2f(1e6, 0.0);
 
 // How far from `first` towards `last` the tile's beam runs clear of everything visible.
 fn run_clear(ray: Ray, first: f32, last: f32) -> f32 {
@@ -47,7 +48,7 @@ fn run_clear(ray: Ray, first: f32, last: f32) -> f32 {
     return depth;
 }
 
-// The depths between which the loaded volume matters to a tile. If it does nowhere, the first is not the less.
+// The depths between which the loaded volume matters to a tile.
 fn depths_in_volume(tile: vec2u) -> vec2f {
     var depths = band.depths;
     if SKIPPING {
@@ -55,7 +56,7 @@ fn depths_in_volume(tile: vec2u) -> vec2f {
         depths.x = run_clear(ray, depths.x, depths.y);
         depths.y = run_clear(ray, depths.y, min(depths.x, depths.y - 1.0));
     }
-    return select(vec2f(1e6, 0.0), depths, depths.x < depths.y);
+    return select(NO_DEPTHS, depths, depths.x < depths.y);
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -65,12 +66,9 @@ fn list_tiles(@builtin(global_invocation_id) id: vec3u) {
         atomicStore(&groups[1], 1u);
         atomicStore(&groups[2], 1u);
     }
-    if index >= band.tiles.x * band.tiles.y {
-        return;
-    }
     let tile = vec2u(index % band.tiles.x, index / band.tiles.x * band.stride % band.tiles.y);
     let depths = depths_of(tile);
-    if depths.x < depths.y {
+    if index < band.tiles.x * band.tiles.y && depths.x < depths.y {
         // With a step to spare at each end, for the steps that reach into clear space.
         let ends = vec2u(max(floor(depths) + vec2f(-1.0, 2.0), vec2f(0.0)));
         tiles[atomicAdd(&groups[0], 1u)] = vec2u(tile.x | (tile.y << 16u), ends.x | (ends.y << 16u));

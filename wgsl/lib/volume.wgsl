@@ -1,5 +1,5 @@
 // Sampling, classifying and lighting a volume. Values are handled as levels, which run from 0 to 1 over its table.
-// `one_volume.wgsl` or `ray_pairs.wgsl` completes it with the functions that read the textures.
+// `one_volume.wgsl` or `ray_mixing.wgsl` completes it with the functions that read the textures.
 
 struct Medium {
     // A position in the box times `brick_scale`, plus `brick_offset`, counts bricks.

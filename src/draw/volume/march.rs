@@ -102,7 +102,7 @@ impl Sight<'_> {
     }
 
     /// The flags of `lib/volume.wgsl`.
-    fn traits(&self) -> u32 {
+    pub fn traits(&self) -> u32 {
         let VolumeInstance { volume, settings, clipped, .. } = self.volume;
         let flags = [
             volume.value_from_gradient.is_some(),
@@ -164,35 +164,25 @@ impl Sight<'_> {
 
     /// Binds what `lib/volume.wgsl` and `lib/march.wgsl` declare.
     pub fn bind(&self, graph: &mut Graph, call: Call) -> Call {
-        let names = ["medium_uniform", "marching_uniform", "voxels", "voxel_sampler", "transfer", "bricks"];
-        let call = self.bind_as(graph, call, names).constant("TRAITS", self.traits());
-        call.constant("ISOSURFACE", self.volume.settings.mode == Mode::Iso)
+        self.bind_textures(graph, call, ["voxels", "voxel_sampler", "transfer", "bricks"])
+            .bind("medium_uniform", graph.uniform(&self.volume.transfer.medium))
+            .bind("marching_uniform", graph.uniform(&self.marching()))
+            .constant("TRAITS", self.traits())
+            .constant("ISOSURFACE", self.volume.settings.mode == Mode::Iso)
     }
 
-    /// Binds what `ray_pairs.wgsl` declares.
-    pub fn bind_as_second(&self, graph: &mut Graph, call: Call) -> Call {
-        let names = [
-            "second_medium_uniform",
-            "second_marching_uniform",
-            "second_voxels",
-            "second_voxel_sampler",
-            "second_transfer",
-            "second_bricks",
-        ];
-        self.bind_as(graph, call, names).constant("SECOND_TRAITS", self.traits())
-    }
-
-    fn bind_as(&self, graph: &mut Graph, call: Call, names: [&'static str; 6]) -> Call {
+    pub fn bind_textures(
+        &self,
+        graph: &mut Graph,
+        call: Call,
+        [voxels, sampler, table, bricks]: [&'static str; 4],
+    ) -> Call {
         let VolumeInstance { volume, transfer, .. } = self.volume;
-        let bindings = [
-            graph.uniform(&transfer.medium).into(),
-            graph.uniform(&self.marching()).into(),
-            graph.import_texture("volume", &volume.texture).into(),
-            Binding::Sampler(if volume.has_neighbours { &graph.gpu.nearest } else { &graph.gpu.linear }.clone()),
-            graph.import_texture("transfer function", &transfer.table).into(),
-            graph.import_texture("bricks", &transfer.bricks).into(),
-        ];
-        names.into_iter().zip(bindings).fold(call, |call, (name, binding)| call.bind(name, binding))
+        let filtering = if volume.has_neighbours { &graph.gpu.nearest } else { &graph.gpu.linear };
+        call.bind(sampler, Binding::Sampler(filtering.clone()))
+            .bind(voxels, graph.import_texture("volume", &volume.texture))
+            .bind(table, graph.import_texture("transfer function", &transfer.table))
+            .bind(bricks, graph.import_texture("bricks", &transfer.bricks))
     }
 
     /// Binds `depth` too. `layer` is the one to read, for a shader that reads one alone.
@@ -210,7 +200,7 @@ impl Sight<'_> {
         [bytemuck::bytes_of(&self.marching()), bytemuck::bytes_of(&self.views.size)].concat()
     }
 
-    fn marching(&self) -> Marching {
+    pub fn marching(&self) -> Marching {
         let (View { point, near, far, .. }, planes) = (*self.view(), self.planes);
         let world_from_box = self.volume.world_from_box;
         let box_from_world = world_from_box.inverse();

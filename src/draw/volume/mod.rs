@@ -136,7 +136,7 @@ pub(super) fn layers(
         layers.extend(interleaved(graph, &std::mem::take(&mut blended)));
     }
     for seen in blended.iter().chain(&maxima).filter(|seen| seen.is_in_view()) {
-        let (blank, course) = (blank.take().filter(|_| layers.is_empty()), Course::through(&seen.sights));
+        let (blank, course) = (blank.take().filter(|_| layers.is_empty()), Course::through(std::slice::from_ref(seen)));
         if seen.takes_rays() {
             match blank {
                 Some((picture, background @ &mut Some(color))) if graph.can_store_in(picture) => {

@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::march::Sight;
-use super::rays::Course;
+use super::rays::{Course, MOST_MIXED};
 use super::{Seen, polygons};
 use crate::draw::compose::Depth;
 use crate::draw::layer::Layer;
@@ -22,22 +22,22 @@ pub(super) fn must_interleave(back_to_front: &[Seen]) -> bool {
 pub(super) fn isosurfaces_first(graph: &mut Graph, volumes: &mut Vec<Seen>) -> Vec<Layer> {
     let mut layers = Vec::new();
     while let Some(index) = volumes.iter().position(|seen| seen.mode() == Mode::Iso) {
-        let Seen { sights, .. } = volumes.remove(index);
-        let depths = sights[0].views.texture(graph, "isosurface depths", wgpu::TextureFormat::R32Float);
-        layers.push(Course { depths: Some(depths), ..Course::through(&sights) }.layer(graph, Vec4::ZERO));
+        let solid = [volumes.remove(index)];
+        let depths = solid[0].sights[0].views.texture(graph, "isosurface depths", wgpu::TextureFormat::R32Float);
+        layers.push(Course { volumes: &solid, depths: Some(depths) }.layer(graph, Vec4::ZERO));
         volumes.iter_mut().flat_map(|seen| &mut seen.sights).for_each(|sight| sight.surfaces = Some(Depth(depths)));
     }
     layers
 }
 
-/// Rays take two volumes at once. More, or any that are to be sliced, have their polygons sorted by depth.
+/// Rays take a few volumes at once. More, or any that are to be sliced, have their polygons sorted by depth.
 pub(super) fn interleaved(graph: &mut Graph, volumes: &[Seen]) -> Option<Layer> {
     let in_view: Vec<_> = volumes.iter().filter(|seen| seen.is_in_view()).flat_map(Seen::with_slices).collect();
     let views = in_view.first()?.0.views;
-    Some(match volumes {
-        [first, second] if first.takes_rays() && second.takes_rays() => {
-            Course { partners: Some(&second.sights), ..Course::through(&first.sights) }.layer(graph, Vec4::ZERO)
-        }
-        _ => polygons::layer(graph, views, &in_view),
+    let takes_rays = volumes.len() <= MOST_MIXED && volumes.iter().all(Seen::takes_rays);
+    Some(if takes_rays {
+        Course::through(volumes).layer(graph, Vec4::ZERO)
+    } else {
+        polygons::layer(graph, views, &in_view)
     })
 }

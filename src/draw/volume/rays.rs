@@ -2,8 +2,9 @@
 
 use glam::{UVec2, Vec2, Vec4};
 
-use super::SAMPLES_PER_SUBMISSION;
-use super::march::{Planes, Sight};
+use super::march::{Marching, Planes, Sight};
+use super::transfer::Medium;
+use super::{SAMPLES_PER_SUBMISSION, Seen};
 use crate::data::span;
 use crate::draw::ViewSet;
 use crate::draw::layer::Layer;
@@ -13,9 +14,11 @@ use crate::scene::Mode;
 
 pub(in crate::draw) static SHADER: Shader =
     wgsl!("rays", "view", "threads", "phong", "volume", "one_volume", "march", "blend", "search", "ray_tiles");
-pub(in crate::draw) static PAIRS: Shader =
-    wgsl!("ray_pairs", "view", "threads", "phong", "volume", "march", "blend", "ray_tiles");
+pub(in crate::draw) static MIXING: Shader =
+    wgsl!("ray_mixing", "view", "threads", "phong", "volume", "march", "blend", "ray_tiles");
 
+/// As in `ray_mixing.wgsl`. Each takes three of the 16 textures that a shader is sure to have.
+pub(super) const MOST_MIXED: usize = 4;
 /// A group's edge, in pixels.
 const TILE: u32 = 8;
 /// The most groups that one dispatch may have in a row.
@@ -33,37 +36,39 @@ shader_struct! {
     }
 }
 
-/// What the rays of one pass go through. Each list has a volume in each of the views.
+shader_struct! {
+    pub(in crate::draw) struct Mixture {
+        media: [Medium; MOST_MIXED],
+        marchings: [Marching; MOST_MIXED],
+    }
+}
+
+/// What the rays of one pass go through.
 #[derive(Clone, Copy)]
 pub(super) struct Course<'a> {
-    pub sights: &'a [Sight<'a>],
-    /// A second volume, which is blended together with the first.
-    pub partners: Option<&'a [Sight<'a>]>,
+    /// One, or up to [`MOST_MIXED`] that are blended.
+    pub volumes: &'a [Seen<'a>],
     /// Gets the depths of the surfaces, with an isosurface among them.
     pub depths: Option<Texture>,
 }
 
 impl<'a> Course<'a> {
-    pub fn through(sights: &'a [Sight<'a>]) -> Self {
-        Self { sights, partners: None, depths: None }
+    pub fn through(volumes: &'a [Seen<'a>]) -> Self {
+        Self { volumes, depths: None }
     }
 
     pub fn layer(self, graph: &mut Graph, background: Vec4) -> Layer {
-        let picture = self.sights[0].views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
+        let picture = self.volumes[0].sights[0].views.texture(graph, "traced rays", wgpu::TextureFormat::Rgba8Unorm);
         self.draw(graph, picture, background);
-        Layer::Colors(
-            picture,
-            Rect::around(self.sights.iter().chain(self.partners.into_iter().flatten()).map(Sight::rect)),
-        )
+        Layer::Colors(picture, Rect::around(self.volumes.iter().flat_map(|seen| &seen.sights).map(Sight::rect)))
     }
 
     /// Fills `picture` with the volumes over `background`.
     pub fn draw(self, graph: &mut Graph, picture: Texture, background: Vec4) {
-        let views = self.sights[0].views;
+        let views = self.volumes[0].sights[0].views;
         graph.render(views.pass("clear"), (picture, Some(background)), None, []);
         for (number, view) in views.each() {
-            let mut sights: Vec<_> =
-                [self.sights].into_iter().chain(self.partners).map(|each| each[number as usize]).collect();
+            let mut sights: Vec<_> = self.volumes.iter().map(|seen| seen.sights[number as usize]).collect();
             let planes = sights.iter().map(|sight| sight.planes).reduce(Planes::union).unwrap_or(sights[0].planes);
             sights.iter_mut().for_each(|sight| sight.planes = planes);
             let call = self.call(graph, &view, &sights).bind("picture", picture.layers(number, 1));
@@ -86,17 +91,32 @@ impl<'a> Course<'a> {
 
     fn call(self, graph: &mut Graph, view: &ViewSet, sights: &[Sight]) -> Call {
         let first = &sights[0];
-        let call = view.call(graph, if self.partners.is_some() { &PAIRS } else { &SHADER });
+        let call = view.call(graph, if sights.len() > 1 { &MIXING } else { &SHADER });
         let call =
             first.bind_among_surfaces(graph, call, Some(first.number)).constant("SKIPPING", first.takes_shortcuts());
-        if let Some(second) = sights.get(1) {
-            return second.bind_as_second(graph, call);
+        if sights.len() > 1 {
+            return bind_mixture(graph, call, sights);
         }
         let depths = self.depths.map(|depths| depths.layers(first.number, 1));
         call.bind("new_depth", depths.unwrap_or_else(|| graph.unused_texture(wgpu::TextureFormat::R32Float)))
             .constant("KEEPS_DEPTH", depths.is_some())
             .constant("MAXIMUM", first.volume.settings.mode == Mode::Mip)
     }
+}
+
+fn bind_mixture(graph: &mut Graph, call: Call, sights: &[Sight]) -> Call {
+    const NAMES: [[&str; 4]; MOST_MIXED - 1] = [
+        ["voxels_1", "voxel_sampler_1", "transfer_1", "bricks_1"],
+        ["voxels_2", "voxel_sampler_2", "transfer_2", "bricks_2"],
+        ["voxels_3", "voxel_sampler_3", "transfer_3", "bricks_3"],
+    ];
+    // The first stands in, unread, for those that are not there.
+    let all: [_; MOST_MIXED] = std::array::from_fn(|number| sights.get(number).unwrap_or(&sights[0]));
+    let mixture = Mixture { media: all.map(|sight| sight.volume.transfer.medium), marchings: all.map(Sight::marching) };
+    let call = all[1..].iter().zip(NAMES).fold(call, |call, (sight, names)| sight.bind_textures(graph, call, names));
+    call.bind("mixture_uniform", graph.uniform(&mixture))
+        .constant("COUNT", sights.len() as u32)
+        .constant("ALL_TRAITS", u32::from_le_bytes(all.map(|sight| sight.traits() as u8)))
 }
 
 fn trace(graph: &mut Graph, sights: &[Sight], call: Call, background: Vec4, rect: Rect) {
