@@ -24,7 +24,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut assets = Assets::default();
     assets.insert_volume("waves", Volume::with_spacing(UVec3::splat(64), Voxels::F32(voxels.collect()), DVec3::ONE)?);
     let scene = Scene { volumes: vec![VolumeObject::new("waves")], ..Scene::default() };
-    assets.load(&scene)?;
 
     let mut renderer = Renderer::new(Gpu::from_device(adapter, device, queue)?);
     let report = renderer.render(&scene, &assets, &texture.create_view(&Default::default()), texture.format())?;

@@ -27,7 +27,7 @@ fn plain_vertex(builtins: VertexBuiltins, @location(0) position: vec3f, @locatio
 
 @fragment
 fn plain_fragment(in: Plain) -> @location(0) vec4f {
-    return shade_unless_cut(in.position, in.normal, vec3f(1.0));
+    return shade_unless_cut(in.position, in.normal, vec3f(1.0), vec3f(1.0));
 }
 
 @vertex
@@ -44,12 +44,12 @@ fn painted_vertex(
 
 @fragment
 fn colored_fragment(in: Varyings) -> @location(0) vec4f {
-    return shade_unless_cut(in.position, in.normal, vertex_color(in.color));
+    return shade_unless_cut(in.position, in.normal, in.color, vec3f(1.0));
 }
 
 @fragment
 fn textured_fragment(in: Varyings) -> @location(0) vec4f {
-    return shade_unless_cut(in.position, in.normal, vertex_color(in.color) * textureSample(paint, paint_sampler, in.uv).rgb);
+    return shade_unless_cut(in.position, in.normal, in.color, textureSample(paint, paint_sampler, in.uv).rgb);
 }
 
 @fragment
@@ -58,5 +58,5 @@ fn cutout_fragment(in: Varyings) -> @location(0) vec4f {
     if texel.a < 0.5 {
         discard;
     }
-    return shade_unless_cut(in.position, in.normal, vertex_color(in.color) * texel.rgb);
+    return shade_unless_cut(in.position, in.normal, in.color, texel.rgb);
 }

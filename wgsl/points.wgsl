@@ -41,5 +41,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if dot(in.offset, in.offset) > 1.0 {
         discard;
     }
-    return shade_unless_cut(in.position, in.normal, vertex_color(in.color));
+    return shade_unless_cut(in.position, in.normal, in.color, vec3f(1.0));
 }

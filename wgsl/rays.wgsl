@@ -22,7 +22,8 @@ fn color_at(pixel: vec2u, depths: vec2f) -> vec4f {
     }
     let color = find_isosurface(ray);
     if KEEPS_DEPTH && color.a > 0.0 {
-        let terms = marching.depth_from_device.xy - isosurface_depth * marching.depth_from_device.zw;
+        // A hair nearer, so that of two cut faces in one plane the first always shows.
+        let terms = marching.depth_from_device.xy - (isosurface_depth - 0.02) * marching.depth_from_device.zw;
         textureStore(new_depth, pixel, vec4f(-terms.y / terms.x));
     }
     return color;

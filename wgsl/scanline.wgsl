@@ -83,7 +83,8 @@ fn cut_footprint(own: Conversion, corners: mat3x4f) -> Footprint {
 // A disc that faces the eye, which stretches away from the line of sight. `b` holds its radii.
 fn dot_footprint(own: Conversion, clip: vec4f) -> Footprint {
     let center = project(own, clip);
-    let aside = clip.xy / clip.w * own.tangents.xy + own.tangents.zw;
+    // Limited, or a dot beside the eye would stretch across the picture.
+    let aside = min(abs(clip.xy / clip.w * own.tangents.xy + own.tangents.zw), vec2f(1.5));
     let radii = max(own.dot_radii / clip.w * sqrt(1.0 + aside * aside), vec2f(LEAST_DOT));
     let low = max(ceil(center.xy - radii - 0.5), own.low);
     let high = min(ceil(center.xy + radii - 0.5), own.high);

@@ -62,12 +62,12 @@ fn color_at(corners: vec3u, pixel: vec2f, step: f32) -> vec4f {
     let inside = max(barycentric(clips, pixel), vec3f(1e-20));
     let weights = inside * (1.0 / (inside.x + inside.y + inside.z));
     let colors = mat3x4f(unpack4x8unorm(u32(shading[0].w)), unpack4x8unorm(u32(shading[1].w)), unpack4x8unorm(u32(shading[2].w)));
-    var tint = vertex_color((colors * weights).rgb);
+    var texel = vec3f(1.0);
     if TEXTURED {
-        tint *= texel_at(corners, clips, pixel, step);
+        texel = texel_at(corners, clips, pixel, step);
     }
     let instance = walk.surface.instance;
-    return shade_surface(walk.surface, place(instance, (points * weights).xyz), orient(instance, (shading * weights).xyz), tint);
+    return shade_surface(walk.surface, place(instance, (points * weights).xyz), orient(instance, (shading * weights).xyz), (colors * weights).rgb, texel);
 }
 
 // The triangle and the depth at `walk.pixel`.

@@ -36,7 +36,7 @@ pub fn parts(side: u32) -> Result<Model> {
         let model_from_mesh = DAffine3::from_translation(2.0 * place.as_dvec3());
         Ok(Part { model_from_mesh, color: Some((place / across as f32).with_z(0.7)), ..ring(SMALL)?.into() })
     };
-    Ok(Model { parts: (0..across * across).map(part).collect::<Result<_>>()?, ..ring(SMALL)?.into() })
+    (0..across * across).map(part).collect::<Result<Vec<_>>>().map(Model::from)
 }
 
 /// Like a CT scan of `side`³ voxels: a lattice of bone in a ball of flesh, in air.

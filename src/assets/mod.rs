@@ -45,6 +45,13 @@ enum Need<'a> {
     Sky(&'a Path),
 }
 
+impl std::fmt::Debug for Assets {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let paths = self.models.keys().chain(self.volumes.keys()).chain(self.transfers.keys()).chain(self.skies.keys());
+        formatter.debug_set().entries(paths).finish()
+    }
+}
+
 impl Assets {
     /// Loads, in parallel, whatever `scene` names that is not here yet. Returns what the user should be told.
     pub fn load(&mut self, scene: &Scene) -> Result<Notes> {
@@ -123,7 +130,7 @@ impl Assets {
         Ok((one, notes))
     }
 
-    /// Makes `model` what scenes get for `path`, which need not be a file's.
+    /// Makes `model` what scenes get for `path`, which need not be a file's. Many small parts are merged, to draw faster.
     pub fn insert_model(&mut self, path: impl Into<PathBuf>, model: impl Into<Model>) {
         let model = model.into().merged();
         let sphere = Sphere::around(&model);
@@ -137,7 +144,9 @@ impl Assets {
 
     /// Makes `function` what scenes get for `path`, which need not be a file's.
     pub fn insert_transfer(&mut self, path: impl Into<PathBuf>, function: TransferFunction) {
-        self.transfers.insert(path.into(), Arc::new(function));
+        let path = path.into();
+        self.volumes.values_mut().flatten().for_each(|loaded| drop(loaded.tables.remove(&path)));
+        self.transfers.insert(path, Arc::new(function));
     }
 
     /// Makes `sky` what scenes get for `path`, which need not be a file's.
@@ -176,7 +185,7 @@ impl Assets {
     }
 
     /// The sky at `path`.
-    pub(crate) fn sky(&self, path: &Path) -> Result<&Arc<Sky>> {
+    pub fn sky(&self, path: &Path) -> Result<&Arc<Sky>> {
         present(self.skies.get(path), path)
     }
 

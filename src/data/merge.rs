@@ -6,7 +6,7 @@ use glam::{DAffine3, Mat3A, Vec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Bounds, Mesh, Model, Normals, Part, Stored, Vertices};
+use super::{Bounds, Mesh, Model, Normals, Part, Stored, Vertices, normal_matrix};
 
 /// A mesh with so many triangles is worth its own cost.
 const LARGE: usize = 8192;
@@ -62,15 +62,15 @@ fn merge(parts: &[Part]) -> Option<Part> {
     let center = parts.iter().map(bounds_of).fold(Bounds::EMPTY, Bounds::union).center();
     let is_one_color = parts.iter().all(|part| part.color == parts[0].color);
     let (mut positions, mut normals, mut colors, mut uvs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut triangles = Vec::new();
+    let (mut triangles, mut part_starts) = (Vec::new(), Vec::new());
     for Part { mesh, model_from_mesh, color, .. } in parts {
         let first = u32::try_from(positions.len()).ok()?;
+        part_starts.push(first);
         triangles.extend(mesh.triangles().iter().map(|corners| corners.map(|corner| first + corner)));
         positions.extend(
             mesh.positions().iter().map(|at| (model_from_mesh.transform_point3(at.as_dvec3()) - center).as_vec3()),
         );
-        let linear = model_from_mesh.matrix3;
-        let turn = Mat3A::from((linear.inverse().transpose() * linear.determinant().abs().cbrt()).as_mat3());
+        let turn = Mat3A::from(normal_matrix(model_from_mesh.matrix3).as_mat3());
         normals.extend(mesh.normals().iter().map(|&normal| turn * normal));
         uvs.extend(mesh.uvs().unwrap_or_default());
         colors.extend(mesh.colors().unwrap_or_default());
@@ -84,7 +84,7 @@ fn merge(parts: &[Part]) -> Option<Part> {
     let (colors, uvs) = ((!colors.is_empty()).then_some(colors), (!uvs.is_empty()).then_some(uvs));
     let mut mesh =
         Mesh::build(Vertices { positions, normals: Normals::Given(normals), colors, uvs }, triangles).ok()?;
-    mesh.has_parts_colors = !is_one_color;
+    (mesh.part_starts, mesh.has_parts_colors) = (part_starts, !is_one_color);
     Some(Part {
         mesh: Arc::new(mesh),
         model_from_mesh: DAffine3::from_translation(center),

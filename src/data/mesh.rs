@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Affine2, DAffine3, Vec2, Vec3};
+use glam::{Affine2, DAffine3, DMat3, DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::{Bounds, Points, Texture, normals};
@@ -19,7 +19,9 @@ pub struct Mesh {
     triangles: Vec<[u32; 3]>,
     points: Option<Points>,
     bounds: Bounds,
-    /// Its colours are those of the parts that it was merged from, which a scene's colour replaces.
+    /// The first vertex of each part, if it was merged from several. Each keeps its own outline.
+    pub(super) part_starts: Vec<u32>,
+    /// Its colours are those of the parts, which a scene's colour replaces.
     pub(crate) has_parts_colors: bool,
 }
 
@@ -93,6 +95,7 @@ impl Mesh {
             triangles,
             points,
             bounds,
+            part_starts: Vec::new(),
             has_parts_colors: false,
         })
     }
@@ -126,6 +129,7 @@ impl Mesh {
             uvs: self.uvs().map(|uvs| pick(uvs, &kept)),
             bounds: bounds_of(&positions),
             points: None,
+            part_starts: Vec::new(),
             has_parts_colors: false,
             positions,
             triangles,
@@ -243,6 +247,19 @@ impl Model {
 
 impl From<Mesh> for Model {
     fn from(mesh: Mesh) -> Self {
-        Self { vertex_count: mesh.positions().len(), parts: vec![mesh.into()], is_ras: false }
+        vec![Part::from(mesh)].into()
     }
+}
+
+impl From<Vec<Part>> for Model {
+    fn from(parts: Vec<Part>) -> Self {
+        Self { vertex_count: parts.iter().map(|part| part.mesh.positions().len()).sum(), parts, is_ras: false }
+    }
+}
+
+/// Takes a mesh's normals along with `linear`, to about unit length. Unlike an inverse, it exists for a flattened mesh.
+pub(crate) fn normal_matrix(DMat3 { x_axis: x, y_axis: y, z_axis: z }: DMat3) -> DMat3 {
+    let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
+    let longest = cofactors.map(DVec3::length).into_iter().fold(0.0, f64::max);
+    DMat3::from_cols(cofactors[0], cofactors[1], cofactors[2]) / longest
 }

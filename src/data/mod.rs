@@ -30,6 +30,7 @@ pub(crate) use clusters::{Clusters, normal_cones};
 pub(crate) use distance::{chebyshev_distances, greatest_of_neighbours};
 pub(crate) use gradients::{GradientCode, pack_gradients, pack_neighbours};
 pub(crate) use histogram::Histogram;
+pub(crate) use mesh::normal_matrix;
 pub use mesh::{Mesh, Model, Normals, Part, Vertices};
 pub(crate) use normals::{Creases, Outline};
 pub(crate) use overlaps::without_overlaps;

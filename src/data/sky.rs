@@ -38,13 +38,14 @@ pub struct Sky {
 }
 
 impl Sky {
-    /// Paints each pixel with `color_towards` of its unit direction in the world.
+    /// Paints each pixel with `color_towards` of its unit direction in the world. A face has at least one.
     pub fn paint(size: u32, color_towards: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
+        let size = size.max(1);
         let edge = size as usize;
         let offset = |index: usize| (2 * index + 1) as f32 / size as f32 - 1.0;
         let offsets: Vec<_> = (0..edge).map(offset).collect();
         let mut pixels = vec![[0u8; 4]; 6 * edge * edge];
-        pixels.par_chunks_mut(edge.max(1)).enumerate().for_each(|(row, pixels)| {
+        pixels.par_chunks_mut(edge).enumerate().for_each(|(row, pixels)| {
             let face = CUBE_FACES[row / edge];
             let middle = face.forward - face.up * offsets[row % edge];
             for (&offset, pixel) in offsets.iter().zip(pixels) {

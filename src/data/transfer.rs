@@ -6,6 +6,7 @@ use glam::{Vec3, Vec4};
 
 use super::Volume;
 use super::materials::{Dense, Materials};
+use crate::{Error, Result};
 
 /// Piecewise linear colour and opacity over data values, constant beyond the first and last point.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +71,13 @@ impl TransferFunction {
         fitted
     }
 
+    /// Fails unless colours and opacities each have a point, are in rising order, and lie between 0 and 1.
+    pub fn validate(&self) -> Result<()> {
+        let opacities = self.opacities.iter().map(|&(value, opacity)| (value, Vec3::splat(opacity)));
+        let checked = check("colors", self.colors.iter().copied()).and_then(|()| check("opacities", opacities));
+        checked.map_err(|fault| Error::Invalid(format!("in a transfer function, {fault}")))
+    }
+
     /// Colour, and opacity in `w`.
     pub fn sample(&self, value: f32) -> Vec4 {
         interpolate(&self.colors, value).extend(interpolate(&self.opacities, value))
@@ -90,6 +98,19 @@ impl TransferFunction {
         let mut changing = points.array_windows().filter(|ends| changes(ends));
         let first = changing.next()?;
         Some([first[0], changing.next_back().unwrap_or(first)[1]])
+    }
+}
+
+fn check(key: &str, mut points: impl ExactSizeIterator<Item = (f32, Vec3)> + Clone) -> Result<(), String> {
+    let is_fraction = |number: &f32| (0.0..=1.0).contains(number);
+    if points.len() == 0 {
+        Err(format!("{key} needs at least one point"))
+    } else if !points.clone().all(|(value, look)| value.is_finite() && look.to_array().iter().all(is_fraction)) {
+        Err(format!("each point of {key} is a finite value, and then numbers from 0 to 1"))
+    } else if !points.by_ref().is_sorted_by_key(|point| point.0) {
+        Err(format!("the values of {key} must be in rising order"))
+    } else {
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use super::texture::GpuTexture;
 use super::views::matrix;
 use super::{ViewSet, World, points, vertex_buffer};
 use crate::Result;
-use crate::data::Bounds;
+use crate::data::{Bounds, normal_matrix};
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Call, Draw, Graph, Rect};
 use crate::scene::Style;
@@ -44,10 +44,8 @@ pub(crate) struct MeshInstance {
 }
 
 impl MeshInstance {
-    /// The inverse transpose, scaled to keep normals near unit length.
     pub(super) fn normal_from_mesh(&self) -> Mat4 {
-        let linear = self.world_from_mesh.matrix3;
-        DMat4::from_mat3(linear.inverse().transpose() * linear.determinant().abs().cbrt()).as_mat4()
+        DMat4::from_mat3(normal_matrix(self.world_from_mesh.matrix3)).as_mat4()
     }
 
     pub(super) fn bounds(&self) -> Bounds {
@@ -102,6 +100,7 @@ impl MeshInstance {
             .constant("HEADLIGHT", views.light == views.views[0].point.as_seen())
             .constant("GLOSSY", gloss > 0.0)
             .constant("COLORED", vertex_colors)
+            .constant("COLORED_BY_PART", vertex_colors && self.mesh.data.has_parts_colors)
     }
 }
 

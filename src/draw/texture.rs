@@ -5,6 +5,7 @@ use wgpu::util::DeviceExt;
 use crate::data::{Texture, Wrap};
 use crate::gpu::Gpu;
 use crate::graph::{Binding, Call, Graph};
+use crate::{Error, Result};
 
 #[derive(Clone)]
 pub(crate) struct GpuTexture {
@@ -15,7 +16,10 @@ pub(crate) struct GpuTexture {
 
 impl GpuTexture {
     /// With mipmaps, from the largest that the adapter allows.
-    pub fn upload(gpu: &Gpu, texture: &Texture) -> Self {
+    pub fn upload(gpu: &Gpu, texture: &Texture) -> Result<Self> {
+        if texture.pixels.is_empty() {
+            return Err(Error::Invalid("a mesh's texture has no pixels".into()));
+        }
         let reductions = texture.reductions();
         let levels: Vec<_> = std::iter::once(&texture.pixels)
             .chain(&reductions)
@@ -48,7 +52,7 @@ impl GpuTexture {
         let levels = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &texels);
         // Exporters mark many a solid texture as a cutout, which would keep its mesh from the scan converter.
         let cutout = texture.cutout && texture.pixels.pixels().any(|pixel| pixel[3] < 128);
-        Self { levels, sampler, cutout }
+        Ok(Self { levels, sampler, cutout })
     }
 
     /// Binds the texture of `lib/surface.wgsl`.

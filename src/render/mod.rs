@@ -69,6 +69,12 @@ const TILE_EDGE: u32 = 2048;
 /// A picture's format: display values, with no sRGB conversion.
 const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Renderer").field("gpu", &self.gpu).finish_non_exhaustive()
+    }
+}
+
 impl Renderer {
     /// Creates nothing yet: pipelines are built as scenes need them.
     pub fn new(gpu: Gpu) -> Self {
@@ -121,7 +127,7 @@ impl Renderer {
         Ok(())
     }
 
-    /// Draws into `target`, a view of a whole 2D texture in `format`. What it stores are premultiplied display values,
+    /// Draws into `target`, a view of a 2D texture's first mip level in `format`. What it stores are premultiplied display values,
     /// in an sRGB format too.
     pub fn render(
         &mut self,
@@ -130,12 +136,13 @@ impl Renderer {
         target: &wgpu::TextureView,
         format: wgpu::TextureFormat,
     ) -> Result<Report> {
+        check_target(target.texture(), format)?;
         let shape = TextureShape { format, layers: 1, ..TextureShape::of(target.texture()) };
         let tile = Tile::whole(shape.size);
-        if !format.is_srgb() {
+        if !format.is_srgb() && self.gpu.format_allows(format, wgpu::TextureFormatFeatureFlags::BLENDABLE) {
             return Ok(self.draw(scene, assets, tile, |graph| graph.output(target, shape), |_, _| ())?.2);
         }
-        // Layers are blended in display values, which such a target would make linear first.
+        // Layers are blended in display values, which such a target would make linear first, or cannot blend.
         let convert = |graph: &mut Graph, frame: &Frame| {
             let output = graph.output(target, shape);
             present::copy(graph, frame.target, output);
@@ -214,6 +221,19 @@ impl Renderer {
             }),
         }
     }
+}
+
+fn check_target(texture: &wgpu::Texture, format: wgpu::TextureFormat) -> Result<()> {
+    let own = texture.format();
+    let holds_colors = matches!(format.sample_type(None, None), Some(wgpu::TextureSampleType::Float { .. }));
+    let fault = match () {
+        _ if !texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) => "needs RENDER_ATTACHMENT".into(),
+        _ if texture.sample_count() > 1 => "must not be multisampled".into(),
+        _ if own.remove_srgb_suffix() != format.remove_srgb_suffix() => format!("is in {own:?}, not {format:?}"),
+        _ if !holds_colors => format!("must hold colours, which {format:?} does not"),
+        _ => return Ok(()),
+    };
+    Err(Error::Invalid(format!("the texture to draw into {fault}")))
 }
 
 fn picture_texture(graph: &mut Graph, tile: Tile) -> Texture {

@@ -93,7 +93,7 @@ impl Uploads {
     }
 
     pub fn texture(&mut self, gpu: &Gpu, texture: &Arc<Texture>) -> Result<GpuTexture> {
-        self.textures.get(Identity(texture.clone()), &mut self.created, || Ok(GpuTexture::upload(gpu, texture)))
+        self.textures.get(Identity(texture.clone()), &mut self.created, || GpuTexture::upload(gpu, texture))
     }
 
     pub fn mirror_frame(&mut self, size: DVec2, width: f64) -> Result<Arc<GpuMesh>> {
@@ -114,7 +114,9 @@ impl Uploads {
         purpose: Purpose,
     ) -> Result<Arc<GpuTransfer>> {
         let key = (Identity(volume.clone()), Identity(function.clone()), purpose);
-        self.transfers.get(key, &mut self.created, || Ok(Arc::new(GpuTransfer::upload(gpu, volume, function, purpose))))
+        self.transfers.get(key, &mut self.created, || {
+            function.validate().map(|()| Arc::new(GpuTransfer::upload(gpu, volume, function, purpose)))
+        })
     }
 
     /// The sky or, without one, a cubemap that is `background` all over.

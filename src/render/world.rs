@@ -3,7 +3,6 @@
 use glam::{DAffine3, DMat4, DVec3, DVec4};
 
 use super::uploads::Uploads;
-use crate::Result;
 use crate::assets::Assets;
 use crate::data::{Model, span};
 use crate::draw::World;
@@ -16,6 +15,7 @@ use crate::draw::volume::{Purpose, Storage, VolumeInstance, voxel_length};
 use crate::gpu::Gpu;
 use crate::graph::Graph;
 use crate::scene::{Color, Engine, Fireflies, MeshObject, Mirror, Scene, ShownIn, Style, VolumeObject};
+use crate::{Error, Result};
 
 /// The world that the main view shows, and the one that a mirror does.
 pub(super) fn build<'a>(
@@ -70,6 +70,12 @@ impl Poser<'_> {
         let world_from_model = self.anchored * object.placement(scene.time);
         let mut instances = Vec::new();
         for part in &model.parts {
+            if !part.model_from_mesh.is_finite() {
+                return Err(Error::Invalid(format!(
+                    "a part of {} has a transform that is not finite",
+                    object.path.display()
+                )));
+            }
             instances.push(MeshInstance {
                 mesh: self.uploads.mesh(&part.mesh)?,
                 world_from_mesh: world_from_model * part.model_from_mesh,

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::data::TransferFunction;
@@ -14,30 +13,15 @@ use crate::{Error, Result};
 pub struct TransferPoints(Arc<TransferFunction>);
 
 impl TransferPoints {
-    /// Fails unless colours and opacities each have a point, are in rising order, and lie between 0 and 1.
+    /// Fails as [`TransferFunction::validate`] does.
     pub fn new(function: TransferFunction) -> Result<Self> {
-        check("colors", function.colors.iter().copied()).map_err(Error::Invalid)?;
-        check("opacities", function.opacities.iter().map(|&(value, opacity)| (value, Vec3::splat(opacity))))
-            .map_err(Error::Invalid)?;
+        function.validate()?;
         Ok(Self(Arc::new(function)))
     }
 
     /// The function.
     pub fn function(&self) -> &Arc<TransferFunction> {
         &self.0
-    }
-}
-
-fn check(key: &str, mut points: impl ExactSizeIterator<Item = (f32, Vec3)> + Clone) -> Result<(), String> {
-    let is_fraction = |number: &f32| (0.0..=1.0).contains(number);
-    if points.len() == 0 {
-        Err(format!("{key} needs at least one point"))
-    } else if !points.clone().all(|(value, look)| value.is_finite() && look.to_array().iter().all(is_fraction)) {
-        Err(format!("each point of {key} is a finite value, and then numbers from 0 to 1"))
-    } else if !points.by_ref().is_sorted_by_key(|point| point.0) {
-        Err(format!("the values of {key} must be in rising order"))
-    } else {
-        Ok(())
     }
 }
 

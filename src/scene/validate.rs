@@ -48,7 +48,9 @@ impl Scene {
         // Paths that are not UTF-8 do not serialise, and need not for this.
         let mut numbers = self.clone();
         numbers.paths_mut().for_each(|path| path.clear());
-        check_numbers(&toml::Value::try_from(numbers).map_err(|error| error.to_string())?, &mut Vec::new())?;
+        self.fireflies.iter().try_for_each(|swarm| within("fireflies.seed", swarm.seed, 0..=i64::MAX as u64))?;
+        let numbers = toml::Value::try_from(numbers).map_err(|error| error.to_string())?;
+        check_numbers(&numbers).map_err(|fault| fault[1..].to_owned())?;
         within("version", self.version, 1..=FORMAT_VERSION)?;
         self.picture.size.iter().flatten().try_for_each(|&edge| within("picture.size", edge, 1..=MAX_PICTURE_EDGE))?;
         let unit = self.picture.unit.as_deref().unwrap_or_default();
@@ -74,18 +76,18 @@ impl Scene {
     }
 }
 
-fn check_numbers<'a>(value: &'a toml::Value, keys: &mut Vec<&'a str>) -> Check {
+/// A fault comes back as the rest of a key, and then what is wrong.
+fn check_numbers(value: &toml::Value) -> Check {
+    let inside = |key: &dyn Display, item| check_numbers(item).map_err(|fault| format!(".{key}{fault}"));
     match value {
         toml::Value::Float(number) if number.is_nan() || number.abs() > MAX_MAGNITUDE => {
-            Err(format!("{} must be a number no larger than {MAX_MAGNITUDE:e}, not {number:e}", keys.join(".")))
+            Err(format!(" must be a number no larger than {MAX_MAGNITUDE:e}, not {number:e}"))
         }
-        toml::Value::Array(items) => items.iter().try_for_each(|item| check_numbers(item, keys)),
-        toml::Value::Table(table) => table.iter().try_for_each(|(key, item)| {
-            keys.push(key);
-            check_numbers(item, keys)?;
-            keys.pop();
-            Ok(())
-        }),
+        toml::Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, item)| if item.is_table() { inside(&index, item) } else { check_numbers(item) }),
+        toml::Value::Table(table) => table.iter().try_for_each(|(key, item)| inside(key, item)),
         _ => Ok(()),
     }
 }

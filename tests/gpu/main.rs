@@ -10,6 +10,7 @@ mod culling;
 mod drawings;
 mod fireflies;
 mod frames;
+mod hosts;
 mod inspection;
 mod legends;
 mod limits;

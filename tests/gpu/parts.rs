@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use lampyr::data::{Model, Part};
-use lampyr::glam::DVec3;
+use lampyr::data::Part;
+use lampyr::glam::{DAffine3, DVec3, Vec3};
 use lampyr::scene::{Color, MeshObject, Scale};
 
 use crate::support::*;
@@ -28,7 +28,7 @@ fn crowd(offset: DVec3) -> [Stage; 2] {
         color: object.color.map(|color| color.0.truncate()),
         texture: None,
     };
-    let model = Model { parts: apart.scene.meshes.iter().map(part).collect(), ..ball(2).into() };
+    let model: Vec<_> = apart.scene.meshes.iter().map(part).collect();
     [apart.with("mesh=[{path='crowd'}]").with_model("crowd", model), apart]
 }
 
@@ -53,11 +53,43 @@ fn a_scenes_colour_replaces_those_of_merged_parts() {
 #[test]
 fn a_speck_and_a_multitude_of_copies_stay_parts_of_their_own() {
     let count_of = |parts: Vec<Part>| {
-        let stage = Stage::new("").with_model("model", Model { parts, ..ball(2).into() });
+        let stage = Stage::new("").with_model("model", parts);
         stage.assets.model(Path::new("model")).unwrap().parts.len()
     };
     let part = Part::from(ball(32));
-    let speck = Part { model_from_mesh: lampyr::glam::DAffine3::from_scale(DVec3::splat(1e-5)), ..part.clone() };
+    let speck = Part { model_from_mesh: DAffine3::from_scale(DVec3::splat(1e-5)), ..part.clone() };
     assert_eq!(count_of([vec![part.clone(); 20], vec![speck]].concat()), 2);
     assert_eq!(count_of(vec![part; 2000]), 2000);
+}
+
+/// Sixteen squares in their own colours, side by side.
+fn tiles() -> Stage {
+    let square = Stage::new("").assets.model(Path::new("square")).unwrap().parts[0].clone();
+    let tile = |index: u8| Part {
+        model_from_mesh: DAffine3::from_translation(
+            DVec3::new((index % 4).into(), (index / 4).into(), 0.0) * 2.0 - 3.0,
+        ),
+        color: Some(Vec3::new(f32::from(index) / 15.0, 0.0, 0.0)),
+        ..square.clone()
+    };
+    let stage = Stage::new("mesh = [{ path = 'tiles', scale = 0.3, unlit = true }]");
+    stage.with_model("tiles", Vec::from_iter((0..16).map(tile)))
+}
+
+#[test]
+fn merged_parts_keep_the_borders_between_them() {
+    let stage = tiles().with("mesh.0.style=lines lines.color=white lines.width=12");
+    let picture = stage.picture();
+    let [border, inside] = [0.0, 0.3].map(|x| stage.project(DVec3::new(x, 0.3, -0.9)).as_uvec2());
+    assert!(picture[(border.x, border.y)][0] > 100 && picture[(inside.x, inside.y)][0] == 0);
+}
+
+#[test]
+fn a_ramp_replaces_the_colours_of_merged_parts() {
+    let stage = tiles().with("mesh.0.ramp={color='blue',axis=[1,0,0]}");
+    for raster in ["render.raster=hardware", "render.raster=scanline"] {
+        let at = stage.project(DVec3::new(0.9, -0.9, -0.9)).as_uvec2();
+        let [red, green, blue, _] = stage.with(raster).picture()[(at.x, at.y)].0;
+        assert!(red < 10 && green == 0 && blue.abs_diff(223) <= 4, "{red}, {green}, {blue}");
+    }
 }

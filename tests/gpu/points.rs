@@ -54,7 +54,9 @@ fn the_scan_converter_draws_a_cloud_as_the_hardware_does_and_culls_none_of_it() 
     let colors = points.iter().map(|at| (at.extend(1.0) * 127.0 + 128.0).to_array().map(|level| level as u8)).collect();
     let stage =
         Stage::new("mesh = [{ path = 'cloud', unlit = true }]").with_model("cloud", cloud(points, Some(colors)));
-    for (eye, settings) in [(5.0, ""), (5.0, "camera.orthographic=true"), (40.0, ""), (1.6, "clip=[[1,1,0,0.1]]")] {
+    for (eye, settings) in
+        [(5.0, ""), (5.0, "camera.orthographic=true"), (40.0, ""), (1.6, "clip=[[1,1,0,0.1]]"), (0.1, "")]
+    {
         let stage = stage.seen_from(DVec3::new(0.0, 0.6, 0.8) * eye).with(settings);
         let scanline = stage.with("render.raster=scanline");
         assert!(with_renderer(|renderer| scanline.passes(renderer)).contains(&"main scan conversion".into()));

@@ -20,6 +20,8 @@ struct Instance {
 
 override GLOSSY = false;
 override COLORED = false;
+// The vertices' colours stand for the instance's, and a ramp replaces them likewise.
+override COLORED_BY_PART = false;
 override RAMPED = false;
 // The light is at the eye.
 override HEADLIGHT = false;
@@ -45,14 +47,10 @@ fn orient(own: Instance, normal: vec3f) -> vec3f {
     return mat3x3f(own.normal_from_mesh[0].xyz, own.normal_from_mesh[1].xyz, own.normal_from_mesh[2].xyz) * normal;
 }
 
-fn vertex_color(color: vec3f) -> vec3f {
-    return select(vec3f(1.0), color, COLORED);
-}
-
-// `tint` is the vertex colour times the texture's.
-fn shade_surface(surface: Surface, position: vec3f, interpolated_normal: vec3f, tint: vec3f) -> vec4f {
+fn shade_surface(surface: Surface, position: vec3f, interpolated_normal: vec3f, vertex_color: vec3f, texel: vec3f) -> vec4f {
     let own = surface.instance;
-    var color = own.color.rgb;
+    let tint = select(texel, texel * vertex_color, COLORED && !COLORED_BY_PART);
+    var color = select(own.color.rgb, vertex_color, COLORED_BY_PART);
     if RAMPED {
         color = mix(color, own.ramp_color, saturate(dot(own.ramp, vec4f(position, 1.0))));
     }
@@ -70,9 +68,9 @@ fn shade_surface(surface: Surface, position: vec3f, interpolated_normal: vec3f, 
 }
 
 // For fragment shaders.
-fn shade_unless_cut(position: vec3f, normal: vec3f, tint: vec3f) -> vec4f {
+fn shade_unless_cut(position: vec3f, normal: vec3f, vertex_color: vec3f, texel: vec3f) -> vec4f {
     if is_cut_away(position) {
         discard;
     }
-    return shade_surface(load_surface(), position, normal, tint);
+    return shade_surface(load_surface(), position, normal, vertex_color, texel);
 }

@@ -27,7 +27,7 @@ struct CreaseCorner {
 
 /// Normals with creases. Rewinds `triangles` to agree with their neighbours, and points them at the vertex copies.
 pub(in crate::data) fn creased(positions: &[Vec3], triangles: &mut [[u32; 3]], bounds: Bounds) -> Shading {
-    let surface = Surface::new(positions, triangles, bounds);
+    let surface = Surface::new(positions, triangles, bounds, &[]);
     Sides::of(&surface, triangles, crease_angle(&surface)).split(triangles)
 }
 

@@ -37,7 +37,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub fn of(mesh: &Mesh, creases: Creases) -> Self {
-        let surface = Surface::new(mesh.positions(), mesh.triangles(), mesh.bounds());
+        let surface = Surface::new(mesh.positions(), mesh.triangles(), mesh.bounds(), &mesh.part_starts);
         let angle = match creases {
             Creases::None => None,
             Creases::Usual => Some(crease_angle(&surface)),

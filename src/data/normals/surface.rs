@@ -80,9 +80,9 @@ pub(super) struct Surface<'a> {
 }
 
 impl<'a> Surface<'a> {
-    pub fn new(positions: &'a [Vec3], triangles: &'a [[u32; 3]], bounds: Bounds) -> Self {
+    pub fn new(positions: &'a [Vec3], triangles: &'a [[u32; 3]], bounds: Bounds, part_starts: &[u32]) -> Self {
         let unit_scale = unit_scale(bounds);
-        let welded_vertex = weld::first_at_same_position(positions, unit_scale);
+        let welded_vertex = weld::first_in_same_part(positions, part_starts, unit_scale);
         let mut triangles = Cow::Borrowed(triangles);
         if welded_vertex.iter().zip(0..).any(|(&welded, vertex)| welded != vertex) {
             triangles = triangles

@@ -7,8 +7,19 @@ use crate::data::repeats::{first_equal, scramble};
 /// Positions are compared on a grid of 2²⁰ cells across the mesh, so that a seam closes despite rounding.
 const GRID_BITS: u32 = 20;
 
-/// For each vertex, the first one at its position. `unit_scale` brings the mesh's size to at most 1.
-pub(super) fn first_at_same_position(positions: &[Vec3], unit_scale: f64) -> Vec<u32> {
+/// For each vertex, the first one of its part at its position. `unit_scale` brings the mesh's size to at most 1.
+pub(super) fn first_in_same_part(positions: &[Vec3], part_starts: &[u32], unit_scale: f64) -> Vec<u32> {
+    if part_starts.is_empty() {
+        return first_at_same_position(positions, unit_scale);
+    }
+    let ends = part_starts[1..].iter().map(|&start| start as usize).chain([positions.len()]);
+    let weld = |(&start, end): (&u32, usize)| {
+        first_at_same_position(&positions[start as usize..end], unit_scale).into_iter().map(move |first| start + first)
+    };
+    part_starts.iter().zip(ends).flat_map(weld).collect()
+}
+
+fn first_at_same_position(positions: &[Vec3], unit_scale: f64) -> Vec<u32> {
     let cells_per_unit = unit_scale * f64::from(1 << GRID_BITS);
     let cell = |&position: &Vec3| cell(position, cells_per_unit);
     first_equal(positions, |position| scramble(cell(position)), |a, b| cell(a) == cell(b))

@@ -200,7 +200,7 @@ fn jobs<'a>(
         jobs.push(Job { instance, tables, rect, conversion: graph.uniform(&conversion), clips, z });
         first_key = first_key.checked_sub(tables.cluster_count * Clusters::SIZE as u32).ok_or_else(|| {
             crate::Error::Unsupported(
-                "more than four thousand million triangles are in view: use --raster hardware".into(),
+                "more than four thousand million triangles are in view: set render.raster to hardware".into(),
             )
         })?;
     }

@@ -66,7 +66,7 @@ impl Planes {
     }
 
     /// Enough steps to reach from the far corner past the near one.
-    pub fn step_count(&self) -> u32 {
+    pub fn step_count(self) -> u32 {
         self.count + 1
     }
 

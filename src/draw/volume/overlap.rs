@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use super::march::Sight;
+use super::march::{Planes, Sight};
 use super::rays::{Course, MOST_MIXED};
 use super::{Seen, polygons};
 use crate::draw::compose::Depth;
@@ -34,7 +34,10 @@ pub(super) fn isosurfaces_first(graph: &mut Graph, volumes: &mut Vec<Seen>) -> V
 pub(super) fn interleaved(graph: &mut Graph, volumes: &[Seen]) -> Option<Layer> {
     let in_view: Vec<_> = volumes.iter().filter(|seen| seen.is_in_view()).flat_map(Seen::with_slices).collect();
     let views = in_view.first()?.0.views;
-    let takes_rays = volumes.len() <= MOST_MIXED && volumes.iter().all(Seen::takes_rays);
+    // Rays take the finest step all the way, which a tiny volume in a vast one makes dearer than slices.
+    let planes = volumes.iter().map(|seen| seen.sights[0].planes);
+    let (apart, together) = (planes.clone().map(Planes::step_count).sum::<u32>(), planes.reduce(Planes::union)?.count);
+    let takes_rays = volumes.len() <= MOST_MIXED && volumes.iter().all(Seen::takes_rays) && together < 6 * apart;
     Some(if takes_rays {
         Course::through(volumes).layer(graph, Vec4::ZERO)
     } else {

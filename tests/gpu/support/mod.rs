@@ -17,7 +17,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 pub use renderer::with_renderer_on;
 pub use renderer::{with_new_renderer, with_plain_device, with_renderer};
 pub use stage::{Ray, Stage};
-pub use target::drawn_into_texture;
+pub use target::{drawn_into_texture, texture_descriptor};
 
 /// The same numbers on every run.
 pub fn seeded(seed: u64) -> Xoshiro256PlusPlus {

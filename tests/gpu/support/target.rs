@@ -3,14 +3,9 @@
 use lampyr::image::RgbaImage;
 use lampyr::{Renderer, wgpu};
 
-/// What `draw` leaves in a texture of 64 × 48, whose rows need no padding to be read back.
-pub fn drawn_into_texture(
-    renderer: &mut Renderer,
-    format: wgpu::TextureFormat,
-    draw: impl FnOnce(&mut Renderer, &wgpu::TextureView),
-) -> RgbaImage {
-    let gpu = renderer.gpu().clone();
-    let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
+/// Of 64 × 48, whose rows need no padding to be read back.
+pub fn texture_descriptor(format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: 64, height: 48, depth_or_array_layers: 1 },
         mip_level_count: 1,
@@ -19,7 +14,17 @@ pub fn drawn_into_texture(
         format,
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
-    });
+    }
+}
+
+/// What `draw` leaves in such a texture.
+pub fn drawn_into_texture(
+    renderer: &mut Renderer,
+    format: wgpu::TextureFormat,
+    draw: impl FnOnce(&mut Renderer, &wgpu::TextureView),
+) -> RgbaImage {
+    let gpu = renderer.gpu().clone();
+    let texture = gpu.device().create_texture(&texture_descriptor(format));
     draw(renderer, &texture.create_view(&Default::default()));
 
     let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
