@@ -67,5 +67,5 @@ fn a_texture_that_cannot_be_drawn_into_is_refused() {
     assert_invalid(draw(plain, plain, 4, attachment), "multisampled");
     assert_invalid(draw(plain, TextureFormat::Bgra8Unorm, 1, attachment), "is in Rgba8Unorm");
     assert_invalid(draw(TextureFormat::R32Uint, TextureFormat::R32Uint, 1, attachment), "must hold colours");
-    draw(TextureFormat::Rgba32Float, TextureFormat::Rgba32Float, 1, attachment).unwrap();
+    draw(TextureFormat::Rgba16Float, TextureFormat::Rgba16Float, 1, attachment).unwrap();
 }
