@@ -74,7 +74,7 @@ fn read_picture(path: &Path, check: impl Fn(u32, u32) -> bool, need: &str) -> Re
 /// Keeps the shadows as they are, and rolls the highlights off towards white.
 fn tone_map(light: &Rgb32FImage) -> RgbImage {
     // Radiance stores eight significant bits, so a float's upper half is all of it, and can index a table.
-    let shown = |upper_half: u32| srgb_from_linear(1.0 - (-f32::from_bits(upper_half << 16)).exp());
+    let shown = |upper_half: u32| srgb_from_linear::<u8>(1.0 - (-f32::from_bits(upper_half << 16)).exp());
     let table: Vec<u8> = (0..1 << 16).map(shown).collect();
     let bytes = light.par_iter().map(|channel| table[(channel.to_bits() >> 16) as usize]).collect();
     RgbImage::from_raw(light.width(), light.height(), bytes).expect("there is a byte for each channel")
