@@ -25,6 +25,8 @@
 //! both.
 
 #![warn(missing_docs, unnameable_types)]
+// These macros panic on a full or closed stream, and would pass on a name's control characters.
+#![warn(clippy::print_stderr, clippy::print_stdout)]
 // What only the command and the window call. Dead code is still found with the default features.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 

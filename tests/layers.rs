@@ -97,3 +97,13 @@ fn every_form_of_import_is_noticed() {
         assert_eq!(layers_used(source, 2), expected, "{source}");
     }
 }
+
+/// `cargo install --git` looks in every folder that is not hidden, and refuses to choose between two packages.
+#[test]
+fn the_repository_shows_one_package() {
+    let folders = fs::read_dir(env!("CARGO_MANIFEST_DIR")).unwrap().map(|entry| entry.unwrap().path());
+    let is_searched =
+        |path: &PathBuf| !path.ends_with("target") && !path.file_name().unwrap().to_string_lossy().starts_with('.');
+    let files = folders.filter(is_searched).flat_map(|path| files_under(&path));
+    assert_eq!(files.filter(|path| path.ends_with("Cargo.toml")).count(), 1);
+}

@@ -109,32 +109,42 @@ fn begin_track(side: Side, pixel: vec2u, depths: vec2f) -> Track {
         return Track();
     }
     let ray = ray_of(pixel, depths);
-    return Track(ray, step_of(ray), Steps(mat4x4f(), NO_TRAIL));
+    return Track(ray, step_of(ray), Steps(mat4x4f(), NO_TRAIL, vec4f(0.0)));
 }
 
-// The first sample, from `first` on, that may hold anything visible.
-fn next_in(side: Side, ray: Ray, first: f32) -> f32 {
+// A sample, from `first` on, before which the volume holds nothing visible.
+fn leap_in(side: Side, ray: Ray, first: f32) -> f32 {
     if !turn_to(side) {
         return NEVER;
     }
-    let found = skip(ray, max(first, floor(ray.start)), -1.0);
-    return select(found, NEVER, found >= ray.end + 1.0 || max(first, ray.start) >= ray.end);
+    let landing = leap(ray, max(first, floor(ray.start)), -1.0);
+    return select(landing, NEVER, landing >= ray.end + 1.0 || max(first, ray.start) >= ray.end);
 }
 
-// The sample before the next that any volume needs. It starts that one's step, and ends none of its own.
+// The sample before the next that any volume needs. It starts that one's step, and ends none of its own. The volumes
+// leap together, so that an empty one is not searched to its end after each round of another's samples.
 fn resumption(sides: array<Side, 4>, tracks: Tracks, first: f32) -> f32 {
-    let of_two = min(next_in(sides[0], tracks[0].ray, first), next_in(sides[1], tracks[1].ray, first));
-    return min(of_two, min(next_in(sides[2], tracks[2].ray, first), next_in(sides[3], tracks[3].ray, first))) - 1.0;
+    var depth = first;
+    loop {
+        let of_two = min(leap_in(sides[0], tracks[0].ray, depth), leap_in(sides[1], tracks[1].ray, depth));
+        let landing = min(of_two, min(leap_in(sides[2], tracks[2].ray, depth), leap_in(sides[3], tracks[3].ray, depth)));
+        let has_arrived = landing == depth;
+        depth = landing;
+        if has_arrived || depth >= NEVER || LOCKSTEP {
+            break;
+        }
+    }
+    return depth - 1.0;
 }
 
-// Takes the steps that end at `depth` and the three samples after it, but nothing before `start`.
-fn follow(side: Side, track: Track, start: f32, depth: f32) -> Track {
+// Takes the next samples, but nothing before `start`.
+fn follow(side: Side, track: Track, start: f32, progress: Progress) -> Track {
     if !turn_to(side) {
         return track;
     }
     var ray = track.ray;
     ray.start = clamp(start, ray.start, ray.end);
-    return Track(ray, track.step, take_steps(track.steps.trail, ray, track.step, depth));
+    return Track(ray, track.step, take_steps(track.steps.trail, ray, track.step, stride_for(progress)));
 }
 
 // Two media in one place: each stops its share of the light, and lends its colour by its opacity.
@@ -152,21 +162,22 @@ fn color_at(pixel: vec2u, depths: vec2f) -> vec4f {
     var tracks = Tracks(begin_track(sides[0], pixel, depths), begin_track(sides[1], pixel, depths), begin_track(sides[2], pixel, depths), begin_track(sides[3], pixel, depths));
     // A ray that needs no sample takes one round of empty steps. Leaving here can crash Mesa 22.
     var start = resumption(sides, tracks, 0.0);
-    var depth = start;
-    var so_far = NOTHING_GATHERED;
-    var gathered: vec4f;
+    var progress = beginning(start);
+    var next: Progress;
     // As in `blend`, nothing is carried on before the exit.
     loop {
-        let next = Tracks(follow(sides[0], tracks[0], start, depth), follow(sides[1], tracks[1], start, depth), follow(sides[2], tracks[2], start, depth), follow(sides[3], tracks[3], start, depth));
-        gathered = gather(so_far, mixed(mixed(mixed(next[0].steps.matter, 1u, next[1]), 2u, next[2]), 3u, next[3]));
-        let resume = resumption(sides, tracks, depth + 3.0);
-        if resume >= NEVER - 1.0 || is_opaque(gathered) {
+        let taken = Tracks(follow(sides[0], tracks[0], start, progress), follow(sides[1], tracks[1], start, progress), follow(sides[2], tracks[2], start, progress), follow(sides[3], tracks[3], start, progress));
+        let matter = mixed(mixed(mixed(taken[0].steps.matter, 1u, taken[1]), 2u, taken[2]), 3u, taken[3]);
+        let errors = taken[0].steps.errors + taken[1].steps.errors + taken[2].steps.errors + taken[3].steps.errors;
+        next = advanced(progress, matter, errors, (ALL_TRAITS & ADAPTIVE) != 0u);
+        let resume = select(resumption(sides, tracks, next.depth - 1.0), 0.0, is_subdividing(next));
+        if resume >= NEVER - 1.0 || is_opaque(next.gathered) {
             break;
         }
-        tracks = next;
-        so_far = gathered;
-        start = select(start, resume, resume > depth + 4.0);
-        depth = max(depth + 4.0, resume);
+        tracks = taken;
+        start = select(start, resume, resume > next.depth);
+        progress = next;
+        progress.depth = max(next.depth, resume);
     }
-    return color_of(gathered);
+    return color_of(next.gathered);
 }

@@ -51,14 +51,21 @@ fn slab_vertex(builtins: VertexBuiltins, @location(0) x: u32) -> Varyings {
     return Varyings(clip, slabs.first + (f32(slab) + vec2f(0.0, 1.0)) * SLAB_STEPS);
 }
 
-fn ray_between(builtins: FragmentBuiltins, in: Varyings) -> Ray {
+fn ray_between(builtins: FragmentBuiltins, in: Varyings, is_slab: bool) -> Ray {
     load_marching();
     var ray = ray_through(in.clip.xy);
     // Each plane in the box counts for one step in all, so the ray runs half a step past the first and the last.
     let last_plane = floor(ray.end);
-    ray.start = max(ceil(ray.start) - 0.5, in.depths.x);
-    ray.end = select(in.depths.y, last_plane + 0.5, in.depths.y >= last_plane);
-    ray.end = select(ray.end, ray.start, in.depths.x >= last_plane);
+    // Adaptive sampling follows the box itself instead, or matter that reaches its sides would have a sawtooth edge.
+    let ends = select(vec2f(ceil(ray.start) - 0.5, last_plane + 0.5), vec2f(ray.start, ray.end), has(ADAPTIVE));
+    ray.start = max(ends.x, in.depths.x);
+    if is_slab && has(ADAPTIVE) {
+        ray.end = min(ends.y, in.depths.y);
+    } else {
+        // No polygon lies past the last plane, so that one takes the rest of the ray.
+        ray.end = select(in.depths.y, ends.y, in.depths.y >= last_plane);
+        ray.end = select(ray.end, ray.start, in.depths.x >= last_plane);
+    }
     var surface = 0.0;
     if AMONG_SURFACES {
         surface = load_layer(depth, vec2i(floor(in.clip.xy) * marching.depth_scale), layer_of(builtins)).r;
@@ -69,15 +76,15 @@ fn ray_between(builtins: FragmentBuiltins, in: Varyings) -> Ray {
 @fragment
 fn polygon_fragment(builtins: FragmentBuiltins, in: Varyings) -> @location(0) vec4f {
     if ISOSURFACE {
-        return find_isosurface(ray_between(builtins, in));
+        return find_isosurface(ray_between(builtins, in, false));
     }
-    return blend_briefly(ray_between(builtins, in));
+    return blend_briefly(ray_between(builtins, in, false));
 }
 
 @fragment
 fn slab_fragment(builtins: FragmentBuiltins, in: Varyings) -> @location(0) vec4f {
     if ISOSURFACE {
-        return find_isosurface(ray_between(builtins, in));
+        return find_isosurface(ray_between(builtins, in, true));
     }
-    return blend(ray_between(builtins, in));
+    return blend(ray_between(builtins, in, true));
 }

@@ -179,7 +179,7 @@ fn transfer_help() -> String {
 pub(super) struct Volumes {
     #[arg(long, value_name = "NAME|FILE", help = transfer_help())]
     pub transfer: Option<PathBuf>,
-    /// The distance between samples [default: 1]
+    /// The distance between samples [default: 1, and less at thin sheets]
     #[arg(long, value_name = "VOXELS", value_parser = positive)]
     pub step: Option<f64>,
     /// Spread this many planes over the box's depth, and draw by slices

@@ -1,17 +1,18 @@
 //! Everything that is drawn without a window.
 
 use std::mem::ManuallyDrop;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::args::Args;
 use super::open::open;
-use super::{Failure, Outcome, print, warn};
-use crate::export::{self, Film, Format, Sequence};
+use super::{Failure, Outcome, print, say, warn};
+use crate::assets::scene_file;
+use crate::export::{self, Existing, Film, Format, Sequence};
 use crate::gpu::Gpu;
 use crate::inspect::Timing;
-use crate::{Assets, Error, Renderer, Result, Scene};
+use crate::{Assets, Renderer, Result, Scene};
 
 enum Output<'a> {
     Pictures(Film),
@@ -27,7 +28,7 @@ impl<'a> Output<'a> {
             (Some(format), _) => {
                 let frames = args.output.only.clone().unwrap_or(0..if args.checks.bench { 1 } else { sequence.frames });
                 Film::new(path, format, sequence, frames)
-                    .map(Self::Pictures)
+                    .map(|film| Self::Pictures(film.with_existing(existing(args))))
                     .map_err(|error| Failure::Usage(error.to_string()))
             }
             (_, Some("toml")) => {
@@ -38,14 +39,33 @@ impl<'a> Output<'a> {
         }
     }
 
-    fn refuse_to_replace(&self) -> Result<()> {
-        let paths = match self {
+    fn paths(&self) -> Vec<PathBuf> {
+        match self {
             Self::Pictures(film) => film.paths().collect(),
             Self::Scene(path) => vec![path.to_path_buf()],
-        };
-        let taken = paths.into_iter().find(|path| path.exists());
-        taken.map_or(Ok(()), |path| Err(Error::file(path, "it exists, and --no-clobber keeps it: choose another name")))
+        }
     }
+
+    /// Fails if it would replace one of `inputs`. A scene may be saved onto itself.
+    fn spare(&self, inputs: &Inputs) -> Result<()> {
+        let scene_file = inputs.scene_file.iter().filter(|_| matches!(self, Self::Pictures(_)));
+        export::spare_inputs(self.paths(), inputs.others.iter().chain(scene_file))
+    }
+}
+
+/// The files that were read.
+struct Inputs {
+    scene_file: Option<PathBuf>,
+    others: Vec<PathBuf>,
+}
+
+fn inputs(args: &Args, assets: &Assets) -> Inputs {
+    let others = assets.files().chain(&args.view.camera).chain(&args.view.light);
+    Inputs { scene_file: scene_file(&args.files), others: others.cloned().collect() }
+}
+
+fn existing(args: &Args) -> Existing {
+    if args.output.no_clobber { Existing::Keep } else { Existing::Replace }
 }
 
 /// Loads and measures the data while the device starts. Neither is ever dropped: the process ends with the command,
@@ -63,19 +83,24 @@ pub(super) fn run(args: &Args) -> Outcome {
     let frames = args.output.frames.unwrap_or(if is_bench { 10 } else { 1 });
     let sequence = Sequence { frames, fps: args.output.fps, orbit: args.output.orbit, is_frozen: args.output.freeze };
     let output = args.output.path.as_deref().map(|path| Output::of(path, args, sequence)).transpose()?;
-    output.iter().filter(|_| args.output.no_clobber).try_for_each(Output::refuse_to_replace)?;
-    if let (Some(Output::Scene(path)), false, None) = (&output, is_bench, dump) {
-        return Ok(export::write_scene(&open(args)?.0, path)?);
+    output.iter().flat_map(Output::paths).try_for_each(|path| existing(args).check(&path))?;
+    if let (Some(output @ Output::Scene(path)), false, None) = (&output, is_bench, dump) {
+        let (scene, assets) = open(args)?;
+        output.spare(&inputs(args, &assets))?;
+        return Ok(export::save_scene(&scene, path, existing(args))?);
     }
 
     let (scene, assets, mut renderer) = start(args)?;
+    let inputs = inputs(args, &assets);
+    output.iter().try_for_each(|output| output.spare(&inputs))?;
     if let Some(folder) = dump {
-        export::write_dump(&renderer.dump(&scene, &assets, scene.picture_size())?, folder)?;
+        let inputs = [inputs.others, inputs.scene_file.into_iter().collect()].concat();
+        export::write_dump(&renderer.dump(&scene, &assets, scene.picture_size())?, folder, &inputs)?;
     }
     let first_frame = is_bench.then(|| bench(&mut renderer, &scene, &assets, sequence)).transpose()?;
     match (output, first_frame) {
-        (Some(Output::Scene(path)), _) => export::write_scene(&scene, path)?,
-        (Some(Output::Pictures(film)), Some(picture)) => export::write_png(&picture, &film.path_of(0))?,
+        (Some(Output::Scene(path)), _) => export::save_scene(&scene, path, existing(args))?,
+        (Some(Output::Pictures(film)), Some(picture)) => film.write_first(&picture)?,
         (Some(Output::Pictures(film)), None) => {
             warn(film.notices(&scene));
             film.write(&mut renderer, &scene, &assets, progress_bar())?;
@@ -113,6 +138,6 @@ pub(super) fn without_display(args: &Args) -> Outcome {
     let (scene, assets, mut renderer) = start(args)?;
     let path = export::write_new_png(&renderer.picture(&scene, &assets, scene.picture_size())?.0)?;
     warn(renderer.notices().to_vec());
-    eprintln!("There is no display to open a window on, so the picture was written to {}.", path.display());
+    say(format_args!("There is no display to open a window on, so the picture was written to {}.", path.display()));
     Ok(())
 }

@@ -13,7 +13,7 @@ pub(super) fn run(request: &Info) -> Outcome {
     let mut scene = scene_of(std::slice::from_ref(&request.file), request.raw.dims.is_some())?;
     scene.volumes.iter_mut().for_each(|volume| request.raw.apply(volume));
     let mut assets = Assets::default();
-    let notes = loading::load(&mut assets, &scene, &Default::default())?;
+    let notes = loading::load(&mut assets, &scene, &[], &Default::default())?;
     warn(notes.clone());
     let mut facts = match (formats::kind_of(&request.file), &scene.volumes[..]) {
         (Ok(Kind::Scene), _) => vec![
@@ -27,9 +27,11 @@ pub(super) fn run(request: &Info) -> Outcome {
     };
     if request.json {
         facts.push(("notes", json!(notes)));
-        return print(Value::from_iter(facts));
+        return Ok(print(Value::from_iter(facts))?);
     }
-    facts.iter().try_for_each(|(name, value)| print(format_args!("{:<16}{}", name.replace('_', " "), plain(value))))
+    Ok(facts
+        .iter()
+        .try_for_each(|(name, value)| print(format_args!("{:<16}{}", name.replace('_', " "), plain(value))))?)
 }
 
 /// A value for reading: numbers to seven digits, and a list of lists as rows.

@@ -1,4 +1,4 @@
-//! Ctrl+C, and a scheduler's SIGTERM, leave no half-written file.
+//! Ctrl+C, and the signals of a scheduler or a resource limit, leave no half-written file.
 
 use std::ffi::c_int;
 
@@ -10,33 +10,32 @@ const STATUS: c_int = 130;
 unsafe extern "C" {
     /// Unlike `exit`, it runs none of the driver's destructors, whose data other threads are still using.
     safe fn _exit(status: c_int) -> !;
-    #[cfg(unix)]
-    fn signal(number: c_int, handler: usize) -> usize;
 }
 
 pub(super) fn clear_up_when_interrupted() {
-    keeping_nohup(|| {
-        let handler = ctrlc::set_handler(|| {
-            export::abandon();
-            _exit(STATUS)
-        });
-        super::warn(handler.err().map(|error| format!("an interruption may leave a temporary file: {error}.")));
+    let handler = on_interruption(|| {
+        export::abandon();
+        _exit(STATUS)
     });
+    super::warn(handler.err().map(|error| format!("an interruption may leave a temporary file: {error}.")));
 }
 
-/// The handler takes over SIGHUP too, which would end a job that `nohup` had been asked to protect.
 #[cfg(unix)]
-fn keeping_nohup(install: impl FnOnce()) {
-    const SIGHUP: c_int = 1;
-    const SIG_IGN: usize = 1;
-    // SAFETY: ignoring a signal installs no code, and both numbers are the same on every Unix.
-    let ignore = || unsafe { signal(SIGHUP, SIG_IGN) };
-    let was_ignored = ignore() == SIG_IGN;
-    install();
-    was_ignored.then(ignore);
+fn on_interruption(handler: fn()) -> std::io::Result<()> {
+    use libc::{SIG_IGN, SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+
+    // SAFETY: ignoring a signal installs no code.
+    let ignore = |signal| unsafe { libc::signal(signal, SIG_IGN) };
+    // A write past the limit on a file's size then fails, as it does on a full disk.
+    ignore(SIGXFSZ);
+    // Those that were already ignored, as `nohup` has SIGHUP, stay so.
+    let others =
+        [SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2].into_iter().filter(|&own| ignore(own) != SIG_IGN);
+    let mut signals = signal_hook::iterator::Signals::new(others.chain([SIGINT, SIGTERM]))?;
+    std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| handler())).map(drop)
 }
 
 #[cfg(not(unix))]
-fn keeping_nohup(install: impl FnOnce()) {
-    install();
+fn on_interruption(handler: fn()) -> Result<(), ctrlc::Error> {
+    ctrlc::set_handler(handler)
 }

@@ -1,5 +1,6 @@
 //! Loading, with a progress bar if it takes long and standard error is a terminal.
 
+use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use crate::scene::Scene;
 const PATIENCE: Duration = Duration::from_millis(400);
 const REDRAW: Duration = Duration::from_millis(80);
 
-pub(super) fn load(assets: &mut Assets, scene: &Scene, progress: &Progress) -> Result<Notes> {
+pub(super) fn load(assets: &mut Assets, scene: &Scene, optional: &[PathBuf], progress: &Progress) -> Result<Notes> {
     let (loading, finished) = channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
@@ -32,6 +33,6 @@ pub(super) fn load(assets: &mut Assets, scene: &Scene, progress: &Progress) -> R
         });
         // The bar ends when this is dropped.
         let _loading = loading;
-        assets.load_with_progress(scene, progress)
+        assets.load_with_progress(scene, optional, progress)
     })
 }

@@ -1,5 +1,7 @@
 //! From arguments to a scene and its assets. Files come first, then flags, then `--set`.
 
+use std::path::PathBuf;
+
 use super::args::{Args, Raw};
 use super::{Failure, Outcome, loading, warn};
 use crate::Error;
@@ -10,13 +12,18 @@ use crate::scene::{Color, Engine, Mode, Picture, Scene, Style, VolumeObject};
 
 pub(super) fn open(args: &Args) -> Outcome<(Scene, Assets)> {
     let mut assets = Assets::default();
-    let (scene, notes) = open_with(args, &mut assets, &Progress::default())?;
+    let (scene, notes) = open_with(args, &mut assets, &[], &Progress::default())?;
     warn(notes);
     Ok((scene, assets))
 }
 
-/// Loads only what `assets` lacks.
-pub(super) fn open_with(args: &Args, assets: &mut Assets, progress: &Progress) -> Outcome<(Scene, Notes)> {
+/// Loads only what `assets` lacks. The paths in `optional` may fail to load.
+pub(super) fn open_with(
+    args: &Args,
+    assets: &mut Assets,
+    optional: &[PathBuf],
+    progress: &Progress,
+) -> Outcome<(Scene, Notes)> {
     let mut scene = match args.files[..] {
         [] => args.demo.unwrap_or(Demo::Mirror).scene(),
         _ => assets::scene_of(&args.files, args.raw.dims.is_some())?,
@@ -24,15 +31,16 @@ pub(super) fn open_with(args: &Args, assets: &mut Assets, progress: &Progress) -
     warn(idle_options(args, &scene));
     // Camera and light files need the data, and what is loaded depends on the flags; so the flags are applied twice.
     let mut flagged = apply_options(args, scene.clone())?;
-    let mut notes = loading::load(assets, &flagged, progress)?;
+    let mut notes = loading::load(assets, &flagged, optional, progress)?;
     if args.view.camera.is_some() || args.view.light.is_some() {
-        let apply_camera = |path| assets::apply_camera_file(&mut flagged, assets, path, &mut notes);
-        let axes = args.view.camera.as_deref().map(apply_camera).transpose()?;
-        if axes.is_some() {
+        if let Some(path) = &args.view.camera {
+            assets::apply_camera_file(&mut flagged, assets, path, &mut notes)?;
             scene.camera = flagged.camera;
             scene.camera.stretch = args.output.size.is_some() && args.is_headless();
         }
-        args.view.light.as_deref().map(|path| assets::apply_light_file(&mut scene, path, axes)).transpose()?;
+        if let Some(path) = &args.view.light {
+            assets::apply_light_file(&mut scene, path, args.view.camera.as_deref())?;
+        }
         flagged = apply_options(args, scene)?;
     }
     notes.extend(flagged.is_empty().then(|| "the scene has nothing in it, so only the background shows.".into()));

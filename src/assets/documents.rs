@@ -12,9 +12,18 @@ use crate::{Error, Result};
 /// Reads a scene file. Its paths are relative to the file; those of the result, to the working directory.
 pub fn read_scene(path: &Path) -> Result<Scene> {
     let mut scene = Scene::from_toml(&formats::read_text(path)?).map_err(|cause| Error::file(path, cause))?;
-    let folder = path.parent().unwrap_or(Path::new(""));
-    scene.paths_mut().filter(|named| !is_built_in(named)).for_each(|named| *named = folder.join(&named));
+    let real = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+    let folders: Vec<_> = [Some(path), real.as_deref()].into_iter().flatten().filter_map(Path::parent).collect();
+    scene.paths_mut().filter(|named| !is_built_in(named)).for_each(|named| *named = resolve(named, &folders));
     Ok(scene)
+}
+
+/// The first reading of `named` that exists. `folders` are the scene's own and, if it is a link, its target's. A scene
+/// from Windows may have backslashes.
+fn resolve(named: &Path, folders: &[&Path]) -> PathBuf {
+    let names = [named.to_owned(), named.to_string_lossy().replace('\\', "/").into()];
+    let readings: Vec<_> = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect();
+    readings.iter().find(|path| path.exists()).or(readings.first()).map_or(named.into(), Clone::clone)
 }
 
 /// One scene of these meshes and volumes. A scene file among them gives the settings, and the rest are added to it.
@@ -34,17 +43,21 @@ pub fn scene_of(files: &[PathBuf], raw: bool) -> Result<Scene> {
     Ok(scene)
 }
 
-/// Sets the scene's camera from a `.cfg` file, and returns that camera's axes U, V and N as the file has them.
-pub(crate) fn apply_camera_file(
-    scene: &mut Scene,
-    assets: &Assets,
-    path: &Path,
-    notes: &mut Notes,
-) -> Result<[DVec3; 3]> {
-    let CameraFile { position: eye, direction, up, distance, half_width, half_height } = formats::read_camera(path)?;
-    let axes = Pose { eye: DVec3::ZERO, target: direction, up }.axes();
+/// The first of `files` that is a scene.
+pub(crate) fn scene_file(files: &[PathBuf]) -> Option<PathBuf> {
+    files.iter().find(|path| formats::kind_of(path) == Ok(Kind::Scene)).cloned()
+}
+
+fn axes_of(camera: &CameraFile) -> [DVec3; 3] {
+    Pose { eye: DVec3::ZERO, target: camera.direction, up: camera.up }.axes()
+}
+
+/// Sets the scene's camera from a `.cfg` file.
+pub(crate) fn apply_camera_file(scene: &mut Scene, assets: &Assets, path: &Path, notes: &mut Notes) -> Result<()> {
+    let file = formats::read_camera(path)?;
+    let (axes, CameraFile { position: eye, distance, half_width, half_height, .. }) = (axes_of(&file), file);
     let (mut forward, mut lens) = (axes[2], [half_width / distance, half_height / distance]);
-    if is_all_behind(scene, assets, eye, forward)? {
+    if is_all_behind(&assets.without_missing(scene), assets, eye, forward)? {
         (forward, lens[1]) = (-forward, -lens[1]);
         notes.push(format!(
             "{} has the whole object behind the camera, so the camera was turned round.",
@@ -56,7 +69,7 @@ pub(crate) fn apply_camera_file(
     let target = eye + forward * (extent.center - eye).dot(forward).max(0.1 * extent.radius);
     scene.camera =
         Camera { eye: Some(eye), target: Some(target), up: Some(axes[1]), lens: Some(lens), ..Camera::default() };
-    Ok(axes)
+    Ok(())
 }
 
 fn is_all_behind(scene: &Scene, assets: &Assets, eye: DVec3, forward: DVec3) -> Result<bool> {
@@ -76,9 +89,10 @@ fn is_all_behind(scene: &Scene, assets: &Assets, eye: DVec3, forward: DVec3) -> 
     Ok(!scene.meshes.is_empty() && scene.volumes.is_empty())
 }
 
-/// Sets the light, and every mesh's material, from a light file. A ramp runs along one of `camera_axes`, which are
-/// in the world; without them, along one of the mesh's own.
-pub(crate) fn apply_light_file(scene: &mut Scene, path: &Path, camera_axes: Option<[DVec3; 3]>) -> Result<()> {
+/// Sets the light, and every mesh's material, from a light file. A ramp runs along one of the axes U, V and N of
+/// the `camera` file; without one, along one of the mesh's own.
+pub(crate) fn apply_light_file(scene: &mut Scene, path: &Path, camera: Option<&Path>) -> Result<()> {
+    let camera_axes = camera.map(formats::read_camera).transpose()?.as_ref().map(axes_of);
     let file = formats::read_light(path)?;
     (scene.light.position, scene.light.color) = (Some(file.position), file.is.into());
     for mesh in &mut scene.meshes {

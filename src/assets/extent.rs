@@ -8,69 +8,87 @@ use crate::Result;
 use crate::data::{Bounds, Model, Part};
 use crate::scene::{Extent, MeshObject, Pose, Scale, Scene, VolumeObject};
 
+/// A sphere and an axis-aligned box with one centre. Each holds all of some content.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sphere {
+pub(super) struct Envelope {
     center: DVec3,
     radius: f64,
+    half_size: DVec3,
 }
 
-impl Sphere {
+impl Envelope {
     pub fn around(model: &Model) -> Self {
-        let center = model.bounds().center();
+        let bounds = model.bounds();
+        let center = bounds.center();
         let farthest = |part: &Part| {
             let reach = |position: &glam::Vec3| {
                 part.model_from_mesh.transform_point3(position.as_dvec3()).distance_squared(center)
             };
             part.mesh.positions().par_iter().with_min_len(1 << 16).map(reach).reduce(|| 0.0, f64::max)
         };
-        Self { center, radius: model.parts.iter().map(farthest).fold(0.0, f64::max).sqrt() }
+        Self {
+            center,
+            radius: model.parts.iter().map(farthest).fold(0.0, f64::max).sqrt(),
+            half_size: bounds.size() / 2.0,
+        }
     }
 
     pub fn of_boxes(boxes: &[Bounds], placement: DAffine3) -> Self {
         let corners =
             || boxes.iter().flat_map(|bounds| bounds.corners()).map(|corner| placement.transform_point3(corner));
-        let center = Bounds::around(corners()).center();
-        Self { center, radius: corners().map(|corner| corner.distance_squared(center)).fold(0.0, f64::max).sqrt() }
+        let bounds = Bounds::around(corners());
+        let center = bounds.center();
+        let radius = corners().map(|corner| corner.distance_squared(center)).fold(0.0, f64::max).sqrt();
+        Self { center, radius, half_size: bounds.size() / 2.0 }
     }
 
     fn placed(self, placement: DAffine3, scale: Scale) -> Self {
-        Self {
-            center: placement.transform_point3(self.center),
-            radius: self.radius * scale.factors().abs().max_element(),
-        }
+        let radius = self.radius * scale.factors().abs().max_element();
+        let half_size = (placement.matrix3.abs() * self.half_size).min(DVec3::splat(radius));
+        Self { center: placement.transform_point3(self.center), radius, half_size }
     }
 
     /// Holds the placed model at all times.
     fn swept_by(self, object: &MeshObject) -> Self {
-        let Self { center, radius } = self.placed(object.placement(0.0), object.scale);
+        let Self { center, radius, half_size } = self.placed(object.placement(0.0), object.scale);
         let arm = center.distance(object.position);
-        let (center, radius) =
-            if object.spin == DVec3::ZERO { (center, radius) } else { (object.position, radius + arm) };
-        Self { center, radius: radius + (radius + arm) * object.pulse.abs() + object.sway.length() }
+        let (center, radius, half_size) = if object.spin == DVec3::ZERO {
+            (center, radius, half_size)
+        } else {
+            (object.position, radius + arm, DVec3::splat(radius + arm))
+        };
+        let swell = (radius + arm) * object.pulse.abs();
+        Self { center, radius: radius + swell + object.sway.length(), half_size: half_size + swell + object.sway.abs() }
     }
 }
 
 impl Assets {
-    /// A sphere that holds the scene's content throughout its motion, and which way that content stands.
+    /// A sphere that holds the scene's content throughout its motion, and which way that content stands. Its centre is
+    /// that of the box around the content.
     pub(crate) fn extent(&self, scene: &Scene) -> Result<Extent> {
-        let mut spheres = Vec::new();
+        let scene = &*self.without_missing(scene);
+        let mut envelopes = Vec::new();
         for object in scene.meshes.iter().filter(|object| object.shown_in.world()) {
-            spheres.push(present(self.models.get(&object.path), &object.path)?.1.swept_by(object));
+            envelopes.push(present(self.models.get(&object.path), &object.path)?.1.swept_by(object));
         }
         for object in scene.volumes.iter().filter(|object| object.shown_in.world()) {
-            spheres.push(self.volume_sphere(object, scene)?);
+            envelopes.push(self.volume_envelope(object, scene)?);
         }
         if let Some(mirror) = &scene.mirror {
-            spheres.push(Sphere { center: mirror.position, radius: (mirror.size / 2.0 + mirror.frame).length() });
+            let corner = (mirror.size / 2.0 + mirror.frame).extend(0.0);
+            envelopes.push(Envelope::of_boxes(&[Bounds { min: -corner, max: corner }], mirror.placement()));
         }
         if let Some(swarm) = scene.fireflies.as_ref().filter(|_| scene.has_fireflies_in_world()) {
-            spheres.push(Sphere::of_boxes(&[Bounds::around(swarm.curves.concat())], DAffine3::IDENTITY));
+            envelopes.push(Envelope::of_boxes(&[Bounds::around(swarm.curves.concat())], DAffine3::IDENTITY));
         }
-        let bounds = Bounds::around(
-            spheres.iter().flat_map(|sphere| [sphere.center - sphere.radius, sphere.center + sphere.radius]),
-        );
+        let bounds =
+            Bounds::around(envelopes.iter().flat_map(|own| [own.center - own.half_size, own.center + own.half_size]));
         let center = if bounds.is_empty() { DVec3::ZERO } else { bounds.center() };
-        let radius = spheres.iter().map(|sphere| sphere.center.distance(center) + sphere.radius).fold(0.0, f64::max);
+        let reach = |own: &Envelope| {
+            let offset = (own.center - center).abs();
+            (offset.length() + own.radius).min((offset + own.half_size).length())
+        };
+        let radius = envelopes.iter().map(reach).fold(0.0, f64::max);
         // A mirror or a sky sets the stage with Y up, whatever stands on it.
         let is_patients = self.shows_a_patient(scene) && scene.mirror.is_none() && scene.sky.is_none();
         let upright = if is_patients { [DVec3::Z, DVec3::Y] } else { [DVec3::Y, DVec3::Z] };
@@ -87,12 +105,12 @@ impl Assets {
     }
 
     /// Around what is visible. The whole box serves where that is drawn, or where the camera needs no fitting.
-    fn volume_sphere(&self, object: &VolumeObject, scene: &Scene) -> Result<Sphere> {
+    fn volume_envelope(&self, object: &VolumeObject, scene: &Scene) -> Result<Envelope> {
         let (loaded, function) = (self.loaded_volume(object)?, self.transfer(object)?);
         let box_serves = object.outline || (scene.camera.eye.is_some() && scene.camera.target.is_some());
-        let visible = if box_serves { None } else { loaded.visible_sphere(function, object.reading()) };
-        let whole = || Sphere::of_boxes(&[Bounds::UNIT], object.placement() * loaded.volume.world_from_box());
-        Ok(visible.map_or_else(whole, |sphere| sphere.placed(object.placement(), object.scale)))
+        let visible = if box_serves { None } else { loaded.visible_envelope(function, object.reading()) };
+        let whole = || Envelope::of_boxes(&[Bounds::UNIT], object.placement() * loaded.volume.world_from_box());
+        Ok(visible.map_or_else(whole, |envelope| envelope.placed(object.placement(), object.scale)))
     }
 
     /// Whether any of the data is in a patient's coordinates.
@@ -105,5 +123,28 @@ impl Assets {
     /// Where the scene's camera stands in a picture of this width over height, once fitted to the content.
     pub fn pose(&self, scene: &Scene, aspect: f64) -> Result<Pose> {
         Ok(scene.camera.fit(&self.extent(scene)?, aspect))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::data::Mesh;
+
+    #[test]
+    fn several_objects_are_fitted_about_the_centre_of_their_joint_box() {
+        let (mut assets, mut scene, mut corners) = (Assets::default(), Scene::default(), Vec::new());
+        for (name, points) in
+            [("rod", [[0., 0., 0.], [100., 0., 0.], [0., 2., 2.]]), ("tab", [[0., 2., 0.], [4., 9., 0.], [0., 9., 1.]])]
+        {
+            assets.insert_model(name, Mesh::new(points.map(Vec3::from).into(), vec![[0, 1, 2]]).unwrap());
+            scene.meshes.push(MeshObject::new(name));
+            corners.extend(points.map(|point| Vec3::from(point).as_dvec3()));
+        }
+        let extent = assets.extent(&scene).unwrap();
+        assert_eq!(extent.center, DVec3::new(50.0, 4.5, 1.0));
+        assert!(corners.iter().all(|corner| corner.distance(extent.center) <= extent.radius + 1e-9));
     }
 }

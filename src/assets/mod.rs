@@ -4,22 +4,24 @@ mod demo;
 mod documents;
 mod extent;
 mod generate;
+mod missing;
 mod scan;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use demo::Demo;
-pub(crate) use documents::{apply_camera_file, apply_light_file};
+pub(crate) use documents::{apply_camera_file, apply_light_file, scene_file};
 pub use documents::{read_scene, scene_of};
-use extent::Sphere;
+use extent::Envelope;
 pub(crate) use generate::mirror_frame;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scan::LoadedVolume;
 
 use crate::data::{Model, Sky, TransferFunction, Volume};
-use crate::formats::{self, Notes, Progress, VolumeOptions};
+use crate::formats::{self, Notes, Progress, VolumeOptions, WithFiles};
 use crate::scene::{Scene, VolumeObject};
 use crate::{Error, Result};
 
@@ -31,10 +33,14 @@ pub(crate) fn is_built_in(path: &Path) -> bool {
 /// Loaded data, by path. Clones share the data.
 #[derive(Clone, Default)]
 pub struct Assets {
-    models: FxHashMap<PathBuf, (Arc<Model>, Sphere)>,
+    models: FxHashMap<PathBuf, (Arc<Model>, Envelope)>,
     volumes: FxHashMap<PathBuf, Vec<LoadedVolume>>,
     transfers: FxHashMap<PathBuf, Arc<TransferFunction>>,
     skies: FxHashMap<PathBuf, Arc<Sky>>,
+    /// For each path that was read from disk, the other files that its data came from.
+    files: FxHashMap<PathBuf, Arc<[PathBuf]>>,
+    /// Why each of the optional paths that failed to load did so. Scenes are drawn without them.
+    missing: BTreeMap<PathBuf, Error>,
 }
 
 #[derive(PartialEq)]
@@ -43,6 +49,13 @@ enum Need<'a> {
     Volume(&'a Path, VolumeOptions),
     Transfer(&'a Path),
     Sky(&'a Path),
+}
+
+impl<'a> Need<'a> {
+    fn path(&self) -> &'a Path {
+        let (Self::Model(path) | Self::Volume(path, _) | Self::Transfer(path) | Self::Sky(path)) = self;
+        path
+    }
 }
 
 impl std::fmt::Debug for Assets {
@@ -55,11 +68,16 @@ impl std::fmt::Debug for Assets {
 impl Assets {
     /// Loads, in parallel, whatever `scene` names that is not here yet. Returns what the user should be told.
     pub fn load(&mut self, scene: &Scene) -> Result<Notes> {
-        self.load_with_progress(scene, &Progress::default())
+        self.load_with_progress(scene, &[], &Progress::default())
     }
 
-    /// [`Self::load`], counting its work in `progress`.
-    pub(crate) fn load_with_progress(&mut self, scene: &Scene, progress: &Progress) -> Result<Notes> {
+    /// [`Self::load`], counting its work in `progress`. A path in `optional` that fails becomes [missing](Self::missing).
+    pub(crate) fn load_with_progress(
+        &mut self,
+        scene: &Scene,
+        optional: &[PathBuf],
+        progress: &Progress,
+    ) -> Result<Notes> {
         let models = scene.meshes.iter().map(|mesh| &*mesh.path).filter(|path| !self.models.contains_key(*path));
         let volumes = scene.volumes.iter().filter(|object| self.loaded_volume(object).is_err());
         let with_files = scene.volumes.iter().filter(|object| object.preset().is_none());
@@ -77,9 +95,24 @@ impl Assets {
             }
         }
 
+        let is_optional = |path: &Path| optional.iter().any(|known| known == path);
+        needs.retain(|need| !(self.missing.contains_key(need.path()) && is_optional(need.path())));
+
         let mut all_notes = Notes::new();
-        for loaded in needs.into_par_iter().map(|need| Self::fetch(need, progress)).collect::<Vec<_>>() {
-            let (one, notes) = loaded?;
+        let fetched: Vec<_> = needs.into_par_iter().map(|need| (need.path(), Self::fetch(need, progress))).collect();
+        for (path, loaded) in fetched {
+            let (one, notes) = match loaded {
+                Err(error) if is_optional(path) => {
+                    self.missing.insert(path.into(), error);
+                    continue;
+                }
+                loaded => loaded?,
+            };
+            for (path, files) in one.files {
+                // One folder can be open as several series.
+                let known = self.files.entry(path).or_default();
+                *known = known.iter().chain(&*files).cloned().collect();
+            }
             self.models.extend(one.models);
             one.volumes.into_iter().for_each(|(path, loaded)| self.volumes.entry(path).or_default().extend(loaded));
             self.transfers.extend(one.transfers);
@@ -100,8 +133,9 @@ impl Assets {
     fn fit_tables(&mut self, scene: &Scene) {
         for object in &scene.volumes {
             let Some(path) = object.transfer.as_deref().filter(|path| formats::is_table(path)) else { continue };
+            let Some(table) = self.transfers.get(path) else { continue };
             for loaded in self.volumes.get_mut(&object.path).into_iter().flatten() {
-                let fit = || Arc::new(self.transfers[path].table_for(&loaded.volume));
+                let fit = || Arc::new(table.table_for(&loaded.volume));
                 loaded.tables.entry(path.into()).or_insert_with(fit);
             }
         }
@@ -109,32 +143,39 @@ impl Assets {
 
     fn fetch(need: Need, progress: &Progress) -> Result<(Self, Notes)> {
         let (mut one, mut notes) = (Self::default(), Notes::new());
-        match need {
-            Need::Model(path) => {
-                one.insert_model(
-                    path,
-                    generate::model(path)
-                        .unwrap_or_else(|| formats::read_model_with_progress(path, &mut notes, progress))?,
-                );
+        let path = need.path();
+        let files = match need {
+            Need::Model(_) => {
+                let read = || formats::read_model_with_progress(path, &mut notes, progress);
+                let (model, files) = generated_or(generate::model(path), read)?;
+                one.insert_model(path, model);
+                files
             }
-            Need::Volume(path, options) => {
-                let volume = generate::volume(path)
-                    .unwrap_or_else(|| formats::read_volume_with_progress(path, &options, &mut notes, progress))?;
+            Need::Volume(_, options) => {
+                let read = || formats::read_volume_with_progress(path, &options, &mut notes, progress);
+                let (volume, files) = generated_or(generate::volume(path), read)?;
                 one.volumes.insert(path.into(), vec![LoadedVolume::new(volume, Some(options))]);
+                files
             }
-            Need::Transfer(path) => {
+            Need::Transfer(_) => {
                 one.insert_transfer(path, generate::transfer(path).unwrap_or_else(|| read_transfer(path))?);
+                Vec::new()
             }
-            Need::Sky(path) => one.insert_sky(path, generate::sky(path).unwrap_or_else(|| formats::read_sky(path))?),
-        }
+            Need::Sky(_) => {
+                let (sky, files) = generated_or(generate::sky(path), || formats::read_sky_with_files(path))?;
+                one.insert_sky(path, sky);
+                files
+            }
+        };
+        one.files.insert(path.into(), files.into());
         Ok((one, notes))
     }
 
     /// Makes `model` what scenes get for `path`, which need not be a file's. Many small parts are merged, to draw faster.
     pub fn insert_model(&mut self, path: impl Into<PathBuf>, model: impl Into<Model>) {
         let model = model.into().merged();
-        let sphere = Sphere::around(&model);
-        self.models.insert(path.into(), (Arc::new(model), sphere));
+        let envelope = Envelope::around(&model);
+        self.models.insert(path.into(), (Arc::new(model), envelope));
     }
 
     /// Makes `volume` what scenes get for `path`, which need not be a file's.
@@ -161,6 +202,13 @@ impl Assets {
         self.volumes.values_mut().flatten().for_each(|loaded| loaded.tables.retain(|path, _| !unwanted(path)));
         self.transfers.retain(|path, _| !unwanted(path));
         self.skies.retain(|path, _| !unwanted(path));
+        self.files.retain(|path, _| !unwanted(path));
+        self.missing.retain(|path, _| !unwanted(path));
+    }
+
+    /// Every file that the data was read from.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().flat_map(|(path, others)| std::iter::once(path).chain(&**others))
     }
 
     /// The model at `path`.
@@ -194,6 +242,10 @@ impl Assets {
         let mut readings = self.volumes.get(&object.path).into_iter().flatten();
         present(readings.find(|loaded| loaded.options.as_ref().is_none_or(|own| *own == options)), &object.path)
     }
+}
+
+fn generated_or<T>(generated: Option<Result<T>>, read: impl FnOnce() -> Result<WithFiles<T>>) -> Result<WithFiles<T>> {
+    generated.map_or_else(read, |data| Ok((data?, Vec::new())))
 }
 
 /// A name that is no file's, and does not look like one, was probably meant for a preset's.

@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::extent::Sphere;
+use super::extent::Envelope;
 use crate::data::{Reading, Table, TransferFunction, Volume};
 use crate::formats::VolumeOptions;
 
 /// Enough for one volume shown in several ways at once.
-const REMEMBERED_SPHERES: usize = 8;
+const REMEMBERED_ENVELOPES: usize = 8;
 
-type KnownSphere = (Arc<TransferFunction>, Reading, Option<Sphere>);
+type KnownEnvelope = (Arc<TransferFunction>, Reading, Option<Envelope>);
 
 #[derive(Clone)]
 pub(super) struct LoadedVolume {
@@ -24,13 +24,13 @@ pub(super) struct LoadedVolume {
     pub tables: FxHashMap<PathBuf, Arc<TransferFunction>>,
     /// In the order of [`TransferFunction::preset_names`].
     presets: Arc<[OnceLock<Option<Arc<TransferFunction>>>]>,
-    spheres: Arc<Mutex<Vec<KnownSphere>>>,
+    envelopes: Arc<Mutex<Vec<KnownEnvelope>>>,
 }
 
 impl LoadedVolume {
     pub fn new(volume: Volume, options: Option<VolumeOptions>) -> Self {
         let presets = TransferFunction::preset_names().map(|_| OnceLock::new()).collect();
-        Self { options, volume: Arc::new(volume), tables: FxHashMap::default(), presets, spheres: Arc::default() }
+        Self { options, volume: Arc::new(volume), tables: FxHashMap::default(), presets, envelopes: Arc::default() }
     }
 
     pub fn preset(&self, name: &str) -> Option<&Arc<TransferFunction>> {
@@ -39,18 +39,18 @@ impl LoadedVolume {
     }
 
     /// Holds all that `function` leaves visible, in the file's coordinates. `None` if that is nothing.
-    pub fn visible_sphere(&self, function: &Arc<TransferFunction>, reading: Reading) -> Option<Sphere> {
+    pub fn visible_envelope(&self, function: &Arc<TransferFunction>, reading: Reading) -> Option<Envelope> {
         if let Some(known) =
-            self.spheres.lock().iter().find(|known| Arc::ptr_eq(&known.0, function) && known.1 == reading)
+            self.envelopes.lock().iter().find(|known| Arc::ptr_eq(&known.0, function) && known.1 == reading)
         {
             return known.2;
         }
         let bricks = self.volume.bricks();
         let rows: Vec<_> = bricks.marked_rows(&Table::new(&self.volume, function, reading).visible(bricks)).collect();
-        let sphere = (!rows.is_empty()).then(|| Sphere::of_boxes(&rows, self.volume.world_from_box()));
-        let mut spheres = self.spheres.lock();
-        spheres.truncate(REMEMBERED_SPHERES - 1);
-        spheres.insert(0, (function.clone(), reading, sphere));
-        sphere
+        let envelope = (!rows.is_empty()).then(|| Envelope::of_boxes(&rows, self.volume.world_from_box()));
+        let mut envelopes = self.envelopes.lock();
+        envelopes.truncate(REMEMBERED_ENVELOPES - 1);
+        envelopes.insert(0, (function.clone(), reading, envelope));
+        envelope
     }
 }

@@ -66,7 +66,8 @@ pub(crate) fn compose(
     traces: &mut Traces,
 ) -> Result<()> {
     let style_of = |instance: &MeshInstance| if content.contours_only { Style::Lines } else { instance.style };
-    let solid = world.meshes.iter().filter_map(|instance| match (style_of(instance), content.rule) {
+    let meshes = world.meshes.iter().filter(|instance| !(content.contours_only && instance.is_scenery));
+    let solid = meshes.clone().filter_map(|instance| match (style_of(instance), content.rule) {
         // Points have no contours to stand for them.
         _ if instance.mesh.data.points().is_some() && !content.contours_only => Some(instance.clone()),
         (Style::Lines, ContourRule::Forward) => None,
@@ -78,7 +79,7 @@ pub(crate) fn compose(
     let frame = world.glass.as_ref().zip(content.mirror).and_then(|(glass, _)| glass.frame.clone());
     let solid: Vec<_> = solid.chain(frame).collect();
     let mut picture = Picture::begin(graph, world, views, content, target);
-    let outlined: Vec<_> = world.meshes.iter().filter(|instance| style_of(instance) != Style::Shaded).collect();
+    let outlined: Vec<_> = meshes.filter(|instance| style_of(instance) != Style::Shaded).collect();
     let keeps_depth = !outlined.is_empty() || !world.volumes.is_empty();
     // Fireflies go in with the surfaces, unless volumes would then dim those that are in front of them.
     let late_swarm = world.swarm.as_ref().filter(|_| content.fireflies && !world.volumes.is_empty());
@@ -98,9 +99,15 @@ pub(crate) fn compose(
     let stroke = Stroke { width: lines.width, color: lines.color_on(content.background), hidden_by, dashes_hidden };
     let culled_by = hidden_by.filter(|_| !dashes_hidden);
     let quarry = Quarry { rule: content.rule, culled_by, capacity: content.segment_capacity };
-    if let Some(contours @ Contours { list, rect, .. }) = contour::find(graph, world, views, &outlined, quarry)? {
+    let is_colored = content.contours_only && world.scene.mirror.as_ref().is_some_and(|mirror| mirror.colored_contours);
+    let batches = if is_colored { by_color(outlined) } else { vec![(stroke.color, outlined)] };
+    for (color, meshes) in batches {
+        let Some(contours @ Contours { list, rect, .. }) = contour::find(graph, world, views, &meshes, quarry)? else {
+            continue;
+        };
+        let stroke = Stroke { color, ..stroke };
         let is_dense = world.scene.render.raster == Raster::Auto
-            && outlined.iter().copied().any(scanline::takes(graph.gpu, world, views));
+            && meshes.iter().copied().any(scanline::takes(graph.gpu, world, views));
         picture.layers.push(if is_dense && stroke.can_be_stamped(views) {
             lines::stamped_layer(graph, views, list, stroke, rect)
         } else {
@@ -111,6 +118,21 @@ pub(crate) fn compose(
     }
     picture.finish(graph);
     Ok(())
+}
+
+/// The meshes of each colour. Each batch takes a layer of its own, so past a limit a mesh joins the nearest colour's.
+fn by_color(meshes: Vec<&MeshInstance>) -> Vec<(Color, Vec<&MeshInstance>)> {
+    const MOST_COLORS: usize = 16;
+    let mut batches: Vec<(Color, Vec<_>)> = Vec::new();
+    for mesh in meshes {
+        let (color, is_full) = (mesh.material.mean_color(), batches.len() == MOST_COLORS);
+        let nearest = batches.iter_mut().min_by(|a, b| a.0.0.distance(color).total_cmp(&b.0.0.distance(color)));
+        match nearest {
+            Some((known, batch)) if known.0 == color || is_full => batch.push(mesh),
+            _ => batches.push((Color(color), vec![mesh])),
+        }
+    }
+    batches
 }
 
 /// A target, and what has yet to be drawn into it.

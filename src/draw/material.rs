@@ -57,6 +57,12 @@ impl Material {
         }
     }
 
+    /// Its colour or, with a ramp, the colour halfway along that.
+    pub fn mean_color(&self) -> Vec4 {
+        let (plane, far_color) = self.ramp;
+        if plane == Vec4::ZERO { self.color } else { self.color.midpoint(far_color.extend(1.0)) }
+    }
+
     /// Hides what is behind it and shows only `color`, as a line drawing's surfaces do.
     pub fn paper(color: Color) -> Self {
         Self { color: color.0, finish: Self::UNLIT, ..Self::default() }

@@ -39,6 +39,8 @@ pub(crate) struct MeshInstance {
     pub material: Material,
     pub texture: Option<GpuTexture>,
     pub style: Style,
+    /// Whether a mirror that shows contours leaves it out.
+    pub is_scenery: bool,
     /// Whether clip planes cut it.
     pub clipped: bool,
 }

@@ -60,8 +60,12 @@ impl Glass {
     pub fn cube_views(&self, world: &World, main: &ViewSet, resolution: u32, whole: bool) -> ViewSet {
         /// Bilinear filtering reaches one texel, across seams too; the rest is for rounding.
         const MARGIN: f64 = 3.0;
+        // The glass also averages up to half a pixel's diagonal away, and a face's corners have thrice its middle's texels.
+        let Viewpoint { right, up, orthographic, .. } = main.views[0].point;
+        let half_pixel = (right / f64::from(main.size.x) + up / f64::from(main.size.y)).length();
+        let margin = MARGIN + if orthographic { 0.0 } else { 1.5 * half_pixel * f64::from(resolution) };
         // In a face this small, that reach is most of the way round the cube.
-        let whole = whole || f64::from(resolution) <= MARGIN;
+        let whole = whole || f64::from(resolution) <= margin;
         let size = UVec2::splat(resolution);
         let (content, reflected) =
             (world.bounds(world.scene.has_fireflies_in_mirror()), self.reflected_directions(&main.views[0]));
@@ -69,8 +73,8 @@ impl Glass {
             let point = Viewpoint::of_cube_face(face, self.world_from_quad.translation);
             let view = View::around(point, content, self.world_from_quad.x_axis.length(), Rect::of(size));
             let clip_from_world = view.clip_from_world();
-            let seen = inside_sides(reflected.clone(), clip_from_world, 1.0 + 2.0 * MARGIN / f64::from(resolution));
-            let wanted = rect_around(seen.into_iter().map(|direction| clip_from_world * direction), size, MARGIN);
+            let seen = inside_sides(reflected.clone(), clip_from_world, 1.0 + 2.0 * margin / f64::from(resolution));
+            let wanted = rect_around(seen.into_iter().map(|direction| clip_from_world * direction), size, margin);
             if whole { view } else { View { wanted, ..view } }
         });
         ViewSet { label: "cube", views: views.to_vec(), size, pixel_scale: 1.0, ..*main }

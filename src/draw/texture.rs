@@ -1,7 +1,5 @@
 //! Meshes' textures on the GPU.
 
-use wgpu::util::DeviceExt;
-
 use crate::data::{Texture, Wrap};
 use crate::gpu::Gpu;
 use crate::graph::{Binding, Call, Graph};
@@ -32,10 +30,20 @@ impl GpuTexture {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
         };
-        let texels = levels.iter().map(|level| &level.as_raw()[..]).collect::<Vec<_>>().concat();
+        let mipmapped = gpu.device.create_texture(&descriptor);
+        for (mip_level, level) in (0..).zip(levels) {
+            let target = wgpu::TexelCopyTextureInfo { mip_level, ..mipmapped.as_image_copy() };
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * level.width()), ..Default::default() };
+            gpu.queue.write_texture(
+                target,
+                level,
+                layout,
+                descriptor.size.mip_level_size(mip_level, descriptor.dimension),
+            );
+        }
         let [address_mode_u, address_mode_v] = texture.wrap.map(|wrap| match wrap {
             Wrap::Repeat => wgpu::AddressMode::Repeat,
             Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
@@ -49,10 +57,9 @@ impl GpuTexture {
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
-        let levels = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &texels);
         // Exporters mark many a solid texture as a cutout, which would keep its mesh from the scan converter.
         let cutout = texture.cutout && texture.pixels.pixels().any(|pixel| pixel[3] < 128);
-        Ok(Self { levels, sampler, cutout })
+        Ok(Self { levels: mipmapped, sampler, cutout })
     }
 
     /// Binds the texture of `lib/surface.wgsl`.

@@ -1,31 +1,39 @@
 //! A frame's intermediate results, as files.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
-use super::{file, write_png};
-use crate::Result;
+use super::file::{self, Existing};
+use super::png;
 use crate::data::CUBE_FACES;
 use crate::render::{Dump, Firefly};
+use crate::{Error, Result};
 
-/// Writes whichever parts `dump` has into `folder`, which is made if need be.
-pub(crate) fn write_dump(dump: &Dump, folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|error| file::refusal(folder, &error))?;
+type Content<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
+
+/// Writes whichever parts `dump` has into `folder`, which is made if need be. It writes none if one would replace one
+/// of `inputs`.
+pub(crate) fn write_dump(dump: &Dump, folder: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let mut files: Vec<(String, Content)> = Vec::new();
     for (image, face) in dump.cube_faces.iter().zip(CUBE_FACES) {
-        write_png(image, &folder.join(format!("cube-{}.png", face.name)))?;
+        files.push((format!("cube-{}.png", face.name), Box::new(|writer| png::encode(image, writer))));
     }
     if let Some(segments) = &dump.contours {
-        file::write(&folder.join("contours.obj"), |writer| write_obj(writer, 'l', segments))?;
+        files.push(("contours.obj".into(), Box::new(|writer| write_obj(writer, 'l', segments))));
     }
     if let Some(polygons) = &dump.slices {
-        file::write(&folder.join("slices.obj"), |writer| write_obj(writer, 'f', polygons))?;
+        files.push(("slices.obj".into(), Box::new(|writer| write_obj(writer, 'f', polygons))));
     }
     if let Some(fireflies) = &dump.fireflies {
-        file::write(&folder.join("particles.csv"), |writer| write_csv(writer, fireflies))?;
+        files.push(("particles.csv".into(), Box::new(|writer| write_csv(writer, fireflies))));
     }
-    file::write(&folder.join("graph.dot"), |writer| writer.write_all(dump.graph.as_bytes()))
+    files.push(("graph.dot".into(), Box::new(|writer| writer.write_all(dump.graph.as_bytes()))));
+
+    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, format!("cannot be written: {error}")))?;
+    file::spare_inputs(files.iter().map(|file| folder.join(&file.0)), inputs)?;
+    files.into_iter().try_for_each(|(name, content)| file::write(&folder.join(name), Existing::Replace, content))
 }
 
 fn write_obj(writer: &mut dyn Write, element: char, shapes: &[impl AsRef<[DVec3]>]) -> io::Result<()> {

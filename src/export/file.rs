@@ -4,10 +4,45 @@ use std::fs::Permissions;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use tempfile::NamedTempFile;
 
 use super::unfinished;
 use crate::{Error, Result};
+
+/// What becomes of a file that has the output's name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Existing {
+    Replace,
+    /// The output fails instead, even if the file appears while the output is being written.
+    Keep,
+}
+
+impl Existing {
+    /// Fails if `path` is to be kept and exists, so that no work is done in vain.
+    pub fn check(self, path: &Path) -> Result<()> {
+        if self == Self::Keep && path.exists() {
+            return Err(refusal(path, &io::ErrorKind::AlreadyExists.into()));
+        }
+        Ok(())
+    }
+}
+
+/// Fails if one of `outputs` is one of `inputs`, by whatever name.
+pub(crate) fn spare_inputs<'a>(
+    outputs: impl IntoIterator<Item = PathBuf>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let existing: FxHashMap<_, _> =
+        outputs.into_iter().filter_map(|output| Some((output.canonicalize().ok()?, output))).collect();
+    if existing.is_empty() {
+        return Ok(());
+    }
+    match inputs.into_iter().find_map(|input| existing.get(&input.canonicalize().ok()?)) {
+        Some(output) => Err(Error::file(output, "this is one of the inputs, and would be lost: choose another name")),
+        None => Ok(()),
+    }
+}
 
 /// `stem.extension` in `folder`, or `stem-2.extension` and so on: the first that is no file's yet.
 pub(crate) fn unused_name(folder: &Path, stem: &str, extension: &str) -> String {
@@ -34,25 +69,40 @@ pub(super) fn write_new(
     }
 }
 
-pub(super) fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    replace(path, buffered(write))
+pub(super) fn write(
+    path: &Path,
+    existing: Existing,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    write_staged(path, existing, buffered(write))
 }
 
 /// Has `fill` write a temporary file, which then takes the place of `path`.
-pub(super) fn replace(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> Result<()> {
+pub(super) fn write_staged(
+    path: &Path,
+    existing: Existing,
+    fill: impl FnOnce(&NamedTempFile) -> io::Result<()>,
+) -> Result<()> {
     let persisted = permissions_to_keep(path).and_then(|permissions| {
         let real = far_end(path);
         let staged = stage(&real, |staged| {
-            permissions.map_or(Ok(()), |kept| staged.as_file().set_permissions(kept)).and_then(|()| fill(staged))
+            let Some(kept) = permissions else { return fill(staged) };
+            staged.as_file().set_permissions(kept)?;
+            fill(staged)?;
+            // A network drive may report a full disk only now, while the old file can still be kept.
+            staged.as_file().sync_data()
         })?;
-        Ok(staged.persist(&real)?)
+        Ok(if existing == Existing::Keep { staged.persist_noclobber(&real) } else { staged.persist(&real) }?)
     });
     persisted.map(drop).map_err(|error| refusal(path, &error))
 }
 
-/// Where a symbolic link leads, whether or not there is a file yet. A ring of links has been refused by now.
-fn far_end(path: &Path) -> PathBuf {
-    path.read_link().map_or_else(|_| path.into(), |next| far_end(&path.with_file_name(next)))
+/// Where a symbolic link leads, whether or not there is a file yet.
+pub(super) fn far_end(path: &Path) -> PathBuf {
+    /// More than any system follows, so that a ring of links ends.
+    const MOST_LINKS: usize = 100;
+    let next = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
 }
 
 /// Those of the file that is there, if any. Renaming would replace what cannot be written, or fail only after the work.
@@ -85,6 +135,22 @@ fn buffered(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> impl FnOnce
 pub(super) fn refusal(path: &Path, error: &io::Error) -> Error {
     match error.kind() {
         io::ErrorKind::NotFound => Error::file(path, "cannot be written, as its folder does not exist"),
+        io::ErrorKind::AlreadyExists => Error::file(path, "it exists, and is not to be replaced: choose another name"),
         _ => Error::file(path, format!("cannot be written: {error}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_appears_during_the_writing_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.png");
+        let refusal = write(&path, Existing::Keep, |_| std::fs::write(&path, "precious")).unwrap_err();
+        assert!(refusal.to_string().contains("it exists"), "{refusal}");
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 }

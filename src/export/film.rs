@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::feed::{Feed, overlap};
+use super::file::{self, Existing};
 use super::palette::Palette;
 use super::svg::write_svg;
-use super::{Sequence, file, gif, mp4, png};
+use super::{Sequence, gif, mp4, png};
 use crate::assets::Assets;
 use crate::render::Renderer;
 use crate::scene::Scene;
@@ -50,6 +51,7 @@ pub struct Film {
     format: Format,
     sequence: Sequence,
     frames: Range<u32>,
+    existing: Existing,
 }
 
 impl Film {
@@ -74,7 +76,16 @@ impl Film {
                 format!("it can have 0.01 to {most_fps} frames a second, not {}", sequence.fps),
             ));
         }
-        Ok(Self { path: path.into(), format, sequence, frames })
+        Ok(Self { path: path.into(), format, sequence, frames, existing: Existing::Replace })
+    }
+
+    pub(crate) fn with_existing(self, existing: Existing) -> Self {
+        Self { existing, ..self }
+    }
+
+    /// Writes a picture that is already drawn as the first frame, in PNG.
+    pub(crate) fn write_first(&self, picture: &image::RgbaImage) -> Result<()> {
+        file::write(&self.path_of(self.frames.start), self.existing, |writer| png::encode(picture, writer))
     }
 
     /// The file that starts with frame `index`. Numbers are padded so that the names sort.
@@ -108,7 +119,7 @@ impl Film {
     }
 
     /// Draws and writes it, each frame encoded while the next is drawn. `progress` is told the share that is drawn,
-    /// and stops the work by failing.
+    /// and stops the work by failing. It refuses to replace a file that `assets` were read from.
     pub fn write(
         &self,
         renderer: &mut Renderer,
@@ -116,12 +127,13 @@ impl Film {
         assets: &Assets,
         mut progress: impl FnMut(f64) -> Result<()>,
     ) -> Result<()> {
+        file::spare_inputs(self.paths(), assets.files())?;
         if self.format == Format::Svg {
             return self.frames.clone().zip(1..).try_for_each(|(index, done)| {
                 let drawing =
                     renderer.drawing(&self.sequence.frame(scene, assets, index)?, assets, scene.picture_size())?;
                 progress(f64::from(done) / self.frames.len() as f64)?;
-                write_svg(&drawing, &self.path_of(index))
+                write_svg(&drawing, &self.path_of(index), self.existing)
             });
         }
         let mut scene = scene.clone();
@@ -151,12 +163,18 @@ impl Film {
         let count = frames.len() as u32;
         match (self.format, palette) {
             (_, Some(palette)) => {
-                file::write(&path, |writer| gif::encode(writer, feed, palette, frames, fps, is_opaque))
+                file::write(&path, self.existing, |writer| gif::encode(writer, feed, palette, frames, fps, is_opaque))
             }
-            (Format::Apng, _) => file::write(&path, |writer| png::encode_animation(writer, feed, count, fps)),
-            (Format::Mp4, _) => file::replace(&path, |staged| mp4::encode(staged.path(), feed, count, fps)),
+            (Format::Apng, _) => {
+                file::write(&path, self.existing, |writer| png::encode_animation(writer, feed, count, fps))
+            }
+            (Format::Mp4, _) => {
+                file::write_staged(&path, self.existing, |staged| mp4::encode(staged.path(), feed, count, fps))
+            }
             _ => frames.try_for_each(|index| {
-                file::write(&self.path_of(index), |writer| png::encode_bands(writer, feed.size, feed.bands()))
+                file::write(&self.path_of(index), self.existing, |writer| {
+                    png::encode_bands(writer, feed.size, feed.bands())
+                })
             }),
         }
     }

@@ -1,7 +1,7 @@
 //! MP4 files, through ffmpeg. It is sent bare pixels, and told to add no metadata.
 
 use std::ffi::OsString;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -15,7 +15,9 @@ const ENCODING: &str = "-vf scale=out_color_matrix=bt709:flags=accurate_rnd,form
 
 pub(super) fn encode(path: &Path, feed: &Feed, frames: u32, fps: f64) -> io::Result<()> {
     let [width, height] = feed.size.map(|edge| edge.next_multiple_of(2));
-    let input = format!("-v error -f rawvideo -pixel_format rgba -video_size {width}x{height} -framerate {fps} -i -");
+    let input = format!(
+        "-v level+error -xerror -f rawvideo -pixel_format rgba -video_size {width}x{height} -framerate {fps} -i -"
+    );
     // So that no part of the name is taken for an option or a protocol.
     let target = OsString::from_iter(["file:".as_ref(), path.as_os_str()]);
     let mut command = Command::new("ffmpeg");
@@ -32,17 +34,21 @@ pub(super) fn encode(path: &Path, feed: &Feed, frames: u32, fps: f64) -> io::Res
         ))
     })?;
     let pixels = child.lock().stdin.take().expect("it is piped");
-    let complaints = child.lock().stderr.take().expect("it is piped");
+    let mut complaints = child.lock().stderr.take().expect("it is piped");
 
     let (sent, complaints) = std::thread::scope(|scope| {
-        let reader = scope.spawn(|| io::read_to_string(complaints));
+        let reader = scope.spawn(move || {
+            let mut bytes = Vec::new();
+            complaints.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned())
+        });
         (send(BufWriter::with_capacity(1 << 16, pixels), feed, frames), reader.join())
     });
     let status = child.lock().wait()?;
-    if status.success() {
+    let complaints = complaints.ok().and_then(Result::ok).unwrap_or_default();
+    // ffmpeg 5 can exit with 0 when the disk fills. It still logs an error, which starts with its level.
+    if status.success() && !complaints.to_lowercase().contains("error") {
         return sent;
     }
-    let complaints = complaints.ok().and_then(Result::ok).unwrap_or_default();
     Err(io::Error::other(format!("ffmpeg failed ({status}): {}", complaints.trim())))
 }
 

@@ -8,7 +8,7 @@ use image::RgbaImage;
 use png::chunk::{IDAT, acTL, fcTL, fdAT};
 
 use super::feed::Feed;
-use super::file;
+use super::file::{self, Existing};
 use super::scanlines::Scanlines;
 use crate::Result;
 
@@ -44,7 +44,7 @@ pub(super) fn encode_bands(
     Ok(png.finish()?)
 }
 
-fn encode(image: &RgbaImage, writer: &mut dyn Write) -> io::Result<()> {
+pub(super) fn encode(image: &RgbaImage, writer: &mut dyn Write) -> io::Result<()> {
     encode_bands(writer, image.dimensions().into(), [Ok(image)].into_iter())
 }
 
@@ -72,7 +72,7 @@ pub(super) fn encode_animation(writer: &mut dyn Write, feed: &Feed, frames: u32,
 
 /// Writes `image` to `path`, in place of whatever is there.
 pub fn write_png(image: &RgbaImage, path: &Path) -> Result<()> {
-    file::write(path, |writer| encode(image, writer))
+    file::write(path, Existing::Replace, |writer| encode(image, writer))
 }
 
 /// Writes `image` into the working directory as `lampyr.png`, or `lampyr-2.png` and so on: it never replaces a file.

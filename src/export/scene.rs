@@ -1,8 +1,9 @@
 //! Scene files.
 
-use std::path::Path;
+use std::io;
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
-use super::file;
+use super::file::{self, Existing};
 use crate::assets::is_built_in;
 use crate::scene::Scene;
 use crate::{Error, Result, formats};
@@ -27,25 +28,55 @@ pub(crate) fn spare_source(source: &Path, path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Saves `scene` with its paths made relative to the new file, so that it opens from any working directory.
+/// Saves `scene` with its paths rewritten for the new file, so that it opens from any working directory.
 pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
+    file::spare_inputs([path.into()], scene.paths())?;
+    save_scene(scene, path, Existing::Replace)
+}
+
+pub(crate) fn save_scene(scene: &Scene, path: &Path, existing: Existing) -> Result<()> {
     let refusal = |error| file::refusal(path, &error);
-    let absolute = std::path::absolute(path).map_err(refusal)?;
-    let folder = absolute.parent().unwrap_or(&absolute).canonicalize().map_err(refusal)?;
+    let folder = real_folder(path).map_err(refusal)?;
+    // A link into another folder gives the scene two names, and only an absolute path is right from both.
+    let has_one_folder = !path.is_symlink() || real_folder(&file::far_end(path)).is_ok_and(|other| other == folder);
     let mut scene = scene.clone();
     for named in scene.paths_mut().filter(|named| !is_built_in(named)) {
-        // The file's own name is kept even if it is a link, as a name can say what a file holds.
-        let absolute = std::path::absolute(&named).map_err(refusal)?;
-        let real = absolute.parent().and_then(|parent| parent.canonicalize().ok()).zip(absolute.file_name());
-        let real = real.map_or(absolute.clone(), |(parent, name)| parent.join(name));
-        *named = pathdiff::diff_paths(&real, &folder).unwrap_or(real);
-        // The folder itself would have no name at all, and a bare name could be taken for a preset's.
-        if named.components().count() < 2 && named.extension().is_none() {
-            *named = Path::new(".").join(&named);
-        }
+        *named = as_saved(named, has_one_folder.then_some(&folder)).map_err(refusal)?;
     }
     let text = scene.to_toml()?;
-    file::write(path, |writer| writer.write_all(text.as_bytes()))
+    file::write(path, existing, |writer| writer.write_all(text.as_bytes()))
+}
+
+fn real_folder(file: &Path) -> io::Result<PathBuf> {
+    let absolute = std::path::absolute(file)?;
+    absolute.parent().unwrap_or(&absolute).canonicalize()
+}
+
+/// `named`, relative to `folder` if the two are near enough to be moved together, and otherwise absolute.
+fn as_saved(named: &Path, folder: Option<&PathBuf>) -> io::Result<PathBuf> {
+    /// An absolute path is made relative only if that climbs no more folders than this.
+    const MOST_CLIMBS: usize = 3;
+    let climbs = |path: &Path| path.components().filter(|part| *part == Component::ParentDir).count();
+    let absolute = std::path::absolute(named)?;
+    // The file's own name is kept even if it is a link, as a name can say what a file holds.
+    let real = real_folder(named).ok().zip(absolute.file_name()).map(|(parent, name)| parent.join(name));
+    let real = real.unwrap_or(absolute.clone());
+    let whole = if climbs(&absolute) == 0 { &absolute } else { &real };
+
+    let relative = folder.and_then(|folder| {
+        let relative = whole.strip_prefix(folder).ok().map(Path::to_owned).or(pathdiff::diff_paths(&real, folder))?;
+        let depth = folder.components().filter(|part| matches!(part, Component::Normal(_))).count();
+        let passes_the_root = depth > 0 && climbs(&relative) >= depth;
+        let is_far = named == whole && climbs(&relative) > MOST_CLIMBS;
+        (!passes_the_root && !is_far).then_some(relative)
+    });
+    let mut saved = relative.unwrap_or(whole.clone());
+    // The folder itself would have no name at all, and a bare name could be taken for a preset's.
+    if saved.is_relative() && saved.components().count() < 2 && saved.extension().is_none() {
+        saved = Path::new(".").join(saved);
+    }
+    // Every system reads forward slashes.
+    Ok(saved.to_str().map_or(saved.clone(), |text| text.replace(MAIN_SEPARATOR, "/").into()))
 }
 
 #[cfg(test)]
@@ -65,11 +96,26 @@ mod tests {
             ("[picture]\nbackground = '#102030'", true),
             ("time = 2 # when the shell faces us", false),
             ("[package]\nname = 'other'", false),
-            ("version = 2", false),
+            ("version = 3", false),
         ] {
             fs::write(&path, text).unwrap();
             assert_eq!(spare_source(&path, &path).is_ok(), is_replaced, "{text}");
             assert!(spare_source(folder.path(), &path).is_ok(), "{text}");
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_path_is_relative_only_where_it_is_near_the_scene() {
+        for (named, folder, saved) in [
+            ("/study/figures/a.obj", "/study/figures", "a.obj"),
+            ("/study/data/a.obj", "/study/figures", "../data/a.obj"),
+            ("/models/a.obj", "/study", "/models/a.obj"),
+            ("/study/a.obj", "/study/1/2/3", "../../../a.obj"),
+            ("/study/a.obj", "/study/1/2/3/4", "/study/a.obj"),
+            ("/study/a.obj", "/", "study/a.obj"),
+        ] {
+            assert_eq!(as_saved(named.as_ref(), Some(&folder.into())).unwrap().to_str(), Some(saved));
         }
     }
 
@@ -79,7 +125,7 @@ mod tests {
         let (path, transfer) = (folder.path().join("scene.toml"), Some(folder.path().join("grey")));
         let volumes = vec![VolumeObject { transfer: transfer.clone(), ..VolumeObject::new(folder.path()) }];
         write_scene(&Scene { volumes, ..Scene::default() }, &path).unwrap();
-        assert!(fs::read_to_string(&path).unwrap().starts_with("version = 1\n"));
+        assert!(fs::read_to_string(&path).unwrap().starts_with("version = 2\n"));
         let reopened = read_scene(&path).unwrap().volumes.remove(0);
         assert_eq!((&*reopened.path, reopened.transfer), (folder.path(), transfer));
     }

@@ -5,15 +5,15 @@ use std::path::Path;
 
 use glam::{Vec2, Vec4};
 
-use super::file;
+use super::file::{self, Existing};
 use crate::Result;
 use crate::draw::legend::{HALF_A_DIGIT, Mark};
 use crate::render::Drawing;
 use crate::scene::{Color, Lines};
 
 /// Writes `drawing` as paths, the visible ones in one group and the hidden ones in another.
-pub(crate) fn write_svg(drawing: &Drawing, path: &Path) -> Result<()> {
-    file::write(path, |svg| {
+pub(crate) fn write_svg(drawing: &Drawing, path: &Path, existing: Existing) -> Result<()> {
+    file::write(path, existing, |svg| {
         let Drawing { size: [width, height], width: pen, dash_period: period, color, background, .. } = *drawing;
         writeln!(
             svg,
@@ -75,8 +75,10 @@ fn write_mark(svg: &mut dyn Write, mark: &Mark) -> io::Result<()> {
         }
         Mark::Text { start, height, text, color } => {
             let (x, y, size) = (start.x, start.y + HALF_A_DIGIT * height, EM * height);
-            // XML has no way to write most control characters.
-            let text = quick_xml::escape::escape(text.replace(char::is_control, " "));
+            // XML has no way to write most control characters, nor the last two of the basic plane.
+            let is_unwritable =
+                |character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}');
+            let text = quick_xml::escape::escape(text.replace(is_unwritable, " "));
             let font = format!(r#"font-family="Ubuntu, sans-serif" font-size="{size:.1}" {}"#, fill(color));
             writeln!(svg, r#"<text x="{x:.1}" y="{y:.1}" {font}>{text}</text>"#)
         }

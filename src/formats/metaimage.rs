@@ -78,7 +78,7 @@ fn storage(fields: &Fields, lines: &Lines, reading: &Reading) -> Parsed<Storage>
     let (files, start) = if field.value.eq_ignore_ascii_case("LOCAL") {
         (vec![reading.path.into()], lines.offset as u64)
     } else {
-        (data_files(reading.path, &field.value, lines.rest()).map_err(|cause| field.fault(cause))?, 0)
+        (data_files(reading.neighbours, &field.value, lines.rest()).map_err(|cause| field.fault(cause))?, 0)
     };
     let encoding = match (flag(fields, "BinaryData", true)?, flag(fields, "CompressedData", false)?) {
         (_, true) => Encoding::Binary(Packing::Deflate),

@@ -37,21 +37,24 @@ mod storage;
 mod stream;
 #[cfg(test)]
 mod testing;
+mod texture;
 mod tiff;
 mod transfer;
 mod welder;
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use camera::{CameraFile, read_camera};
 pub(crate) use file::read_text;
 pub(crate) use light::read_light;
+use neighbours::Neighbours;
 pub(crate) use paraview::paraview_preset;
 pub(crate) use progress::Progress;
 use reading::Reading;
 pub use reading::VolumeOptions;
 pub use sky::read_sky;
+pub(crate) use sky::read_sky_with_files;
 pub(crate) use transfer::is_table;
 pub use transfer::read_transfer;
 
@@ -60,6 +63,9 @@ use crate::{Error, Result};
 
 /// Warnings and assumptions for the user, each a whole sentence that starts with the file's name.
 pub type Notes = Vec<String>;
+
+/// What was read, and the other files that it came from: textures, slices or a header's data.
+pub(crate) type WithFiles<T> = (T, Vec<PathBuf>);
 
 /// A parser's result: the error is the place and the cause, without the file's name.
 type Parsed<T> = Result<T, String>;
@@ -77,8 +83,8 @@ pub enum Kind {
 
 #[derive(Clone, Copy)]
 enum Reader {
-    /// Takes the file's bytes, and its path for finding those that it names.
-    Mesh(fn(&[u8], &Path, &mut Remarks) -> Parsed<Model>),
+    /// Takes the file's bytes, and the means to find the files that it names.
+    Mesh(fn(&[u8], &Neighbours, &mut Remarks) -> Parsed<Model>),
     /// With the options that it heeds, besides `--frame`.
     Volume(fn(&mut Reading) -> Parsed<Volume>, &'static [&'static str]),
     Scene,
@@ -131,8 +137,21 @@ impl Reader {
             _ if is_folder => Err(refuse(&"this is a folder, and this build has no DICOM")),
             Some(&(_, reader)) => Ok(reader),
             None if file::is_archive(path) => Err(Error::file(path, format!("this is an archive; {}", file::UNPACK))),
-            None => Err(refuse(&"this kind of file is not known")),
+            None => Err(match option_for(&name) {
+                Some(hint) => refuse(&format_args!("if this is {hint}")),
+                None => refuse(&"this kind of file is not known"),
+            }),
         }
+    }
+}
+
+/// What a file of this name probably is, and the option that takes it.
+fn option_for(name: &str) -> Option<&'static str> {
+    match name.rsplit_once('.')?.1 {
+        "cfg" => Some("a camera file, name it with --camera"),
+        "txt" => Some("a light file, name it with --light"),
+        "json" | "vp" | "dat" => Some("a transfer function, name it with --transfer"),
+        _ => None,
     }
 }
 
@@ -150,11 +169,16 @@ fn what_opens() -> String {
 type Remarks = Vec<String>;
 
 /// Runs a parser, and puts the file's name before its error or its remarks.
-fn naming<T>(path: &Path, notes: &mut Notes, parse: impl FnOnce(&mut Remarks) -> Parsed<T>) -> Result<T> {
-    let mut remarks = Remarks::new();
-    let value = parse(&mut remarks).map_err(|cause| Error::file(path, cause))?;
+fn naming<T>(
+    path: &Path,
+    notes: &mut Notes,
+    parse: impl FnOnce(&Neighbours, &mut Remarks) -> Parsed<T>,
+) -> Result<WithFiles<T>> {
+    let (neighbours, mut remarks) = (Neighbours::of(path), Remarks::new());
+    let value = parse(&neighbours, &mut remarks).map_err(|cause| Error::file(path, cause))?;
+    let files = neighbours.finish(&mut remarks);
     notes.extend(remarks.iter().map(|remark| format!("{} {remark}", path.display())));
-    Ok(value)
+    Ok((value, files))
 }
 
 /// Tells what an existing file holds: from its name or, for DICOM, its content. A folder is taken for DICOM.
@@ -170,25 +194,29 @@ pub(crate) fn is_dicom_slice(path: &Path) -> bool {
 
 /// Reads a BYU, OBJ, PLY, STL or glTF file, which may be gzipped.
 pub fn read_model(path: &Path, notes: &mut Notes) -> Result<Model> {
-    read_model_with_progress(path, notes, &Progress::default())
+    Ok(read_model_with_progress(path, notes, &Progress::default())?.0)
 }
 
-pub(crate) fn read_model_with_progress(path: &Path, notes: &mut Notes, progress: &Progress) -> Result<Model> {
+pub(crate) fn read_model_with_progress(
+    path: &Path,
+    notes: &mut Notes,
+    progress: &Progress,
+) -> Result<WithFiles<Model>> {
     let Reader::Mesh(parse) = Reader::of(path)? else {
         return Err(Error::file(path, format!("this is not a mesh ({})", endings(Kind::Mesh))));
     };
-    naming(path, notes, |remarks| {
+    naming(path, notes, |neighbours, remarks| {
         // Parsing and shading count for as much again as reading.
         let length = file::length(path)?;
         progress.expect(2 * length);
-        parse(&stream::read_whole(path, progress)?, path, remarks).inspect(|_| progress.advance(length))
+        parse(&stream::read_whole(path, progress)?, neighbours, remarks).inspect(|_| progress.advance(length))
     })
 }
 
 /// Reads a DICOM folder or slice, or a NIfTI, NRRD, MetaImage, TIFF or raw file. Given [`VolumeOptions::dims`], a file
 /// of an unknown kind is taken for a raw one.
 pub fn read_volume(path: &Path, options: &VolumeOptions, notes: &mut Notes) -> Result<Volume> {
-    read_volume_with_progress(path, options, notes, &Progress::default())
+    Ok(read_volume_with_progress(path, options, notes, &Progress::default())?.0)
 }
 
 pub(crate) fn read_volume_with_progress(
@@ -196,7 +224,7 @@ pub(crate) fn read_volume_with_progress(
     options: &VolumeOptions,
     notes: &mut Notes,
     progress: &Progress,
-) -> Result<Volume> {
+) -> Result<WithFiles<Volume>> {
     let reader = match Reader::of(path) {
         // An `.img` is as often bare voxels as half of a NIfTI pair.
         _ if options.dims.is_some() && file::lowercase_name(path).ends_with(".img") => RAW,
@@ -206,13 +234,13 @@ pub(crate) fn read_volume_with_progress(
     let Reader::Volume(read, heeded) = reader else {
         return Err(Error::file(path, format!("this is not a volume ({})", endings(Kind::Volume))));
     };
-    naming(path, notes, |remarks| {
+    naming(path, notes, |neighbours, remarks| {
         if path.is_file() && file::length(path)? == 0 {
             return Err(file::EMPTY.into());
         }
         let idle = options.given().filter(|option| !heeded.contains(option));
         remarks.extend(idle.map(|option| format!("is of a kind for which {option} does nothing.")));
-        read(&mut Reading { path, options, progress, remarks })
+        read(&mut Reading { path, neighbours, options, progress, remarks })
     })
 }
 

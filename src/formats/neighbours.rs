@@ -1,38 +1,74 @@
-//! Finds the files that another one names, such as its textures or its voxels.
+//! Finds the files that another one names, such as its textures or its voxels, and lists them for the caller.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::Remarks;
 use super::file::lowercase_name;
 
 /// A folder's files, by their names in lower case.
 type Listing = FxHashMap<String, PathBuf>;
 
 pub(super) struct Neighbours<'a> {
-    folder: &'a Path,
+    file: &'a Path,
     /// Kept because a header may name thousands of files.
     listings: Mutex<FxHashMap<PathBuf, Listing>>,
+    used: Mutex<BTreeSet<PathBuf>>,
+    /// Each name whose folder does not exist, and the file that took its place.
+    substitutes: Mutex<BTreeMap<String, PathBuf>>,
 }
 
 impl<'a> Neighbours<'a> {
     pub fn of(file: &'a Path) -> Self {
-        Self { folder: file.parent().unwrap_or(Path::new("")), listings: Mutex::default() }
+        let (listings, used, substitutes) = Default::default();
+        Self { file, listings, used, substitutes }
     }
 
-    /// A name from another computer may have its backslashes, its folders and any case. Where it leads nowhere, a
-    /// file of the same last name in this folder serves.
+    /// The path of a name that the main file gives.
     pub fn find(&self, name: &str) -> PathBuf {
-        let named = self.folder.join(name.trim_matches('"').replace('\\', "/"));
-        if named.exists() {
-            return named;
-        }
+        self.find_from(self.file, name)
+    }
+
+    /// The path of a name that `file` gives. A name from another computer may have backslashes and any case.
+    pub fn find_from(&self, file: &Path, name: &str) -> PathBuf {
+        let (beside, name) = (file.parent().unwrap_or(Path::new("")), name.trim_matches('"'));
+        let named = beside.join(name.replace('\\', "/"));
+        let folder = named.parent().unwrap_or(beside);
         let search = |folder: &Path| {
             let mut listings = self.listings.lock();
             listings.entry(folder.into()).or_insert_with(|| list(folder)).get(&lowercase_name(&named)).cloned()
         };
-        named.parent().and_then(search).or_else(|| search(self.folder)).unwrap_or(named)
+        let found = if named.exists() {
+            None
+        } else if Path::new(".").join(folder).is_dir() {
+            // The folder is right, so a file of that name elsewhere is other data: perhaps another patient's.
+            search(folder)
+        } else {
+            search(beside).inspect(|path| _ = self.substitutes.lock().insert(name.into(), path.clone()))
+        };
+        self.add(found.unwrap_or(named))
+    }
+
+    /// Lists a file that was found in some other way.
+    pub fn add(&self, path: PathBuf) -> PathBuf {
+        self.used.lock().insert(path.clone());
+        path
+    }
+
+    /// Says which files took the place of those that were named, and returns all that were found.
+    pub fn finish(self, remarks: &mut Remarks) -> Vec<PathBuf> {
+        let substitutes = self.substitutes.into_inner();
+        if let Some((name, path)) = substitutes.first_key_value() {
+            let others = match substitutes.len() - 1 {
+                0 => String::new(),
+                count => format!(", and likewise for {count} more"),
+            };
+            remarks.push(format!("names {name}, whose folder does not exist; {} is used{others}.", path.display()));
+        }
+        self.used.into_inner().into_iter().collect()
     }
 }
 

@@ -34,12 +34,14 @@ const MAGIC: [usize; 2] = [344, 4];
 pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
     let name = file::lowercase_name(reading.path);
     let is_image = name.trim_end_matches(".gz").ends_with(".img");
-    let header_path = if is_image { partner(reading.path, "hdr")? } else { reading.path.into() };
+    let header_path =
+        if is_image { reading.neighbours.add(partner(reading.path, "hdr")?) } else { reading.path.into() };
     let header = Header::read(&header_path)?;
     let grid = header.grid()?;
 
     let is_pair = is_image || name.trim_end_matches(".gz").ends_with(".hdr");
-    let path = if is_pair && !is_image { partner(reading.path, "img")? } else { reading.path.into() };
+    let path =
+        if is_pair && !is_image { reading.neighbours.add(partner(reading.path, "img")?) } else { reading.path.into() };
     let [offset] = header.get(VOX_OFFSET);
     // In one file, the voxels cannot start before the four bytes that follow the header.
     let prefix = (offset as u64).max(if is_pair { 0 } else { HEADER_BYTES[header.version] as u64 + 4 });

@@ -110,7 +110,9 @@ fn read_fields(lines: &mut Lines) -> Parsed<Fields> {
 
 fn storage(fields: &Fields, lines: &Lines, reading: &Reading) -> Parsed<Storage> {
     let (files, offset) = match fields.get("data file") {
-        Some(field) => (data_files(reading.path, &field.value, lines.rest()).map_err(|cause| field.fault(cause))?, 0),
+        Some(field) => {
+            (data_files(reading.neighbours, &field.value, lines.rest()).map_err(|cause| field.fault(cause))?, 0)
+        }
         None => (vec![reading.path.into()], lines.offset as u64),
     };
     let prefix = fields.or("byte skip", 0, |field| field.whole(-1..=i64::MAX))?;

@@ -1,19 +1,11 @@
 //! Pictures, for skies and textures.
 
-use std::hash::Hash;
 use std::io::Cursor;
 use std::path::Path;
-use std::sync::Arc;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-use super::{Parsed, Remarks, file};
-use crate::data::Texture;
-
-/// The longest edge of a texture, in pixels.
-const MAX_TEXTURE_EDGE: u32 = 16384;
+use super::{Parsed, file};
 
 /// Decodes a picture whose width and height pass `check`. The content tells its format, or failing that, `hint`.
 pub(super) fn decode(
@@ -26,39 +18,21 @@ pub(super) fn decode(
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(unreadable)?;
     let (width, height) = decoder.dimensions();
     check(width, height)?;
+    // A progressive JPEG's decoder also holds two bytes for each of the picture's.
+    let is_progressive = format == ImageFormat::Jpeg && memchr::memmem::find(bytes, &[0xff, 0xc2]).is_some();
+    require_memory(decoder.total_bytes() * if is_progressive { 3 } else { 1 })?;
     DynamicImage::from_decoder(decoder).map_err(unreadable)
+}
+
+/// Fails if `bytes` cannot be allocated. The `image` crate would abort the process instead.
+pub(super) fn require_memory(bytes: u64) -> Parsed<()> {
+    let mut trial = Vec::<u8>::new();
+    let reserved = trial.try_reserve_exact(usize::try_from(bytes).unwrap_or(usize::MAX));
+    // An allocation that nothing uses could be optimised away.
+    std::hint::black_box(trial);
+    reserved.map_err(|_| format!("it needs {} MiB of memory, and less is free", bytes >> 20))
 }
 
 pub(super) fn read(path: &Path, check: impl FnOnce(u32, u32) -> Parsed<()>) -> Parsed<DynamicImage> {
     decode(&file::read_filled(path)?, ImageFormat::from_path(path).ok(), check)
-}
-
-pub(super) fn check_texture(width: u32, height: u32) -> Parsed<()> {
-    if width.min(height) > 0 && width.max(height) <= MAX_TEXTURE_EDGE {
-        return Ok(());
-    }
-    Err(format!("the picture is {width} × {height}, but a texture has from 1 to {MAX_TEXTURE_EDGE} pixels each way"))
-}
-
-pub(super) fn read_texture(path: &Path) -> Parsed<RgbaImage> {
-    read(path, check_texture).map(DynamicImage::into_rgba8).map_err(|cause| format!("{}: {cause}", path.display()))
-}
-
-/// Reads a texture for each different key, in parallel. One that cannot be had is left out, with a remark.
-pub(super) fn textures<K: Copy + Eq + Hash + Sync>(
-    keys: impl Iterator<Item = K>,
-    read: impl Fn(K) -> Parsed<Texture> + Sync,
-    remarks: &mut Remarks,
-) -> FxHashMap<K, Arc<Texture>> {
-    let (mut seen, mut textures) = (FxHashSet::default(), FxHashMap::default());
-    let keys: Vec<_> = keys.filter(|&key| seen.insert(key)).collect();
-    for (&key, texture) in keys.iter().zip(keys.par_iter().map(|&key| read(key)).collect::<Vec<_>>()) {
-        match texture {
-            Ok(texture) => _ = textures.insert(key, Arc::new(texture)),
-            Err(cause) => {
-                remarks.push(format!("has a texture that cannot be read ({cause}); a plain colour takes its place."));
-            }
-        }
-    }
-    textures
 }

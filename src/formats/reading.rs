@@ -4,6 +4,7 @@ use std::path::Path;
 
 use glam::{DVec3, UVec3};
 
+use super::neighbours::Neighbours;
 use super::{Parsed, Progress, Remarks};
 use crate::data::ScalarType;
 
@@ -35,6 +36,7 @@ impl VolumeOptions {
 
 pub(super) struct Reading<'a> {
     pub path: &'a Path,
+    pub neighbours: &'a Neighbours<'a>,
     pub options: &'a VolumeOptions,
     pub progress: &'a Progress,
     pub remarks: &'a mut Remarks,

@@ -6,23 +6,32 @@ use image::{DynamicImage, ImageFormat, Rgb32FImage, RgbImage};
 use rayon::prelude::*;
 
 use super::color_space::srgb_from_linear;
-use super::{file, panorama, picture};
+use super::{WithFiles, file, panorama, picture};
 use crate::data::{CUBE_FACES, Sky};
 use crate::{Error, Result};
 
 /// The longest edge of a face, in pixels.
 const MAX_FACE_EDGE: u32 = 8192;
+/// For the picture, the faces that are made of it, and the driver's copies of those.
+const BYTES_PER_PIXEL: u64 = 24;
 /// The width of the widest panorama.
 const MAX_PANORAMA_WIDTH: u32 = 16384;
 
 /// Reads a folder of pictures named `posx`, `negx`, `posy`, `negy`, `posz` and `negz`, or a panorama whose middle lies
 /// along −Z. PNG and JPEG pixels are kept as they are; Radiance HDR is tone-mapped.
 pub fn read_sky(path: &Path) -> Result<Sky> {
-    if path.is_dir() { read_faces(path) } else { read_panorama(path) }
+    Ok(read_sky_with_files(path)?.0)
 }
 
-fn read_faces(folder: &Path) -> Result<Sky> {
-    let paths = face_paths(folder)?;
+pub(crate) fn read_sky_with_files(path: &Path) -> Result<WithFiles<Sky>> {
+    if !path.is_dir() {
+        return Ok((read_panorama(path)?, Vec::new()));
+    }
+    let paths = face_paths(path)?;
+    Ok((read_faces(&paths)?, paths))
+}
+
+fn read_faces(paths: &[PathBuf]) -> Result<Sky> {
     let read = |path: &PathBuf| {
         let check = |width, height| width == height && width <= MAX_FACE_EDGE;
         let need = format!("a sky's face must be square and at most {MAX_FACE_EDGE} wide");
@@ -63,7 +72,8 @@ fn read_panorama(path: &Path) -> Result<Sky> {
 /// Decodes a picture to display values, if its width and height pass `check`; `need` says what that asks for.
 fn read_picture(path: &Path, check: impl Fn(u32, u32) -> bool, need: &str) -> Result<DynamicImage> {
     let check = |width, height| {
-        check(width, height).then_some(()).ok_or(format!("the picture is {width} × {height}, but {need}"))
+        check(width, height).then_some(()).ok_or(format!("the picture is {width} × {height}, but {need}"))?;
+        picture::require_memory(u64::from(width * height) * BYTES_PER_PIXEL)
     };
     Ok(match picture::read(path, check).map_err(|cause| Error::file(path, cause))? {
         DynamicImage::ImageRgb32F(light) => tone_map(&light).into(),

@@ -146,9 +146,9 @@ impl<I: Iterator<Item = Parsed<io::Take<Box<dyn Skip>>>>> Read for Joined<I> {
 
 impl<I: Iterator<Item = Parsed<io::Take<Box<dyn Skip>>>>> Skip for Joined<I> {}
 
-/// The files that a `header` names: one; `LIST`, which is then those of the `listed` lines; or a pattern with its
+/// The files that a header names: one; `LIST`, which is then those of the `listed` lines; or a pattern with its
 /// first number, last number and any step, as in `slice%03d.raw 1 90 1`.
-pub(super) fn data_files(header: &Path, value: &str, listed: &[u8]) -> Parsed<Vec<PathBuf>> {
+pub(super) fn data_files(neighbours: &Neighbours, value: &str, listed: &[u8]) -> Parsed<Vec<PathBuf>> {
     let words: Vec<_> = value.split_whitespace().collect();
     let names = match words[..] {
         [] => return Err("no data file is named".into()),
@@ -161,7 +161,6 @@ pub(super) fn data_files(header: &Path, value: &str, listed: &[u8]) -> Parsed<Ve
         }
         _ => vec![value.into()],
     };
-    let neighbours = Neighbours::of(header);
     Ok(names.iter().map(|name| neighbours.find(name)).collect())
 }
 

@@ -5,7 +5,7 @@ use glam::{DVec3, UVec2};
 use super::reflection::{Reflected, Reflection};
 use super::tiles::Tile;
 use super::uploads::Uploads;
-use super::{PICTURE_FORMAT, legends};
+use super::{PICTURE_FORMAT, blank, legends};
 use crate::assets::Assets;
 use crate::draw::compose::{Content, Traces, compose};
 use crate::draw::contour::Contours;
@@ -103,7 +103,11 @@ impl Recipe<'_> {
             anchor: world.anchor,
             main,
             mirror: image,
-            notices: volumes.filter_map(|volume| volume.notice()).chain(legends::notices(scene)).collect(),
+            notices: volumes
+                .flat_map(|volume| [volume.notice(), blank::of_volume(volume)])
+                .flatten()
+                .chain(legends::notices(scene))
+                .collect(),
             fireflies: world.swarm.filter(|_| scene.shows_fireflies()).map(|swarm| swarm.flocks),
         })
     }

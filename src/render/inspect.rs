@@ -62,6 +62,7 @@ impl Inspector {
         }
 
         scene.validate()?;
+        let scene = &*assets.without_missing(scene);
         let pose = assets.pose(scene, f64::from(shape.size.x) / f64::from(shape.size.y))?;
         let gpu = renderer.gpu.clone();
         gpu.checked(|| {

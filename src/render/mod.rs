@@ -1,5 +1,6 @@
 //! The renderer: from a scene and its assets to pixels.
 
+mod blank;
 mod drawing;
 mod dump;
 mod frame;
@@ -160,7 +161,11 @@ impl Renderer {
         then: impl Fn(&mut Graph, &Frame) -> T,
     ) -> Result<(T, Finished, Report)> {
         scene.validate()?;
-        let scene = &*scene.inked();
+        let missing = assets.missing(scene).into_iter();
+        let left_out: Vec<_> =
+            missing.map(|(path, _)| format!("{} is missing, and left out.", path.display())).collect();
+        let present = assets.without_missing(scene);
+        let scene = &*present.inked();
         let cubic = scene.mirror.as_ref().filter(|mirror| mirror.reflection == scene::Reflection::Cubemap);
         let cube_layers = cubic.map(|_| self.cube_layers(scene.render.cubemap)).transpose()?;
         let created_before = self.cache.created() + self.uploads.created;
@@ -195,7 +200,7 @@ impl Renderer {
                     slices: frame.main.slices.iter().map(|slices| slices.planes.count).collect(),
                     resources_created: self.cache.created() + self.uploads.created - created_before,
                 };
-                self.notices = frame.notices;
+                self.notices = [left_out, frame.notices].concat();
                 return Ok((wanted, finished, report));
             }
         })

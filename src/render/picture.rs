@@ -4,7 +4,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::tiles::Tile;
-use super::{Dump, Renderer, Report, dump, frame, image_of, picture_texture};
+use super::{Dump, Renderer, Report, blank, dump, frame, image_of, picture_texture};
 use crate::graph::Graph;
 use crate::scene::{MAX_PICTURE_EDGE, pixel_scale};
 use crate::{Assets, Error, Result, Scene};
@@ -42,7 +42,7 @@ impl Renderer {
         size: [u32; 2],
         mut take: impl FnMut(RgbaImage) -> Result<()>,
     ) -> Result<Report> {
-        let mut whole = Report::default();
+        let (mut whole, mut is_blank) = (Report::default(), !scene.is_empty());
         for row in self.tiles(scene, size)? {
             let mut band = RgbaImage::new(size[0], row[0].kept.size().y);
             for tile in row {
@@ -54,11 +54,15 @@ impl Renderer {
                 whole.resources_created += report.resources_created;
                 (whole.cubemap, whole.slices, whole.flows) = (report.cubemap, report.slices, report.flows);
             }
+            is_blank = is_blank && blank::is_background(&band, scene.picture.background);
             if scene.picture.background.0.w < 1.0 {
                 let pixels: &mut [[u8; 4]] = bytemuck::cast_slice_mut(&mut band);
                 pixels.par_iter_mut().with_min_len(1 << 16).for_each(|pixel| *pixel = unpremultiplied(*pixel));
             }
             take(band)?;
+        }
+        if is_blank && !self.notices.iter().any(|notice| notice.starts_with(blank::OF_VOLUME)) {
+            self.notices.push(blank::of_picture(scene, assets)?);
         }
         Ok(whole)
     }

@@ -17,7 +17,8 @@ impl Renderer {
     /// Puts on the GPU the data that such a frame needs, and runs none of its passes.
     pub(crate) fn upload(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<()> {
         scene.validate()?;
-        let (scene, tile, gpu) = (&*scene.inked(), Tile::whole(size.into()), &self.gpu);
+        let present = assets.without_missing(scene);
+        let (scene, tile, gpu) = (&*present.inked(), Tile::whole(size.into()), &self.gpu);
         let recipe = Recipe { scene, assets, tile, cube_layers: 1, segment_capacity: self.segment_capacity };
         gpu.checked(|| {
             let mut graph = Graph::new(gpu, &mut self.cache);

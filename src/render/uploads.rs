@@ -81,7 +81,7 @@ pub(super) struct Uploads {
     volumes: Recent<(Identity<Volume>, Storage), Arc<GpuVolume>>,
     transfers: Recent<(Identity<GpuVolume>, Identity<TransferFunction>, Purpose), Arc<GpuTransfer>>,
     skies: Recent<SkyKey, wgpu::Texture>,
-    traits: Recent<(u64, u32), wgpu::Buffer>,
+    traits: Recent<(u64, u32, f64), wgpu::Buffer>,
     legends: Recent<(Legend, Rect), wgpu::Texture>,
     pub created: u64,
 }
@@ -128,10 +128,10 @@ impl Uploads {
         })
     }
 
-    pub fn traits(&mut self, gpu: &Gpu, fireflies: &Fireflies) -> Result<wgpu::Buffer> {
-        let padded = || if fireflies.count == 0 { vec![[0.0; 3]] } else { fireflies.traits() };
+    pub fn traits(&mut self, gpu: &Gpu, fireflies: &Fireflies, epoch: f64) -> Result<wgpu::Buffer> {
+        let padded = || if fireflies.count == 0 { vec![[0.0; 3]] } else { fireflies.traits_since(epoch) };
         let upload = || gpu.upload_buffer("fireflies' traits", &padded(), wgpu::BufferUsages::STORAGE);
-        self.traits.get((fireflies.seed, fireflies.count), &mut self.created, upload)
+        self.traits.get((fireflies.seed, fireflies.count, epoch), &mut self.created, upload)
     }
 
     /// The part of `legend` in `rect`, painted.

@@ -39,7 +39,10 @@ pub(super) fn build<'a>(
     let skybox = graph.import_texture("sky", &uploads.skybox(gpu, sky, scene.picture.background)?);
     // Any mirror can be switched to fireflies, whether or not the scene describes them.
     let swarm = match scene.fireflies.clone().or(glass.as_ref().map(|_| Fireflies::default())) {
-        Some(fireflies) => Some(Swarm::fly(graph, &fireflies, &uploads.traits(gpu, &fireflies)?, anchor, scene.time)),
+        Some(fireflies) => {
+            let epoch = Fireflies::epoch(scene.time);
+            Some(Swarm::fly(graph, &fireflies, &uploads.traits(gpu, &fireflies, epoch)?, anchor, scene.time - epoch))
+        }
         None => None,
     };
     uploads.spare_hidden(scene, assets);
@@ -82,6 +85,7 @@ impl Poser<'_> {
                 material: Material::of(object, &part.mesh, part.color, part.texture.is_some()),
                 texture: part.texture.as_ref().map(|texture| self.uploads.texture(self.gpu, texture)).transpose()?,
                 style: object.style,
+                is_scenery: object.scenery,
                 clipped: !scene.clip.is_empty(),
             });
         }
@@ -134,6 +138,7 @@ impl Poser<'_> {
                 mesh,
                 world_from_mesh,
                 style: Style::Shaded,
+                is_scenery: true,
                 clipped: false,
             }),
         })

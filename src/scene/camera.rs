@@ -16,7 +16,7 @@ table! {
         up: Option<DVec3> = None,
         /// The vertical field of view, in degrees.
         fov: f64 = 30.0,
-        /// Parallel rays, framing what the perspective view shows at the target's distance.
+        /// Parallel rays. The view is as tall as the perspective view is at the target's distance.
         orthographic: bool = false,
         /// In place of `fov`: half the view's width and height at distance 1. A negative one mirrors the picture.
         lens: Option<[f64; 2]> = None,
@@ -121,7 +121,16 @@ impl Camera {
     pub(crate) fn viewpoint(&self, pose: Pose, aspect: f64) -> Viewpoint {
         let [right, up, forward] = pose.axes();
         let half = self.half_extent(aspect) * if self.orthographic { pose.distance() } else { 1.0 };
-        Viewpoint { eye: pose.eye, forward, right: right * half.x, up: up * half.y, orthographic: self.orthographic }
+        // Past 90 degrees, an orthographic view frames more than its eye's distance. Its rays start that much farther
+        // back, or they would start inside the content that they frame.
+        let retreat = if self.orthographic { (half.abs().min_element() - pose.distance()).max(0.0) } else { 0.0 };
+        Viewpoint {
+            eye: pose.eye - forward * retreat,
+            forward,
+            right: right * half.x,
+            up: up * half.y,
+            orthographic: self.orthographic,
+        }
     }
 }
 
@@ -174,6 +183,17 @@ mod tests {
         for eye in [BALL.center + DVec3::Y * 9.0, BALL.center] {
             let pose = Camera { eye: Some(eye), ..Camera::default() }.fit(&BALL, 1.0);
             assert_eq!(pose.axes()[0], DVec3::X);
+        }
+    }
+
+    #[test]
+    fn a_fitted_orthographic_view_starts_outside_the_content_and_frames_it_alike_at_any_angle() {
+        let views = [10.0, 90.0, 150.0, 179.0].map(|fov| {
+            let camera = Camera { fov, orthographic: true, ..Camera::default() };
+            camera.viewpoint(camera.fit(&BALL, 1.5), 1.5)
+        });
+        for view in views {
+            assert!(view.eye.distance(BALL.center) > BALL.radius && view.up.abs_diff_eq(views[0].up, 1e-9));
         }
     }
 

@@ -46,4 +46,21 @@ impl Fireflies {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         (0..self.count).map(|_| [0.7..1.3, 0.0..5.0, 4.0..8.0].map(|range| random.random_range(range))).collect()
     }
+
+    /// The last whole multiple of some minutes up to `time`. Shaders count time from it, as an `f32` that counted from
+    /// zero would lose the fractions of a second within days.
+    pub(crate) fn epoch(time: f64) -> f64 {
+        const SECONDS: f64 = 1024.0;
+        (time / SECONDS).floor().max(0.0) * SECONDS
+    }
+
+    /// The [traits](Self::traits) that give the same flights when time is counted from `epoch`.
+    pub(crate) fn traits_since(&self, epoch: f64) -> Vec<[f32; 3]> {
+        let mut traits = self.traits();
+        for [speed, delay, lifetime] in traits.iter_mut().filter(|_| epoch > 0.0) {
+            let period = f64::from(*lifetime) / f64::from(*speed);
+            *delay = -(epoch - f64::from(*delay)).rem_euclid(period) as f32;
+        }
+        traits
+    }
 }

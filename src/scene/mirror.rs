@@ -20,6 +20,8 @@ table! {
         resolution: u32 = 1024,
         /// What it reflects.
         shows: Shows = Shows::Plain,
+        /// While it shows contours, each mesh's are in that mesh's own colour.
+        colored_contours: bool = false,
         /// The width of a moulded frame around it; 0 for none.
         frame: f64 = 0.0,
         /// The frame's colour.

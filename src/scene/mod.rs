@@ -33,7 +33,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use validate::{MAX_CLIP_PLANES, MAX_FIREFLIES, MAX_PICTURE_EDGE, MAX_SLICES};
 
 /// The version of the scene format that this build writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// Declares a table of the scene file: its keys, each with a default.
 macro_rules! table {

@@ -32,6 +32,8 @@ table! {
         period: f64 = 4.0,
         /// Whether it is drawn at all. The camera is fitted to it either way.
         visible: bool = true,
+        /// A mirror that shows contours leaves it out, as suits a floor or a backdrop.
+        scenery: bool = false,
         /// Shaded, drawn as lines, or both.
         style: Style = Style::Shaded,
         /// Id, in Phong's formula. Without it, the file's own colour. It tints vertex colours and textures.
@@ -89,8 +91,9 @@ table! {
         iso: Option<f32> = None,
         /// Lights it by its gradient. A maximum is never lit.
         shade: bool = true,
-        /// The distance between samples, in voxels.
-        step: f64 = 1.0,
+        /// The distance between samples, in voxels; or [`VolumeObject::AUTOMATIC_STEP`], which a file gives by having none.
+        #[serde(deserialize_with = "stated_step", skip_serializing_if = "is_automatic")]
+        step: f64 = VolumeObject::AUTOMATIC_STEP,
         /// In place of `step`: how many planes are spread over the box's depth.
         slices: Option<u32> = None,
         /// Draws the box and the slice polygons themselves.
@@ -107,6 +110,19 @@ table! {
         series: Option<String> = None,
         /// For a file of several times or channels: which one, from 1.
         frame: Option<u32> = None,
+    }
+}
+
+fn is_automatic(step: &f64) -> bool {
+    *step == VolumeObject::AUTOMATIC_STEP
+}
+
+fn stated_step<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    match f64::deserialize(deserializer)? {
+        step if is_automatic(&step) => {
+            Err(serde::de::Error::custom("a step must be above zero; without one it is automatic"))
+        }
+        step => Ok(step),
     }
 }
 
@@ -189,6 +205,9 @@ impl MeshObject {
 }
 
 impl VolumeObject {
+    /// The `step` that is one voxel, but shorter where that would miss a thin sheet.
+    pub const AUTOMATIC_STEP: f64 = 0.0;
+
     /// The volume at `path`, as the file has it.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
@@ -212,6 +231,16 @@ impl VolumeObject {
             Mode::Mip => Reading::Maximum,
             Mode::Iso => Reading::Surface(self.iso),
         }
+    }
+
+    /// The distance between its planes, in voxels, unless it has `slices`.
+    pub(crate) fn plane_spacing(&self) -> f64 {
+        if is_automatic(&self.step) { 1.0 } else { self.step }
+    }
+
+    /// Whether more samples may be taken between its planes.
+    pub(crate) fn is_sampled_adaptively(&self) -> bool {
+        is_automatic(&self.step) && self.slices.is_none()
     }
 
     /// Whether its gradient lights it.

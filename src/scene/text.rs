@@ -9,7 +9,7 @@ use super::{FORMAT_VERSION, Scene};
 use crate::{Error, Result};
 
 impl Scene {
-    /// Parses and validates a scene. Its paths stay as they are written.
+    /// Parses and validates a scene of any version, and brings it up to date. Its paths stay as they are written.
     pub fn from_toml(text: &str) -> Result<Self> {
         let located = |error: toml::de::Error| {
             let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
@@ -23,7 +23,8 @@ impl Scene {
         toml::from_str::<Self>(text).map_err(located)?;
         let scene = Self::from_table(table).map_err(Error::Invalid)?;
         scene.validate()?;
-        Ok(scene)
+        // Version 2 only adds settings, and makes an unstated `step` automatic, so version 1 needs no other change.
+        Ok(Self { version: FORMAT_VERSION, ..scene })
     }
 
     /// The scene as TOML, with every setting written out.
@@ -37,17 +38,26 @@ impl Scene {
     pub fn set(&mut self, path: &str, value: &str) -> Result<()> {
         let fault = |cause: String| Error::Invalid(format!("{path}={value}: {cause}"));
         let root = Value::try_from(&*self).map_err(|error| fault(error.to_string()))?;
-        if value.is_empty() {
-            *self = without(root, path).and_then(Self::from_table).map_err(fault)?;
-            return Ok(());
-        }
         let with = |value: Value| {
             let mut root = root.clone();
             *path.split('.').try_fold(&mut root, child)? = value;
             Self::from_table(root)
         };
+        if value.is_empty() {
+            match without(root.clone(), path).map_err(fault)? {
+                Some(rest) => *self = Self::from_table(rest).map_err(fault)?,
+                // The setting is unsaid already, unless there is none of that name.
+                None => with(true.into())
+                    .err()
+                    .filter(|cause| cause.starts_with("unknown key"))
+                    .map_or(Ok(()), Err)
+                    .map_err(fault)?,
+            }
+            return Ok(());
+        }
         let switch = [("on", true), ("off", false)].into_iter().find(|word| word.0 == value).map(|word| word.1.into());
-        let typed = value.parse().ok().or(switch).or_else(|| format!("[{value}]").parse().ok());
+        let typed =
+            value.parse().ok().or(switch).or_else(|| format!("[{value}]").parse().ok()).or_else(|| numbers(value));
         let as_text = || with(value.into());
         *self =
             typed.map_or_else(as_text, |typed| with(typed).or_else(|cause| as_text().or(Err(cause)))).map_err(fault)?;
@@ -62,6 +72,15 @@ impl Scene {
     }
 
     /// Every path that the scene names. A preset's name is not one.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let volumes = self
+            .volumes
+            .iter()
+            .flat_map(|volume| [Some(&volume.path), volume.transfer.as_ref().filter(|_| volume.preset().is_none())]);
+        self.meshes.iter().map(|mesh| &mesh.path).chain(volumes.flatten()).chain(self.sky.iter().map(|sky| &sky.path))
+    }
+
+    /// The same [paths](Self::paths), to change.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let volumes = self.volumes.iter_mut().flat_map(|volume| {
             let is_preset = volume.preset().is_some();
@@ -72,11 +91,19 @@ impl Scene {
     }
 }
 
-fn without(mut root: Value, path: &str) -> Result<Value, String> {
+/// One number or a list of them, in forms that people type and TOML refuses, such as `.8` and `2.`.
+fn numbers(text: &str) -> Option<Value> {
+    let number = |word: &str| word.parse().map(Value::Integer).or_else(|_| word.parse().map(Value::Float)).ok();
+    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+    number(text).or_else(|| list.split(',').map(str::trim).map(number).collect::<Option<_>>().map(Value::Array))
+}
+
+/// `None` if `path` names no key that `root` has.
+fn without(mut root: Value, path: &str) -> Result<Option<Value>, String> {
     let mut keys = path.split('.');
     let last = keys.next_back().unwrap_or(path);
-    let removed = keys.try_fold(&mut root, child)?.as_table_mut().and_then(|table| table.remove(last));
-    removed.map(|_| root).ok_or_else(|| "the scene has no such setting to take out".into())
+    let table = keys.try_fold(&mut root, child)?.as_table_mut().ok_or("the scene has no such setting to take out")?;
+    Ok(table.remove(last).map(|_| root))
 }
 
 fn child<'a>(parent: &'a mut Value, key: &str) -> Result<&'a mut Value, String> {
@@ -94,17 +121,25 @@ fn child<'a>(parent: &'a mut Value, key: &str) -> Result<&'a mut Value, String> 
     }
 }
 
-/// Rewrites serde's "unknown field `a`, expected one of `b`, `c`" to name the nearest known key.
+/// Rewrites serde's "unknown field `a`, expected one of `b`, `c`" to name the known key that is like `a`
+/// or, if none is, to list them all.
 fn explain(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     let (Some(unknown), true) = (names.next(), message.starts_with("unknown field")) else {
         return message.trim().replace("unknown variant", "unknown value");
     };
-    let lowercase = unknown.to_lowercase();
-    let likeness = |name: &&str| strsim::jaro_winkler(&lowercase, name);
-    match names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) => format!("unknown key `{unknown}`; the nearest known key is `{nearest}`"),
-        None => format!("unknown key `{unknown}`"),
+    /// Of the longer name's letters, the share that needs no edit.
+    const ALIKE: f64 = 0.6;
+    let (names, typed): (Vec<_>, _) = (names.collect(), unknown.to_lowercase());
+    let likeness = |name: &str| {
+        let is_part = typed.len().min(name.len()) > 2 && (name.contains(&typed) || typed.starts_with(name));
+        strsim::normalized_damerau_levenshtein(&typed, name).max(if is_part { ALIKE } else { 0.0 })
+    };
+    match names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) >= ALIKE => {
+            format!("unknown key `{unknown}`; the nearest known key is `{nearest}`")
+        }
+        _ => format!("unknown key `{unknown}`; the keys here are {}", names.join(", ")),
     }
 }
 
@@ -139,6 +174,35 @@ mod tests {
     }
 
     #[test]
+    fn a_key_that_is_like_none_gets_the_list() {
+        assert_eq!(
+            fault("[light]\nbrightness = 2"),
+            "line 2: unknown key `brightness`; the keys here are position, color"
+        );
+        assert!(fault("[camera]\northo = true").ends_with("the nearest known key is `orthographic`"));
+    }
+
+    #[test]
+    fn set_takes_numbers_as_people_type_them() {
+        let mut scene = Scene::from_toml(ONE_MESH).unwrap();
+        for (path, value) in [("diffuse", ".5"), ("color", ".8,.2,1."), ("position", "[-.5, 01, 2]"), ("path", ".8")] {
+            scene.set(&format!("mesh.0.{path}"), value).unwrap();
+        }
+        let mesh = &scene.meshes[0];
+        assert_eq!((mesh.diffuse, mesh.color), (0.5, Some(Color::rgb(0.8, 0.2, 1.0))));
+        assert_eq!((mesh.position, mesh.path.to_str()), (DVec3::new(-0.5, 1.0, 2.0), Some(".8")));
+    }
+
+    #[test]
+    fn a_version_1_scene_keeps_its_step_and_one_that_states_none_is_adaptive() {
+        let scene = Scene::from_toml("version = 1\nvolume = [{ path = 'a', step = 1.0 }, { path = 'b' }]").unwrap();
+        let saved = Scene::from_toml(&scene.to_toml().unwrap()).unwrap();
+        assert_eq!((saved.version, saved.volumes[0].step), (2, 1.0));
+        assert_eq!(Vec::from_iter(saved.volumes.iter().map(|volume| volume.is_sampled_adaptively())), [false, true]);
+        assert!(fault("[[volume]]\npath = 'a'\nstep = 0").contains("above zero"));
+    }
+
+    #[test]
     fn senseless_values_are_refused_by_name() {
         for (text, expected) in [
             ("[[mesh]]\nscale = 2", "mesh.0.path is missing"),
@@ -149,7 +213,7 @@ mod tests {
             ("[mirror]\nshows = 'contour'", "line 2: unknown value `contour`"),
             ("[light]\ncolor = [255, 0, 0]", "from 0 to 1"),
             ("[fireflies]\ncount = 4000001", "fireflies.count must be from 0 to 4000000"),
-            ("version = 2\nfuture = true", "needs a newer lampyr"),
+            ("version = 3\nfuture = true", "needs a newer lampyr"),
         ] {
             assert!(fault(text).contains(expected), "{text}: {}", fault(text));
         }
@@ -166,6 +230,7 @@ mod tests {
             ("mesh.0.path", "12"),
             ("mirror.shows", "contours"),
             ("picture.antialias", "off"),
+            ("camera.eye", ""),
         ] {
             scene.set(path, value).unwrap();
         }
@@ -183,7 +248,8 @@ mod tests {
             ("mesh.1.scale", "2", "from 0 to 0"),
             ("volume.0.step", "2", "the scene has none"),
             ("camera.fvo", "2", "nearest known key is `fov`"),
-            ("camera.fvo", "", "no such setting"),
+            ("camera.fvo", "", "nearest known key is `fov`"),
+            ("mesh.0", "", "no such setting"),
             ("camera.fov", "wide", "expected f64"),
         ] {
             let message = scene.set(path, value).unwrap_err().to_string();

@@ -128,7 +128,7 @@ fn check_mesh(mesh: &MeshObject) -> Check {
 
 fn check_volume(volume: &VolumeObject) -> Check {
     check_object(&volume.path, volume.scale)?;
-    within("step", volume.step, 0.01..=1000.0)?;
+    within("step", volume.plane_spacing(), 0.01..=1000.0)?;
     volume.slices.map_or(Ok(()), |slices| within("slices", slices, 1..=MAX_SLICES))?;
     require(volume.spacing.is_none_or(|spacing| spacing.min_element() > 0.0), "spacing", "must be above zero")
 }

@@ -155,7 +155,10 @@ mod unix {
     #[test]
     fn a_missing_or_failing_ffmpeg_is_named_and_leaves_the_old_file() {
         let broken = with_ffmpeg("echo half > \"$target\"; echo 'Unknown encoder' >&2; exit 1");
-        for (folder, cause) in [(Folder::with_variables(&[("PATH", "bin")]), "install"), (broken, "Unknown encoder")] {
+        // As version 5 does on a full disk.
+        let careless = with_ffmpeg("cat > \"$target\"; echo '[error] No space left on device' >&2");
+        let missing = Folder::with_variables(&[("PATH", "bin")]);
+        for (folder, cause) in [(missing, "install"), (broken, "Unknown encoder"), (careless, "No space left")] {
             folder.write("turn.mp4", "precious");
             let before = folder.list("");
             folder.fail(&format!("{TURN} --size 300x300 -o turn.mp4"), 1, &["turn.mp4", "ffmpeg", cause]);
@@ -165,7 +168,13 @@ mod unix {
 
     #[test]
     fn an_interrupted_run_leaves_the_folder_as_it_was() {
-        for (name, signal) in [("turn.gif", "INT"), ("turn.apng", "TERM"), ("turn.mp4", "INT")] {
+        for (name, signal) in [
+            ("turn.gif", "INT"),
+            ("turn.apng", "TERM"),
+            ("turn.mp4", "INT"),
+            ("turn.gif", "XCPU"),
+            ("turn.gif", "USR1"),
+        ] {
             let folder = with_ffmpeg("exec cat > \"$target\"");
             folder.write(name, "precious");
             let before = folder.list("");

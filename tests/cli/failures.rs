@@ -37,11 +37,14 @@ fn a_failure_names_the_file_and_leaves_the_old_output() {
     folder.write("broken.byu", "3 1\n0 0 0\n1 0 0\n0 1 0\n1 2 4\n");
     folder.write("typo.toml", "[camera]\n\nfvo = 40\n");
     folder.write("short.cfg", "0 0 5\n0 0 -1\n");
+    folder.write("light.txt", "0 0 9");
     folder.write("odd.raw", [0; 30]);
     let before = folder.list("");
     for (arguments, words) in [
         ("absent.obj", &["absent.obj"][..]),
         ("fog.json", &["fog.json", ".obj"]),
+        ("square.obj short.cfg", &["short.cfg", "--camera"]),
+        ("square.obj light.txt", &["light.txt", "--light"]),
         ("broken.byu", &["broken.byu", "line 5"]),
         ("typo.toml", &["typo.toml", "line 3", "`fov`"]),
         ("odd.raw", &["odd.raw", "30", "--dims"]),

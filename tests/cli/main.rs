@@ -9,5 +9,6 @@ mod failures;
 mod options;
 mod output;
 mod phong_files;
+mod safety;
 mod support;
 mod volumes;

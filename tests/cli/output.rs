@@ -102,7 +102,9 @@ fn a_maximum_shows_on_any_background_unless_its_colours_are_chosen() {
     let middle = |more: &str| folder.picture(&format!("slab_4x4x8_uint8.raw --mode mip {more}"))[(20, 15)].0;
     assert_eq!(middle("--background black"), [255; 4]);
     assert_eq!([middle("--background white"), middle("--background transparent")], [[0, 0, 0, 255]; 2]);
-    assert_eq!(middle("--background white --transfer grey"), [255; 4]);
+    let run =
+        folder.succeed("slab_4x4x8_uint8.raw --mode mip --background white --transfer grey --size 8x8 -o white.png");
+    assert!(folder.image("white.png")[(4, 4)].0 == [255; 4] && run.stderr.contains("background's colour"), "{run:?}");
 
     folder.succeed("slab_4x4x8_uint8.raw --mode mip --background white -o paper.toml");
     assert_eq!(

@@ -32,6 +32,14 @@ pub struct Run {
     pub stderr: String,
 }
 
+impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code(), stdout, stderr }
+    }
+}
+
 impl Folder {
     pub fn new() -> Self {
         let folder = Self { root: TempDir::new().unwrap(), variables: Vec::new() };
@@ -85,9 +93,17 @@ impl Folder {
     }
 
     pub fn run(&self, arguments: &str) -> Run {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { status: output.status.code(), stdout, stderr }
+        Run::of(&mut self.command(arguments))
+    }
+
+    /// Under `limit`, which is an option of the shell's `ulimit`. Two threads keep the memory that it needs the same everywhere.
+    #[cfg(unix)]
+    pub fn run_limited(&self, limit: &str, arguments: &str) -> Run {
+        let script = format!("ulimit {limit} && exec \"$0\" {arguments}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_lampyr")]).current_dir(&self.root);
+        // A shader cache that is written under a limit would be left with entries that are cut short.
+        Run::of(shell.env("RAYON_NUM_THREADS", "2").env("MESA_SHADER_CACHE_DISABLE", "true"))
     }
 
     #[track_caller]

@@ -15,11 +15,12 @@ fn modes_lighting_and_clip_planes_give_the_known_grey() {
         ("--shade off --clip 0,0,1,5 --clip 0,0,-1,-2", veil(3)),
         ("--mode mip", 25.5),
         ("--shade off --iso 90", 255.0),
-        ("--shade off --iso 110", 0.0),
     ] {
         let found = folder.picture(&format!("{SLAB} {options}"))[(20, 15)][0];
         assert!((f64::from(found) - grey).abs() <= 1.0, "{options}: {found}, where {grey} is right");
     }
+    assert!(folder.succeed(&format!("{SLAB} --size 40x30 --iso 110 -o none.png")).stderr.contains("none reaches"));
+    assert_eq!(folder.image("none.png")[(20, 15)][0], 0);
 }
 
 #[test]

@@ -107,10 +107,10 @@ fn no_damage_causes_a_panic() {
     }
 }
 
-/// `fuzz/README.md` says how these are used. The first byte names the format.
+/// `.fuzz/README.md` says how these are used. The first byte names the format.
 #[test]
 fn the_samples_seed_the_fuzzer() {
-    let endings: Vec<_> = include_str!("../../fuzz/endings.txt").lines().collect();
+    let endings: Vec<_> = include_str!("../../.fuzz/endings.txt").lines().collect();
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fuzz-seeds");
     std::fs::create_dir_all(&folder).unwrap();
     for (number, (name, bytes)) in samples().into_iter().enumerate() {

@@ -139,3 +139,17 @@ fn the_default_curves_show_in_a_plain_mirror_above_the_emitter() {
         assert!(lit > 300, "{lit} pixels from {eye}");
     }
 }
+
+#[test]
+fn they_keep_their_places_years_after_the_start() {
+    for time in [1e3, 5e3, 1e7, 1e8, 1e11] {
+        let stage = Stage::new(&format!("time = {time:e}\nfireflies.count = 20"));
+        let (traits, fireflies) = (stage.scene.fireflies.as_ref().unwrap().traits(), stage.dump().fireflies.unwrap());
+        assert_eq!(fireflies.len(), 20);
+        for (firefly, own) in fireflies.iter().zip(traits) {
+            let [speed, delay, lifetime] = own.map(f64::from);
+            let error = (f64::from(firefly.t) - ((time - delay) * speed / lifetime).fract()).abs();
+            assert!(error.min(1.0 - error) < 1e-3, "{firefly:?} at {time}");
+        }
+    }
+}

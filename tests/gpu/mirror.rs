@@ -1,6 +1,8 @@
 //! The sky, the mirror's reflections, and the shortcuts that draw only the part of the cubemap that shows.
 
 use lampyr::data::CUBE_FACES;
+use lampyr::data::Sky;
+use lampyr::glam::Vec3;
 use lampyr::glam::{DVec2, DVec3};
 use lampyr::scene::{Choice, MeshObject, Scale, Shows};
 use rand::RngExt;
@@ -132,4 +134,41 @@ fn a_mirror_costs_only_the_faces_that_it_shows() {
     for out_of_sight in ["=0,0,20", "=40,0,0", "=0,0,20 camera.orthographic=true"] {
         assert_eq!(faces_drawn(&format!("mirror.position{out_of_sight}")), (0, false), "{out_of_sight}");
     }
+}
+
+#[test]
+fn a_reflection_finer_than_the_pixels_is_averaged() {
+    let mut stage =
+        Stage::new("sky.path = 'stripes'\nmirror = { size = [90, 90], resolution = 512 }").with("picture.size=12,12");
+    // Some six stripes to a pixel.
+    stage
+        .assets
+        .insert_sky("stripes", Sky::paint(512, |direction| Vec3::splat(0.5 + 0.5 * (830.0 * direction.x).sin())));
+    let picture = stage.picture();
+    assert!(
+        picture.pixels().all(|pixel| pixel[0].abs_diff(128) <= 10),
+        "{:?}",
+        picture.rows().next().unwrap().collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn contours_can_leave_scenery_out_and_take_each_meshs_colour() {
+    let stage = Stage::new(
+        "mirror = { size = [9, 9], resolution = 256, shows = 'contours', colored_contours = true }
+         lines.width = 4
+         mesh = [
+             { path = 'ball', position = [-2, 0, 20], color = 'red' },
+             { path = 'ball', position = [2, 0, 20], color = 'lime' },
+             { path = 'ball', position = [0, 2, 20], color = 'blue', scenery = true },
+         ]",
+    );
+    let colors_in = |stage: &Stage| {
+        let picture = stage.picture();
+        [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255; 3]]
+            .map(|color| picture.pixels().any(|pixel| pixel.0[..3] == color))
+    };
+    assert_eq!(colors_in(&stage), [true, true, false, false]);
+    assert_eq!(colors_in(&stage.with("mesh.2.scenery=false")), [true, true, true, false]);
+    assert_eq!(colors_in(&stage.with("mirror.colored_contours=false")), [false, false, false, true]);
 }

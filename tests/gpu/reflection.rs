@@ -36,7 +36,7 @@ fn redraws(before: &Stage, after: &Stage, what: &str) -> bool {
 fn it_is_kept_while_nothing_in_it_changes() {
     for mode in ["mirror.shows=plain", "mirror.shows=contours", "picture.antialias=on"] {
         let stage = still().with(mode);
-        for change in ["", "time=11", "camera.fov=20", "picture.size=64,48"] {
+        for change in ["", "time=11", "camera.fov=20", "picture.size=256,192"] {
             assert!(!redraws(&stage, &stage.with(change), change), "{mode} {change}");
         }
     }

@@ -115,7 +115,7 @@ fn their_number_starts_at_the_depth_in_voxels() {
 
 #[test]
 fn polygons_are_made_again_only_when_the_view_or_their_number_changes() {
-    let still = cube().seen_from(DVec3::new(9.0, 7.0, 30.0));
+    let still = cube().seen_from(DVec3::new(9.0, 7.0, 30.0)).with("volume.0.step=1");
     let turned = still.seen_from(DVec3::new(10.0, 7.0, 30.0));
     let (fewer, later) = (turned.with("volume.0.slices=5"), still.with("time=3 picture.background=red"));
     let frames = [&still, &still, &later, &turned, &turned, &fewer, &fewer, &fewer.with("render.exhaustive=true")];

@@ -86,6 +86,7 @@ fn voxels_run_x_fastest_and_the_near_ones_are_laid_over_the_far_ones() {
     let colors = vec![(100.0, Vec3::X), (200.0, Vec3::Z)];
     let transfer = TransferFunction { colors, opacities: vec![(0.0, 0.0), (100.0, 0.6)] };
     let stage = face_on(Volume::with_spacing(UVec3::splat(2), voxels, DVec3::ONE).unwrap(), transfer);
+    let stage = stage.with("volume.0.step=1");
     for (side, near, far) in [(1.0, DVec3::Z, DVec3::X), (-1.0, DVec3::X, DVec3::Z)] {
         let picture = stage.seen_from(DVec3::Z * 2.0 * side).picture();
         for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {

@@ -195,6 +195,12 @@ impl Window<'_> {
         eventually("lampyr ends", || self.process.0.try_wait().unwrap()).code()
     }
 
+    /// For a scene that has been changed: the second press answers the question.
+    pub fn quit_unsaved(self) {
+        self.press("ctrl+q ctrl+q");
+        assert_eq!(self.exit_status(), Some(0));
+    }
+
     /// A test that ends so also shows that the window has survived it.
     pub fn quit(self) {
         self.press("ctrl+q");

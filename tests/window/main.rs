@@ -74,7 +74,7 @@ fn check_keys(desktop: &Desktop, steps: &[(&str, &str)]) {
         window.wait_for(&format!("{options} after {keys}"), &expected);
         last = expected;
     }
-    window.quit();
+    window.quit_unsaved();
 }
 
 /// Rounding may move an edge's sample or a level here and there.
@@ -259,8 +259,7 @@ fn it_survives_any_size_and_being_hidden() {
 
 #[test]
 fn a_bad_file_or_a_first_frame_that_fails_is_the_commands_error() {
-    let cases =
-        [("[[mesh]]\npath = 'absent.obj'", "absent.obj"), ("[mirror]\n[render]\ncubemap = 'multiview'", "multiview")];
+    let cases = [("[[mesh]]\npth = 'a.obj'", "`path`"), ("[mirror]\n[render]\ncubemap = 'multiview'", "multiview")];
     for (scene, cause) in cases {
         let desktop = Desktop::with_scene(scene);
         // GL never has multiview.

@@ -1,75 +1,19 @@
-// Blends the samples along a ray, from front to back.
-
-// What the next step needs of a ray's last sample.
-struct Trail {
-    place: f32,
-    sums: vec4f,
-    gradient: vec3f,
-}
-
-// No sample is at this place, so the first step, which has no length, divides by no zero.
-const NO_TRAIL = Trail(0.25, vec4f(0.0), vec3f(0.0));
-
-// Four steps along a ray.
-struct Steps {
-    // Their colours and opacities, with a column for each channel.
-    matter: mat4x4f,
-    trail: Trail,
-}
+// Blends the steps along a ray, from front to back.
 
 // What a ray has gathered, from the front: its colour, and in w the light that it still lets through.
 const NOTHING_GATHERED = vec4f(0.0, 0.0, 0.0, 1.0);
 
-fn after(last: f32, values: vec4f) -> vec4f {
-    return vec4f(last, values.xyz);
-}
+// Adaptive sampling subdivides a step whose estimated error, as a share of white, is this much or more.
+const TOLERANCE = 0.02;
 
-// For the step that ends at `depth`. Across a thin sheet the gradient turns round, and a plain mean would lose it.
-fn gradient_over(ray: Ray, depth: f32, at_start: vec3f, at_end: vec3f) -> vec3f {
-    if !has(GRADIENTS) {
-        return measure_gradient(point_on(ray, depth - select(0.0, 0.5, has(PREINTEGRATION))));
-    }
-    return select(at_end, 0.5 * at_end + select(0.5, -0.5, dot(at_start, at_end) < 0.0) * at_start, has(PREINTEGRATION));
-}
-
-// Takes the samples at `depth` and the three after it, for the steps that end at them.
-fn take_steps(trail: Trail, ray: Ray, step: vec4f, depth: f32) -> Steps {
-    let depths = depth + FOUR;
-    let samples = samples_on(ray, depths);
-    let ends = integrals_to(samples.levels, ROWS);
-    var starts = Integrals(after(trail.place, ends.places), mat4x4f(
-        after(trail.sums.x, ends.sums[0]),
-        after(trail.sums.y, ends.sums[1]),
-        after(trail.sums.z, ends.sums[2]),
-        after(trail.sums.w, ends.sums[3]),
-    ));
-    if !has(PREINTEGRATION) {
-        starts = integrals_to(samples.levels, 1.0 - ROWS);
-    }
-    // A sample that is classified alone stands for half a step on either side.
-    let far_ends = depths + select(0.5, 0.0, has(PREINTEGRATION));
-    let lengths = max(min(far_ends, vec4f(ray.end)) - max(far_ends - 1.0, vec4f(ray.start)), vec4f(0.0));
-    let matter = classify(starts, ends, step.w * lengths * samples.presences);
-
-    var colors = mat3x4f(matter[0], matter[1], matter[2]);
-    if has(LIGHTING) && any(matter[3] > vec4f(0.0)) {
-        let firsts = mat4x3f(trail.gradient, samples.gradients[0], samples.gradients[1], samples.gradients[2]);
-        let in_box = transpose(mat4x3f(
-            gradient_over(ray, depth, firsts[0], samples.gradients[0]),
-            gradient_over(ray, depth + 1.0, firsts[1], samples.gradients[1]),
-            gradient_over(ray, depth + 2.0, firsts[2], samples.gradients[2]),
-            gradient_over(ray, depth + 3.0, firsts[3], samples.gradients[3]),
-        ));
-        let rows = transpose(world_from_gradient());
-        let in_world = mat3x4f(in_box * rows[0], in_box * rows[1], in_box * rows[2]);
-        colors = light_samples(colors, in_world, -step.xyz, direction_to_light(point_on(ray, depth + 1.0)));
-    }
-    return Steps(mat4x4f(colors[0], colors[1], colors[2], matter[3]), Trail(ends.places.w, transpose(ends.sums)[3], samples.gradients[3]));
+// The share of the light that passes the first step, the first two, the first three and all four.
+fn transmittances(opacities: vec4f) -> vec4f {
+    let clear = 1.0 - opacities;
+    return vec4f(clear.x, clear.x * clear.y, clear.x * clear.y * clear.z, clear.x * clear.y * (clear.z * clear.w));
 }
 
 fn gather(so_far: vec4f, matter: mat4x4f) -> vec4f {
-    let clear = 1.0 - matter[3];
-    let passed = so_far.w * vec4f(clear.x, clear.x * clear.y, clear.x * clear.y * clear.z, clear.x * clear.y * (clear.z * clear.w));
+    let passed = so_far.w * transmittances(matter[3]);
     return vec4f(so_far.rgb + ((after(so_far.w, passed) - passed) * matter).rgb, passed.w);
 }
 
@@ -83,49 +27,101 @@ fn color_of(gathered: vec4f) -> vec4f {
     return vec4f(gathered.rgb, opacity) / select(1.0, opacity, is_opaque(gathered));
 }
 
-// For a ray that one round of samples covers.
+// For a ray of one step. Its four samples cost the same wherever they lie, so an adaptive step is always subdivided.
 fn blend_briefly(ray: Ray) -> vec4f {
-    return color_of(gather(NOTHING_GATHERED, take_steps(NO_TRAIL, ray, step_of(ray), floor(ray.start)).matter));
+    var stride = Stride(floor(ray.start), 1.0);
+    if has(ADAPTIVE) {
+        stride = subdivision(ray.end, ray.end - ray.start);
+    }
+    return color_of(gather(NOTHING_GATHERED, take_steps(NO_TRAIL, ray, step_of(ray), stride).matter));
+}
+
+// How far a ray has come. A step that needs shorter ones is taken again in parts, each in another turn of the loop that
+// takes whole steps. A loop of their own would cost every step as much, as Mesa runs a loop at least once.
+struct Progress {
+    gathered: vec4f,
+    // Of the sample that ends the next step.
+    depth: f32,
+    // How many parts that step and the next three are to be taken in. With 0 first, four whole steps are taken.
+    parts: vec4f,
+    parts_taken: f32,
+}
+
+fn beginning(depth: f32) -> Progress {
+    return Progress(NOTHING_GATHERED, depth, vec4f(0.0), 0.0);
+}
+
+fn is_subdividing(progress: Progress) -> bool {
+    return progress.parts.x > 0.0;
+}
+
+// The samples to take next.
+fn stride_for(progress: Progress) -> Stride {
+    if !is_subdividing(progress) {
+        return Stride(progress.depth, 1.0);
+    }
+    let start = progress.depth - select(0.5, 1.0, has(PREINTEGRATION));
+    let length = 1.0 / progress.parts.x;
+    return subdivision(start + (progress.parts_taken + 1.0) * length, length);
+}
+
+// `progress`, once the samples of `stride_for` have given `matter`. Whole steps count as far as the first one whose
+// error would show. It is subdivided, and so are any like it that follow at once.
+fn advanced(progress: Progress, matter: mat4x4f, errors: vec4f, is_adaptive: bool) -> Progress {
+    if !is_adaptive {
+        return Progress(gather(progress.gathered, matter), progress.depth + 4.0, vec4f(0.0), 0.0);
+    }
+    // An error falls with the square of the number of parts.
+    let seen = errors * progress.gathered.w * after(1.0, transmittances(matter[3])) * f32(!is_subdividing(progress));
+    let parts = min(floor(sqrt(seen / TOLERANCE)), vec4f(select(3.0, 1.0, LOCKSTEP)));
+    let is_kept = transmittances(min(parts, vec4f(1.0)));
+    let gathered = gather(progress.gathered, mat4x4f(matter[0], matter[1], matter[2], matter[3] * is_kept));
+    if !is_subdividing(progress) {
+        let count = dot(is_kept, vec4f(1.0));
+        let shifted = select(parts, vec4f(parts.zw, 0.0, 0.0), count >= 2.0);
+        return Progress(gathered, progress.depth + count, select(shifted, vec4f(shifted.yzw, 0.0), count == 1.0 || count == 3.0), 0.0);
+    }
+    if progress.parts_taken + 1.0 < progress.parts.x {
+        return Progress(gathered, progress.depth, progress.parts, progress.parts_taken + 1.0);
+    }
+    return Progress(gathered, progress.depth + 1.0, vec4f(progress.parts.yzw, 0.0), 0.0);
 }
 
 fn blend(whole: Ray) -> vec4f {
     let step = step_of(whole);
     var ray = whole;
-    var gathered = NOTHING_GATHERED;
-    var trail = NO_TRAIL;
     // The sample before the first that is needed starts that one's step, and ends none of its own.
-    var depth = max(floor(ray.start), skip(ray, floor(ray.start), -1.0) - 1.0);
-    ray.start = max(ray.start, depth);
+    let first = max(floor(ray.start), skip(ray, floor(ray.start), -1.0) - 1.0);
+    ray.start = max(ray.start, first);
     if ray.start >= ray.end {
         return vec4f(0.0);
     }
+    var progress = beginning(first);
+    var trail = NO_TRAIL;
     loop {
         var is_done = false;
-        var next = gathered;
+        var next: Progress;
         var steps: Steps;
         // Mesa 22's GL can advance a ray again after it has left a loop, so nothing is carried on before the exit.
         loop {
-            let clear = clearance(ray, depth + 3.0, -1.0);
-            steps = take_steps(trail, ray, step, depth);
-            next = gather(gathered, steps.matter);
-            is_done = depth + 3.0 >= ray.end || is_opaque(next);
+            let clear = clearance(ray, progress.depth + 3.0, -1.0);
+            steps = take_steps(trail, ray, step, stride_for(progress));
+            next = advanced(progress, steps.matter, steps.errors, has(ADAPTIVE));
+            is_done = next.depth - select(0.5, 1.0, has(PREINTEGRATION)) >= ray.end || is_opaque(next.gathered);
             // A ray that leaves this loop waits for its neighbours, which a gap of one brick is not worth.
-            if is_done || clear > 1.0 {
+            if is_done || (!is_subdividing(next) && (clear > 1.0 || LOCKSTEP)) {
                 break;
             }
-            gathered = next;
+            progress = next;
             trail = steps.trail;
-            depth += 4.0;
         }
-        gathered = next;
+        let resume = skip(ray, select(next.depth, ray.end + 1.0, is_done), -1.0) - 1.0;
+        ray.start = select(ray.start, resume, resume > next.depth);
+        progress = Progress(next.gathered, max(next.depth, resume), vec4f(0.0), 0.0);
         trail = steps.trail;
-        depth += 4.0;
-        let resume = skip(ray, select(depth, ray.end + 1.0, is_done), -1.0) - 1.0;
-        ray.start = select(ray.start, resume, resume > depth);
-        depth = max(depth, resume);
         if is_done || resume >= ray.end {
             break;
         }
     }
-    return color_of(gathered);
+    return color_of(progress.gathered);
 }

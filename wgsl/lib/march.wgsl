@@ -28,6 +28,9 @@ var<private> marching: Marching;
 
 override SKIPPING = false;
 override ISOSURFACE = false;
+// Mesa 22 silently ends the loops of eight rays after 65,535 turns between them, and rays that wait for each other in
+// nested loops add their turns up. So long rays go in lockstep, with one leap after each round of samples.
+override LOCKSTEP = false;
 
 // A ray ends when it lets through less light than this.
 const OPAQUE = 1.0 / 64.0;
@@ -123,20 +126,27 @@ fn clearance(ray: Ray, depth: f32, beaten: f32) -> f32 {
     return select(0.0, max(round(brick.r * 255.0), f32(brick.g <= beaten) + f32(brick.a <= beaten)), SKIPPING);
 }
 
-// The first sample, from `first` on, that has no clearance.
+// The first sample past the clearance of the one at `depth`; or `depth` itself, if that has none.
+fn leap(ray: Ray, depth: f32, beaten: f32) -> f32 {
+    let steps_per_brick = 1.0 / abs(ray.step * medium.brick_scale);
+    let within = fract(in_bricks(point_on(ray, depth)));
+    let behind = select(1.0 - within, within, ray.step > vec3f(0.0));
+    let clear = clearance(ray, depth, beaten);
+    let exits = clamp(depth, ray.start, ray.end) + (clear - behind) * steps_per_brick;
+    return select(depth, max(floor(min(min(exits.x, exits.y), exits.z)), depth) + 1.0, clear > 0.0);
+}
+
+// Empty-space skipping: leaps from `first` to the next sample that has no clearance.
 fn skip(ray: Ray, first: f32, beaten: f32) -> f32 {
     if !SKIPPING {
         return first;
     }
-    let steps_per_brick = 1.0 / abs(ray.step * medium.brick_scale);
     var depth = first;
     loop {
-        let within = fract(in_bricks(point_on(ray, depth)));
-        let behind = select(1.0 - within, within, ray.step > vec3f(0.0));
-        let clear = clearance(ray, depth, beaten);
-        let exits = clamp(depth, ray.start, ray.end) + (clear - behind) * steps_per_brick;
-        depth = select(depth, max(floor(min(min(exits.x, exits.y), exits.z)), depth) + 1.0, clear > 0.0);
-        if clear == 0.0 || depth >= ray.end + 1.0 {
+        let landing = leap(ray, depth, beaten);
+        let has_arrived = landing == depth;
+        depth = landing;
+        if has_arrived || depth >= ray.end + 1.0 || LOCKSTEP {
             break;
         }
     }

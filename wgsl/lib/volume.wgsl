@@ -56,6 +56,8 @@ const LIGHTING = 8u;
 const HEADLIGHT = 16u;
 const PREINTEGRATION = 32u;
 const CUTS = 64u;
+// Adaptive sampling: more samples are taken between two planes where they would change the picture.
+const ADAPTIVE = 128u;
 
 fn has(flag: u32) -> bool {
     return (traits & flag) != 0u;

@@ -25,6 +25,8 @@ pub(super) struct Drawn {
     pub time: Duration,
     /// Why passes are timed by the clock, if they are.
     pub clocked_because: Option<Error>,
+    /// Why the adapter cannot draw a cubemap by multiview. It is tested only once the panel offers that.
+    pub no_multiview_because: Option<Error>,
     /// Whether it was too large for the antialiasing that the scene asks for.
     pub lacks_antialiasing: bool,
     /// For how long the next frame's data has been on its way to the GPU.
@@ -74,6 +76,9 @@ impl Canvas {
         self.drawn.stocking_for = self.stocking.elapsed();
         if !is_stocked {
             return false;
+        }
+        if viewer.panel.shows_mirror() {
+            self.drawn.no_multiview_because = self.renderer.multiview().err();
         }
         let order = Order {
             scene: viewer.scene.clone(),

@@ -46,9 +46,13 @@ impl Edit {
                 scene.mirror.iter_mut().for_each(|mirror| mirror.rotation += axis * MIRROR_TURN_DEGREES);
             }
             Self::NextShows => scene.mirror.iter_mut().for_each(|mirror| mirror.shows = mirror.shows.next()),
-            Self::MoreSlices => change_slices(scene, report, |count| scaled(count, SLICE_FACTOR).max(count + 1)),
+            Self::MoreSlices => {
+                change_slices(scene, assets, report, |count| scaled(count, SLICE_FACTOR).max(count + 1))
+            }
             Self::FewerSlices => {
-                change_slices(scene, report, |count| scaled(count, SLICE_FACTOR.recip()).min(count.saturating_sub(1)));
+                change_slices(scene, assets, report, |count| {
+                    scaled(count, SLICE_FACTOR.recip()).min(count.saturating_sub(1))
+                });
             }
             Self::ToggleOutline => {
                 let outline = !scene.volumes.iter().any(|volume| volume.outline);
@@ -76,16 +80,29 @@ impl Edit {
         }
         Ok(())
     }
+
+    /// The new state of `scene`, for an edit that may leave no sign in the picture.
+    pub fn news(self, scene: &Scene) -> Option<String> {
+        match self {
+            Self::MoreSlices | Self::FewerSlices => {
+                let shown = scene.volumes.iter().filter(|volume| volume.visible && volume.shown_in.world());
+                let counts: Vec<_> = shown.filter_map(|volume| Some(volume.slices?.to_string())).collect();
+                (!counts.is_empty()).then(|| format!("Slices: {}", counts.join(" + ")))
+            }
+            Self::NextContourRule => Some(format!("Contour rule: {}", scene.lines.rule.map_or("auto", Choice::name))),
+            Self::NextRaster => Some(format!("Rasteriser: {}", scene.render.raster.name())),
+            _ => None,
+        }
+    }
 }
 
 fn scaled(count: u32, factor: f64) -> u32 {
     (f64::from(count) * factor).round() as u32
 }
 
-fn change_slices(scene: &mut Scene, report: &Report, change: impl Fn(u32) -> u32) {
-    for (index, volume) in
-        scene.volumes.iter_mut().filter(|volume| volume.visible && volume.shown_in.world()).enumerate()
-    {
+fn change_slices(scene: &mut Scene, assets: &Assets, report: &Report, change: impl Fn(u32) -> u32) {
+    let shown = scene.volumes.iter_mut().filter(|volume| volume.visible && volume.shown_in.world());
+    for (index, volume) in shown.filter(|volume| !assets.is_missing(&volume.path)).enumerate() {
         let count = volume.slices.or(report.slices.get(index).copied());
         volume.slices = count.map(|count| change(count).clamp(1, MAX_SLICES));
     }

@@ -17,6 +17,8 @@ pub(super) enum Action {
     Go(Direction),
     /// Asks for a file.
     Choose(Purpose),
+    /// Asks where a missing file is: the one with this number among them.
+    Locate(usize),
     Demo(Demo),
     Clear,
     Reload,

@@ -47,7 +47,8 @@ impl Level {
             scene.mirror.iter_mut().for_each(|mirror| mirror.resolution = self.scaled(mirror.resolution));
             // Outlined slices are there to be looked at.
             for volume in scene.volumes.iter_mut().filter(|volume| !volume.outline) {
-                volume.step = (volume.step / scale).min(LONGEST_STEP).max(volume.step);
+                let step = volume.plane_spacing();
+                volume.step = (step / scale).min(LONGEST_STEP).max(step);
                 volume.slices = volume.slices.map(|count| self.scaled(count).max(count.div_ceil(2)).max(count.min(64)));
             }
         }

@@ -15,6 +15,7 @@ const FAINTEST: f64 = 0.02;
 
 /// The point that most stands for what the ray's pixel shows.
 pub(super) fn pick(scene: &Scene, assets: &Assets, ray: Ray) -> Result<Option<DVec3>> {
+    let scene = &*assets.without_missing(scene);
     let uncut = scene.clip.iter().fold(0.0..f64::INFINITY, |span, &plane| behind(plane, ray, span));
     let mut surfaces = Vec::from_iter(scene.mirror.as_ref().and_then(|mirror| on_mirror(mirror, ray)));
     for object in scene.meshes.iter().filter(|object| object.visible && object.shown_in.world()) {

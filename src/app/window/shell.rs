@@ -13,7 +13,7 @@ use super::graphics::Graphics;
 use super::message::Message;
 use super::screen::Screen;
 use super::viewer::Viewer;
-use crate::app::warn;
+use crate::app::{say, warn};
 use crate::{Error, Result, export};
 
 /// A driver that is restarting takes some seconds over it.
@@ -73,7 +73,7 @@ impl Shell {
     pub fn close(mut self) -> Result<()> {
         self.window.set_visible(false);
         if let Some(figure) = self.viewer.files.figure.as_ref().filter(|figure| !figure.is_stopped()) {
-            eprintln!("Finishing {}", figure.path.display());
+            say(format_args!("Finishing {}", figure.path.display()));
         }
         let drawn = self.viewer.finish_figure(Duration::MAX);
         self.outcome.unwrap_or(Ok(())).and(drawn)
@@ -142,7 +142,7 @@ impl Shell {
     /// Saves the scene, and says how that went.
     fn rescue(&self) -> String {
         let name = export::unused_name(Path::new(""), "lampyr-rescued", "toml");
-        match export::write_scene(&self.viewer.scene, Path::new(&name)) {
+        match export::save_scene(&self.viewer.scene, Path::new(&name), export::Existing::Keep) {
             Ok(()) => format!("the scene is saved as {name}"),
             Err(error) => format!("the scene could not be saved ({error})"),
         }

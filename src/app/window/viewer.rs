@@ -178,7 +178,6 @@ impl Viewer {
         let (actions, shown) = panel::show(ui, self, drawn, sight.pose);
         if self.scene != before {
             self.scene.validate().inspect_err(|_| self.scene = before.clone())?;
-            self.note_handiwork(&before);
             self.hold_camera(&before, sight.pose);
             ui.request_repaint();
         }
@@ -230,12 +229,13 @@ impl Viewer {
     fn drag_window(&mut self, drag: glam::DVec2) -> Result<()> {
         let (before, pose) = (self.scene.clone(), self.assets.pose(&self.scene, aspect_of(self.area))?);
         let (index, inked) = (self.panel.volume(), before.inked());
-        let Some(object) = inked.volumes.get(index) else { return Ok(()) };
+        let Some(object) = inked.volumes.get(index).filter(|object| self.assets.missing_of(object).is_none()) else {
+            return Ok(());
+        };
         let mut function = curve::editable(object, &self.assets)?;
         let window = Window::of(&function);
         window.dragged(drag, window.width).fit(&mut function);
         curve::adopt(&mut self.scene.volumes[index], function)?;
-        self.note_handiwork(&before);
         self.hold_camera(&before, pose);
         Ok(())
     }
@@ -254,12 +254,18 @@ impl Viewer {
     pub fn perform(&mut self, context: &Context, action: Action, report: &Report) -> Result<()> {
         let aspect = aspect_of(self.area);
         match action {
-            Action::Edit(edit) => edit.apply(&mut self.scene, &self.assets, aspect, report)?,
+            Action::Edit(edit) => {
+                edit.apply(&mut self.scene, &self.assets, aspect, report)?;
+                if let Some(news) = edit.news(&self.scene) {
+                    self.message = Some(Message::news(news));
+                }
+            }
             Action::Camera(motion) => navigate(&mut self.scene, &self.assets, aspect, motion)?,
             Action::ResetCamera => self.scene.camera = self.opening_camera.clone(),
             Action::Go(_) if self.files.loader.is_busy() => self.message = Some(Message::news("Still loading".into())),
             Action::Go(direction) => self.go(direction),
             Action::Choose(purpose) => self.choose(purpose),
+            Action::Locate(number) => self.locate(number),
             Action::Demo(demo) => self.load(Task::Demo(demo)),
             Action::Clear => self.clear(),
             Action::Reload => self.reload(self.all_files()),

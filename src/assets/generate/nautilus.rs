@@ -62,15 +62,17 @@ impl Place {
         if self.whorl > 0.02 || from_middle > tube + 4.0 {
             return 0.0;
         }
-        // Edges three voxels wide keep thin sheets, and their gradients, free of ripples.
+        // Edges four voxels wide keep thin sheets, and their gradients, free of ripples.
         let sheet =
-            |distance: f32, half_thickness: f32| ease(half_thickness + 1.5, half_thickness - 1.5, distance.abs());
+            |distance: f32, half_thickness: f32| ease(half_thickness + 2.0, half_thickness - 2.0, distance.abs());
         let wall = sheet(from_middle - tube, 0.9 + 0.02 * tube) * ease(0.004, 0.0, self.whorl);
         // The animal lives in the last part, which has no septa. Each septum is a dish that opens towards it.
         let chamber = (self.whorl - 0.045 * (from_middle / tube).powi(2)) * CHAMBERS_A_WHORL;
         let to_septum = (chamber - chamber.round()) / CHAMBERS_A_WHORL * TAU * (self.middle + self.offset);
-        let is_chambered = f32::from(chamber < -2.5) * ease(tube, tube - 2.0, from_middle);
-        let septum = sheet(to_septum, 1.1 + 0.024 * tube) * is_chambered;
+        // Towards its rim a septum slants, and is crossed in that much less distance.
+        let slant = (0.09 * from_middle / (tube * tube) * TAU * (self.middle + self.offset)).hypot(1.0);
+        let is_chambered = f32::from(chamber < -2.5) * ease(tube + 1.0, tube - 3.0, from_middle);
+        let septum = sheet(to_septum / slant, (1.1 + 0.024 * tube) / slant.sqrt()) * is_chambered;
         let siphuncle = sheet(from_middle, 1.3 + 0.055 * tube) * ease(-0.18, -0.19, self.whorl);
         (WALL * wall).max(SEPTUM * septum).max(SIPHUNCLE * siphuncle)
     }

@@ -11,6 +11,11 @@ use crate::gpu::shader_struct;
 use crate::graph::{Binding, Call, Graph, Rect};
 use crate::scene::{MAX_SLICES, Mode};
 
+/// Eight rays of this many steps cannot reach Mesa's limit on loops. See `LOCKSTEP` in `lib/march.wgsl`.
+const MOST_STEPS_OUT_OF_LOCKSTEP: u32 = 2048;
+/// Nor can rays in lockstep, even if each of this many steps is subdivided.
+const MOST_ADAPTIVE_STEPS: u32 = 8192;
+
 shader_struct! {
     pub(in crate::draw) struct Marching {
         origins: [Vec4; 3],
@@ -46,11 +51,11 @@ impl Planes {
         let step = volume
             .settings
             .slices
-            .map_or(volume.settings.step * volume.sampled_voxel_length(), |n| range / f64::from(n));
+            .map_or(volume.settings.plane_spacing() * volume.sampled_voxel_length(), |n| range / f64::from(n));
         Self::new(origin + along.max(DVec3::ZERO).element_sum(), range, step)
     }
 
-    fn new(far: f64, range: f64, step: f64) -> Self {
+    pub(super) fn new(far: f64, range: f64, step: f64) -> Self {
         let step = step.max(range / f64::from(MAX_SLICES));
         Self { far, range, step, count: (range / step + 0.5 + 1e-9).floor() as u32 }
     }
@@ -113,8 +118,13 @@ impl Sight<'_> {
             // Over a gap or a long step the values between its ends are anyone's guess, so its plane alone is classified.
             !volume.has_gaps && self.has_short_steps(),
             *clipped,
+            self.is_adaptive(),
         ];
         (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum()
+    }
+
+    pub fn is_adaptive(&self) -> bool {
+        self.volume.settings.is_sampled_adaptively() && self.planes.count <= MOST_ADAPTIVE_STEPS
     }
 
     fn is_lit_from_the_eye(&self) -> bool {
@@ -168,6 +178,7 @@ impl Sight<'_> {
             .bind("medium_uniform", graph.uniform(&self.volume.transfer.medium))
             .bind("marching_uniform", graph.uniform(&self.marching()))
             .constant("TRAITS", self.traits())
+            .constant("LOCKSTEP", self.planes.count > MOST_STEPS_OUT_OF_LOCKSTEP)
             .constant("ISOSURFACE", self.volume.settings.mode == Mode::Iso)
     }
 

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, Vec4};
 use march::{Planes, Sight};
-use overlap::{interleaved, isosurfaces_first, must_interleave};
+use overlap::{interleaved, isosurfaces_first, overlapping_groups};
 use polygons::Slices;
 use rays::Course;
 pub(crate) use texture::{GpuVolume, Storage};
@@ -64,6 +64,11 @@ impl VolumeInstance {
         (from != to).then(|| format!("{name} is too large for this adapter, so its {from} voxels are drawn as {to}."))
     }
 
+    /// Whether its transfer function or isosurface leaves nothing to draw.
+    pub fn is_transparent(&self) -> bool {
+        self.transfer.visible.is_empty()
+    }
+
     /// The texture's smallest spacing, which is the file's unless it had to be filtered down.
     fn sampled_voxel_length(&self) -> f64 {
         voxel_length(self.world_from_box, self.volume.data.size())
@@ -88,6 +93,11 @@ impl<'a> Seen<'a> {
 
     fn takes_rays(&self) -> bool {
         self.volume.engine == Engine::Rays || self.mode() == Mode::Mip
+    }
+
+    /// Whether any of it lies past the near plane.
+    fn is_ahead(&self) -> bool {
+        !self.volume.is_transparent() && self.sights.iter().map(Sight::depths).any(|[near, far]| near < far)
     }
 
     fn is_in_view(&self) -> bool {
@@ -123,36 +133,52 @@ pub(super) fn layers(
     let outlined = volumes.iter().filter(|seen| seen.volume.settings.outline);
     let outlined: Vec<_> = outlined.flat_map(|seen| seen.slices.clone()).collect();
 
+    // Nothing is culled by the picture's edges before the method is chosen, so that all its tiles use the same one.
+    volumes.retain(Seen::is_ahead);
     let distance = |seen: &Seen| seen.sights[0].depths().iter().sum::<f64>();
     volumes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-    // A maximum has no depth to be blended at, so it is traced alone and laid over the rest.
-    let (maxima, mut blended): (Vec<_>, Vec<_>) = volumes.into_iter().partition(|seen| seen.mode() == Mode::Mip);
-    // Nothing is culled before the method is chosen, so that all the tiles of a picture use the same one.
     let mut layers = Vec::new();
-    if must_interleave(&blended) && blended.iter().all(Seen::takes_rays) {
-        layers = isosurfaces_first(graph, &mut blended);
-    }
-    if must_interleave(&blended) {
-        layers.extend(interleaved(graph, &std::mem::take(&mut blended)));
-    }
-    for seen in blended.iter().chain(&maxima).filter(|seen| seen.is_in_view()) {
-        let (blank, course) = (blank.take().filter(|_| layers.is_empty()), Course::through(std::slice::from_ref(seen)));
-        if seen.takes_rays() {
-            match blank {
-                Some((picture, background @ &mut Some(color))) if graph.can_store_in(picture) => {
-                    *background = None;
-                    course.draw(graph, picture, color);
-                }
-                // Blended in the same place, the background gives the same bytes in a target of any kind.
-                Some((_, &mut Some(color))) if color.w == 1.0 => layers.push(course.layer(graph, color)),
-                _ => layers.push(course.layer(graph, Vec4::ZERO)),
-            }
-        } else if seen.sights.iter().all(|sight| sight.takes_shortcuts() && sight.has_short_steps()) {
-            layers.push(slabs::layer(graph, &seen.sights));
-        } else {
-            layers.push(polygons::layer(graph, views, &Vec::from_iter(seen.with_slices())));
+    for mut group in overlapping_groups(volumes) {
+        // A maximum has no depth to be blended at, so it ends at the isosurfaces and is laid over the rest of its group.
+        let has_maximum = group.iter().any(|seen| seen.mode() == Mode::Mip);
+        if group.len() > 1 && (has_maximum || group.iter().all(Seen::takes_rays)) {
+            layers.extend(isosurfaces_first(graph, &mut group));
+        }
+        let maxima: Vec<_> = group.extract_if(.., |seen| seen.mode() == Mode::Mip).map(|seen| vec![seen]).collect();
+        for volumes in overlapping_groups(group).into_iter().chain(maxima) {
+            let blank = blank.take().filter(|_| layers.is_empty());
+            layers.extend(match &volumes[..] {
+                [seen] => alone(graph, seen, blank),
+                _ => interleaved(graph, &volumes),
+            });
         }
     }
     layers.extend(outlined.iter().map(|slices| polygons::outline(graph, views, slices)));
     layers
+}
+
+/// The layer of a volume that is blended with no other. `None` if it is out of view, or went straight into `blank`.
+fn alone(graph: &mut Graph, seen: &Seen, blank: Option<(Texture, &mut Option<Vec4>)>) -> Option<Layer> {
+    if !seen.is_in_view() {
+        return None;
+    }
+    if !seen.takes_rays() {
+        let takes_slabs = seen.sights.iter().all(|sight| sight.takes_shortcuts() && sight.has_short_steps());
+        return Some(if takes_slabs {
+            slabs::layer(graph, &seen.sights)
+        } else {
+            polygons::layer(graph, seen.sights[0].views, &Vec::from_iter(seen.with_slices()))
+        });
+    }
+    let course = Course::through(std::slice::from_ref(seen));
+    match blank {
+        Some((picture, background @ &mut Some(color))) if graph.can_store_in(picture) => {
+            *background = None;
+            course.draw(graph, picture, color);
+            None
+        }
+        // Blended in the same place, the background gives the same bytes in a target of any kind.
+        Some((_, &mut Some(color))) if color.w == 1.0 => Some(course.layer(graph, color)),
+        _ => Some(course.layer(graph, Vec4::ZERO)),
+    }
 }

@@ -12,7 +12,7 @@ use crate::graph::{Buffer, Graph, Groups};
 use crate::scene::Mode;
 
 pub(in crate::draw) static SHADER: Shader =
-    wgsl!("occlusion", "view", "threads", "phong", "volume", "one_volume", "march", "blend", "search");
+    wgsl!("occlusion", "view", "threads", "phong", "volume", "one_volume", "march", "steps", "blend", "search");
 
 shader_struct! {
     pub(in crate::draw) struct Occlusion {
@@ -30,7 +30,9 @@ pub(in crate::draw) fn of(graph: &mut Graph, world: &World, views: &ViewSet, flo
     // The views share an eye, so any of them serves.
     let (number, view) = views.each().next().expect("a set has a view");
     for volume in &world.volumes {
-        let planes = Planes::through(volume, &view.views[0]);
+        // A ray may cross the box in any direction, so the limit on the number of steps applies to its diagonal.
+        let Planes { far, step, .. } = Planes::through(volume, &view.views[0]);
+        let planes = Planes::new(far, volume.diagonal(), step);
         let sight = Sight { world, volume, views: &view, number, planes, surfaces: None };
         let box_from_world = matrix(volume.world_from_box.inverse());
         let occlusion = Occlusion { box_from_world, step: planes.step as f32, count: flock.count, _a: [0; 2] };

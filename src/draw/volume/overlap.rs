@@ -8,14 +8,20 @@ use super::{Seen, polygons};
 use crate::draw::compose::Depth;
 use crate::draw::layer::Layer;
 use crate::graph::Graph;
-use crate::scene::Mode;
+use crate::scene::{MAX_SLICES, Mode};
 
-/// Whether some volume is not wholly behind all that come after it, where they overlap.
-pub(super) fn must_interleave(back_to_front: &[Seen]) -> bool {
+/// Parts the volumes into the smallest groups that can be drawn one after another: wherever two groups overlap in the
+/// picture, the first lies wholly behind the second.
+pub(super) fn overlapping_groups(back_to_front: Vec<Seen>) -> Vec<Vec<Seen>> {
     let conflict = |(behind, ahead): (&Sight, &Sight)| behind.overlaps(ahead) && behind.depths()[0] < ahead.depths()[1];
-    let mut pairs = (back_to_front.iter().enumerate())
-        .flat_map(|(index, behind)| back_to_front[index + 1..].iter().map(move |ahead| (behind, ahead)));
-    pairs.any(|(behind, ahead)| behind.sights.iter().zip(&ahead.sights).any(conflict))
+    let mut groups: Vec<Vec<Seen>> = Vec::new();
+    for ahead in back_to_front {
+        let meets = |behind: &Seen| behind.sights.iter().zip(&ahead.sights).any(conflict);
+        let first = groups.iter().position(|group| group.iter().any(meets)).unwrap_or(groups.len());
+        let joined = groups.drain(first..).flatten().chain([ahead]).collect();
+        groups.push(joined);
+    }
+    groups
 }
 
 /// Takes the isosurfaces out of `volumes` and traces them. Each is then one of the surfaces that the rest end at.
@@ -34,10 +40,14 @@ pub(super) fn isosurfaces_first(graph: &mut Graph, volumes: &mut Vec<Seen>) -> V
 pub(super) fn interleaved(graph: &mut Graph, volumes: &[Seen]) -> Option<Layer> {
     let in_view: Vec<_> = volumes.iter().filter(|seen| seen.is_in_view()).flat_map(Seen::with_slices).collect();
     let views = in_view.first()?.0.views;
-    // Rays take the finest step all the way, which a tiny volume in a vast one makes dearer than slices.
-    let planes = volumes.iter().map(|seen| seen.sights[0].planes);
-    let (apart, together) = (planes.clone().map(Planes::step_count).sum::<u32>(), planes.reduce(Planes::union)?.count);
-    let takes_rays = volumes.len() <= MOST_MIXED && volumes.iter().all(Seen::takes_rays) && together < 6 * apart;
+    // Rays take the finest step all the way. For a tiny volume in a vast one that is dearer than slices, or too many steps.
+    let suits_rays = |view: usize| {
+        let planes = volumes.iter().map(|seen| seen.sights[view].planes);
+        let apart: u32 = planes.clone().map(Planes::step_count).sum();
+        planes.reduce(Planes::union).is_some_and(|together| together.count < (6 * apart).min(MAX_SLICES))
+    };
+    let takes_rays =
+        volumes.len() <= MOST_MIXED && volumes.iter().all(Seen::takes_rays) && (0..views.views.len()).all(suits_rays);
     Some(if takes_rays {
         Course::through(volumes).layer(graph, Vec4::ZERO)
     } else {

@@ -14,7 +14,7 @@ use crate::scene::{Color, MAX_SLICES};
 
 pub(in crate::draw) static CUT: Shader = wgsl!("slice_polygons", "threads", "polygon", "segment");
 pub(in crate::draw) static SHADER: Shader =
-    wgsl!("slices", "view", "phong", "volume", "one_volume", "march", "blend", "search", "slabs");
+    wgsl!("slices", "view", "phong", "volume", "one_volume", "march", "steps", "blend", "search", "slabs");
 
 pub(super) const BLENDED: RasterState = RasterState {
     vertex_buffers: &[],

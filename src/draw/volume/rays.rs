@@ -13,12 +13,14 @@ use crate::graph::{Call, Graph, Groups, Rect, Texture};
 use crate::scene::Mode;
 
 pub(in crate::draw) static SHADER: Shader =
-    wgsl!("rays", "view", "threads", "phong", "volume", "one_volume", "march", "blend", "search", "ray_tiles");
+    wgsl!("rays", "view", "threads", "phong", "volume", "one_volume", "march", "steps", "blend", "search", "ray_tiles");
 pub(in crate::draw) static MIXING: Shader =
-    wgsl!("ray_mixing", "view", "threads", "phong", "volume", "march", "blend", "ray_tiles");
+    wgsl!("ray_mixing", "view", "threads", "phong", "volume", "march", "steps", "blend", "ray_tiles");
 
 /// As in `ray_mixing.wgsl`. Each takes three of the 16 textures that a shader is sure to have.
 pub(super) const MOST_MIXED: usize = 4;
+/// As in `lib/volume.wgsl`.
+const ADAPTIVE: u32 = 128;
 /// A group's edge, in pixels.
 const TILE: u32 = 8;
 /// The most groups that one dispatch may have in a row.
@@ -114,9 +116,12 @@ fn bind_mixture(graph: &mut Graph, call: Call, sights: &[Sight]) -> Call {
     let all: [_; MOST_MIXED] = std::array::from_fn(|number| sights.get(number).unwrap_or(&sights[0]));
     let mixture = Mixture { media: all.map(|sight| sight.volume.transfer.medium), marchings: all.map(Sight::marching) };
     let call = all[1..].iter().zip(NAMES).fold(call, |call, (sight, names)| sight.bind_textures(graph, call, names));
+    // All are sampled at the same depths, so a step is subdivided only if every volume allows it.
+    let is_adaptive = sights.iter().all(Sight::is_adaptive);
+    let traits = all.map(|sight| (sight.traits() & if is_adaptive { !0 } else { !ADAPTIVE }) as u8);
     call.bind("mixture_uniform", graph.uniform(&mixture))
         .constant("COUNT", sights.len() as u32)
-        .constant("ALL_TRAITS", u32::from_le_bytes(all.map(|sight| sight.traits() as u8)))
+        .constant("ALL_TRAITS", u32::from_le_bytes(traits))
 }
 
 fn trace(graph: &mut Graph, sights: &[Sight], call: Call, background: Vec4, rect: Rect) {

@@ -77,6 +77,9 @@ fn read_series(reading: &mut Reading) -> Parsed<Volume> {
     if let Some(empty) = files.iter().filter(|path| !file::lowercase_name(path).starts_with('.')).find(is_empty) {
         reading.remark(format!("has an empty file among its slices, {}; a slice may be missing.", empty.display()));
     }
+    for slice in &chosen {
+        reading.neighbours.add(slice.image.path.clone());
+    }
     stack::build(chosen, reading)
 }
 

@@ -1,7 +1,6 @@
 //! glTF's binary data: the GLB container, buffers, views and accessors.
 
 use std::borrow::Cow;
-use std::path::Path;
 use std::sync::OnceLock;
 
 use base64::Engine;
@@ -34,16 +33,16 @@ pub(super) fn split(bytes: &[u8]) -> Parsed<(&[u8], &[u8])> {
 
 pub(super) struct Buffers<'a> {
     document: &'a Document,
-    neighbours: Neighbours<'a>,
+    neighbours: &'a Neighbours<'a>,
     chunk: &'a [u8],
     /// Each is fetched when it is first needed.
     fetched: Vec<OnceLock<Parsed<Vec<u8>>>>,
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document, path: &'a Path, chunk: &'a [u8]) -> Self {
+    pub fn new(document: &'a Document, neighbours: &'a Neighbours<'a>, chunk: &'a [u8]) -> Self {
         let fetched = document.buffers.iter().map(|_| OnceLock::new()).collect();
-        Self { document, neighbours: Neighbours::of(path), chunk, fetched }
+        Self { document, neighbours, chunk, fetched }
     }
 
     /// The bytes of a `data:` URI, or of a file beside this one.

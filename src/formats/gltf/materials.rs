@@ -7,7 +7,7 @@ use super::schema::{Document, Material, entry};
 use crate::data::{Texture, Wrap};
 use crate::formats::color_space::srgb_from_linear;
 use crate::formats::geometry::Paint;
-use crate::formats::{Parsed, Remarks, picture};
+use crate::formats::{Parsed, Remarks, texture};
 
 /// A texture's number and, for a cutout, the least alpha that is solid.
 type TextureKey = (usize, Option<u8>);
@@ -15,7 +15,7 @@ type TextureKey = (usize, Option<u8>);
 /// One for each of the file's materials.
 pub(super) fn paints(document: &Document, buffers: &Buffers, remarks: &mut Remarks) -> Vec<Paint> {
     let keys = document.materials.iter().filter_map(texture_key);
-    let textures = picture::textures(keys, |key| read_texture(document, buffers, key), remarks);
+    let textures = texture::read_each(keys, |key, remarks| read_texture(document, buffers, key, remarks), remarks);
     if document.materials.iter().any(|material| material.alpha_mode == "BLEND") {
         remarks.push("has translucent materials, which are drawn solid but for the holes in their textures.".into());
     }
@@ -42,11 +42,16 @@ fn texture_key(material: &Material) -> Option<TextureKey> {
     Some((material.surface().base_color_texture.as_ref()?.index, cutoff.map(|alpha| (255.0 * alpha).ceil() as u8)))
 }
 
-fn read_texture(document: &Document, buffers: &Buffers, (index, cutoff): TextureKey) -> Parsed<Texture> {
+fn read_texture(
+    document: &Document,
+    buffers: &Buffers,
+    (index, cutoff): TextureKey,
+    remarks: &mut Remarks,
+) -> Parsed<Texture> {
     let texture = entry(&document.textures, "textures", index)?;
     let source = texture.source.ok_or(format!("`textures[{index}]` is neither PNG nor JPEG"))?;
-    let picture = picture::decode(&buffers.image(source)?, None, picture::check_texture);
-    let mut pixels = picture.map_err(|cause| format!("`images[{source}]`: {cause}"))?.into_rgba8();
+    let picture = texture::decode(&buffers.image(source)?, None, remarks);
+    let mut pixels = picture.map_err(|cause| format!("`images[{source}]`: {cause}"))?;
     if let Some(cutoff) = cutoff {
         pixels.pixels_mut().for_each(|pixel| pixel[3] = if pixel[3] >= cutoff { 255 } else { 0 });
     }

@@ -9,7 +9,6 @@ mod primitives;
 mod schema;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use rayon::prelude::*;
@@ -18,13 +17,14 @@ use rustc_hash::FxHashMap;
 use self::buffers::Buffers;
 use self::schema::{Document, Node, Primitive, compose, entry};
 use super::geometry::Paint;
+use super::neighbours::Neighbours;
 use super::{Parsed, Remarks, file};
 use crate::data::{Mesh, Model, Part};
 
 /// The most primitives in a scene, counting each instance.
 const MAX_PARTS: usize = 1 << 20;
 
-pub(super) fn parse(bytes: &[u8], path: &Path, remarks: &mut Remarks) -> Parsed<Model> {
+pub(super) fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks) -> Parsed<Model> {
     let (json, chunk) = buffers::split(bytes)?;
     let document: Document = serde_json::from_str(file::decode(json).trim_end_matches('\0'))
         .map_err(|error| format!("this is not glTF 2: {error}"))?;
@@ -33,7 +33,7 @@ pub(super) fn parse(bytes: &[u8], path: &Path, remarks: &mut Remarks) -> Parsed<
             "its meshes are packed with {extension}, which is not read; export it without compression"
         ));
     }
-    let buffers = Buffers::new(&document, path, chunk);
+    let buffers = Buffers::new(&document, neighbours, chunk);
     let reader = Reader { placements: placements(&document)?, document: &document, buffers: &buffers };
     let uses = reader.uses()?;
     let paints = materials::paints(&document, &buffers, remarks);

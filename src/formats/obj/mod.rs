@@ -9,7 +9,6 @@ mod mtl;
 mod tests;
 
 use std::ops::{Add, Range};
-use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -18,11 +17,12 @@ use rayon::prelude::*;
 
 use self::content::{ABSENT, Content, Group};
 use super::geometry::{Geometry, space_in};
+use super::neighbours::Neighbours;
 use super::scanner::{Scanner, quote, stretches};
 use super::{Parsed, Remarks, file};
 use crate::data::{Mesh, Model};
 
-pub(super) fn parse(bytes: &[u8], path: &Path, remarks: &mut Remarks) -> Parsed<Model> {
+pub(super) fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks) -> Parsed<Model> {
     let text = file::decode(bytes);
     let text = text.as_bytes();
     let stretches: Vec<_> = stretches(text, 0).collect();
@@ -54,7 +54,7 @@ pub(super) fn parse(bytes: &[u8], path: &Path, remarks: &mut Remarks) -> Parsed<
     let pieces: Vec<_> = stretches.into_par_iter().zip(before).map(parse).collect();
     let content = Content::join(pieces.into_iter().collect::<Parsed<_>>()?);
     let names: Vec<_> = content.groups.iter().filter_map(|group| group.material.as_deref()).collect();
-    let paints = mtl::paints(path, &content.libraries, &names, remarks);
+    let paints = mtl::paints(neighbours, &content.libraries, &names, remarks);
     if content.has_other_elements {
         remarks.push("has lines, points or free-form surfaces; only its faces are drawn.".into());
     }

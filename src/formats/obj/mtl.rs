@@ -10,7 +10,7 @@ use crate::data::{Texture, Wrap};
 use crate::formats::geometry::Paint;
 use crate::formats::neighbours::Neighbours;
 use crate::formats::scanner::{Scanner, quote};
-use crate::formats::{Parsed, Remarks, file, picture};
+use crate::formats::{Parsed, Remarks, file, texture};
 
 #[derive(Default)]
 struct Material {
@@ -26,15 +26,20 @@ struct Map {
     offset: Vec2,
 }
 
-/// The paint for each of `names`, from the libraries that the `mtllib` lines of the file `obj` name.
+/// The paint for each of `names`, from the libraries that the `mtllib` lines of an OBJ file name.
 /// What cannot be found or read gets a remark and the default.
-pub(super) fn paints(obj: &Path, libraries: &[String], names: &[&str], remarks: &mut Remarks) -> Vec<Paint> {
+pub(super) fn paints(
+    neighbours: &Neighbours,
+    libraries: &[String],
+    names: &[&str],
+    remarks: &mut Remarks,
+) -> Vec<Paint> {
     let (mut materials, known_remarks) = (FxHashMap::default(), remarks.len());
-    let (neighbours, mut seen) = (Neighbours::of(obj), FxHashSet::default());
+    let mut seen = FxHashSet::default();
     let paths = libraries.iter().flat_map(|line| library_names(line)).map(|name| neighbours.find(name));
     for path in paths.filter(|path| seen.insert(path.clone())) {
-        if let Err(cause) =
-            file::read_small(&path).and_then(|text| parse(&text, &Neighbours::of(&path), &mut materials))
+        if let Err(cause) = file::read_small(&path)
+            .and_then(|text| parse(&text, &|name| neighbours.find_from(&path, name), &mut materials))
         {
             remarks
                 .push(format!("has materials that cannot be read ({}: {cause}); the default is used.", path.display()));
@@ -51,11 +56,11 @@ pub(super) fn paints(obj: &Path, libraries: &[String], names: &[&str], remarks: 
         ));
     }
 
-    let read = |(path, wrap, cutout): (&Path, Wrap, bool)| {
-        picture::read_texture(path).map(|pixels| Texture { pixels, wrap: [wrap; 2], cutout })
+    let read = |(path, wrap, cutout): (&Path, Wrap, bool), remarks: &mut Remarks| {
+        texture::read(path, remarks).map(|pixels| Texture { pixels, wrap: [wrap; 2], cutout })
     };
     let textures =
-        picture::textures(used.iter().flatten().filter_map(|material| material.texture_key()), read, remarks);
+        texture::read_each(used.iter().flatten().filter_map(|material| material.texture_key()), read, remarks);
     let paint =
         |material: &Material| material.paint(material.texture_key().and_then(|key| textures.get(&key).cloned()));
     used.into_iter().map(|material| material.map(paint).unwrap_or_default()).collect()
@@ -82,13 +87,16 @@ impl Material {
     }
 }
 
-fn parse(text: &str, neighbours: &Neighbours, materials: &mut FxHashMap<String, Material>) -> Parsed<()> {
+/// Gives the path of a file that a library names.
+type Find<'a> = &'a dyn Fn(&str) -> PathBuf;
+
+fn parse(text: &str, find: Find, materials: &mut FxHashMap<String, Material>) -> Parsed<()> {
     let (mut scanner, mut current) = (Scanner::new(text.as_bytes(), 0..text.len()), None);
     while scanner.more() {
         match (&scanner.word().to_ascii_lowercase()[..], &mut current) {
             (b"newmtl", _) => current = Some(materials.entry(scanner.rest_of_line()).or_default()),
             (b"kd", Some(material)) => material.color = Some(color(&mut scanner)?),
-            (b"map_kd", Some(material)) => material.map = map(&scanner.rest_of_line(), neighbours),
+            (b"map_kd", Some(material)) => material.map = map(&scanner.rest_of_line(), find),
             (b"map_d", Some(material)) => material.has_opacity_map = true,
             _ => {}
         }
@@ -107,7 +115,7 @@ fn color(scanner: &mut Scanner) -> Parsed<Vec3> {
 }
 
 /// Options, each with its values, and then a file's name, which may hold spaces.
-fn map(line: &str, neighbours: &Neighbours) -> Option<Map> {
+fn map(line: &str, find: Find) -> Option<Map> {
     let (mut rest, mut wrap, mut scale, mut offset) = (line, Wrap::Repeat, Vec2::ONE, Vec2::ZERO);
     while let Some((option, after)) = rest.strip_prefix('-').and_then(|option| option.split_once(char::is_whitespace)) {
         let mut values = Vec::new();
@@ -128,5 +136,5 @@ fn map(line: &str, neighbours: &Neighbours) -> Option<Map> {
             _ => {}
         }
     }
-    (!rest.is_empty()).then(|| Map { path: neighbours.find(rest), wrap, scale, offset })
+    (!rest.is_empty()).then(|| Map { path: find(rest), wrap, scale, offset })
 }

@@ -6,7 +6,7 @@ use crate::formats::testing::{assert_fails, assert_survives_damage, corners, res
 const VERTICES: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
 fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
-    super::parse(bytes, Path::new("mesh.obj"), remarks)
+    super::parse(bytes, &Neighbours::of("mesh.obj".as_ref()), remarks)
 }
 
 fn model(text: &str) -> Model {

@@ -10,7 +10,9 @@ pub use content::{
     ball, ball_value, compass_color, face_on, fog, gallery, red_to_green, smooth_ball, uniform_volume, voxels_of,
 };
 use lampyr::glam::DVec3;
-pub use pictures::{assert_alike, assert_center, assert_faithful, assert_pixel, assert_same, lit_pixels, paint};
+pub use pictures::{
+    assert_alike, assert_center, assert_faithful, assert_pixel, assert_same, decibels, lit_pixels, paint,
+};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 #[cfg(target_os = "linux")]

@@ -47,12 +47,17 @@ pub fn assert_center(stage: &Stage, color: DVec3, what: &str) {
     assert_pixel(&stage.picture(), stage.center(), color, what);
 }
 
+/// The peak signal-to-noise ratio, by each pixel's worst channel.
+pub fn decibels(actual: &RgbaImage, expected: &RgbaImage) -> f64 {
+    let squares = actual.pixels().zip(expected.pixels()).map(|(a, b)| f64::from(difference(a, b)).powi(2));
+    10.0 * (255.0 * 255.0 * actual.pixels().len() as f64 / squares.sum::<f64>()).log10()
+}
+
 /// What a shortcut owes the plain method: 40 dB, and no lost detail. A ray may end with 4 levels of light still to come.
 #[track_caller]
 pub fn assert_faithful(actual: &RgbaImage, expected: &RgbaImage, what: &str) {
     assert_alike(actual, expected, (2.0, 5), what);
-    let squares = actual.pixels().zip(expected.pixels()).map(|(a, b)| f64::from(difference(a, b)).powi(2));
-    let decibels = 10.0 * (255.0 * 255.0 * actual.pixels().len() as f64 / squares.sum::<f64>()).log10();
+    let decibels = decibels(actual, expected);
     if decibels < 40.0 {
         fail(actual, expected, &format!("{what}: {decibels:.1} dB"));
     }

@@ -1,5 +1,6 @@
 //! A scene as the command line that draws it.
 
+use crate::app::terminal::is_command;
 use crate::assets::{is_built_in, scene_of};
 use crate::scene::Choice;
 use crate::{Demo, Error, Result, Scene};
@@ -30,6 +31,12 @@ pub(super) fn command(scene: &Scene, [width, height]: [u32; 2]) -> Result<String
             });
         }
         words.extend(["--size", &format!("{width}x{height}"), "--no-clobber", "-o", "figure.png"].map(String::from));
+        // Quotes do not keep a terminal from acting on them when the line is pasted.
+        if words.iter().any(|word| word.contains(is_command)) {
+            return Err(Error::Invalid(
+                "a name in this scene has a control character, which no command can hold".into(),
+            ));
+        }
         shlex::try_join(words.iter().map(String::as_str)).map_err(|error| Error::Invalid(error.to_string()))
     };
     let lines = of_files.into_iter().chain(demos).map(line).collect::<Result<Vec<_>>>()?;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use crate::app::window::errand::Errand;
 use crate::app::window::message::Message;
 use crate::app::window::viewer::Viewer;
-use crate::export::{Film, Format, Sequence};
+use crate::export::{Existing, Film, Format, Sequence};
 use crate::{Error, Gpu, Renderer, Result};
 
 #[derive(Default)]
@@ -46,6 +46,8 @@ impl Figure {
 impl Viewer {
     pub(super) fn start_figure(&mut self, path: PathBuf) -> Result<()> {
         let film = Film::new(&path, Format::of(&path).unwrap_or(Format::Png), Sequence::default(), 0..1)?;
+        // The user has agreed to replace only a file that is there now.
+        let film = film.with_existing(if path.exists() { Existing::Replace } else { Existing::Keep });
         if film.path_of(0) != path {
             return Err(Error::file(path, "a figure's name cannot hold a frame's number"));
         }

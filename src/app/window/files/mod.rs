@@ -4,10 +4,13 @@ mod browser;
 mod chooser;
 mod command;
 mod figure;
+mod job;
 mod loader;
 mod opening;
+mod phong_files;
 mod purpose;
 mod quitting;
+mod revising;
 mod saving;
 mod source;
 mod watcher;
@@ -18,6 +21,7 @@ use loader::Loader;
 pub(super) use loader::Task;
 pub(super) use purpose::Purpose;
 use quitting::Parting;
+use revising::Revision;
 pub(super) use source::{SharedSource, name_of};
 use watcher::Watcher;
 
@@ -31,6 +35,9 @@ pub(super) struct Files {
     pub figure: Option<Figure>,
     watcher: Watcher,
     parting: Parting,
+    last_revision: Option<Revision>,
+    /// The missing file that the dialog asks for.
+    locating: Option<std::path::PathBuf>,
 }
 
 impl Files {
@@ -42,6 +49,8 @@ impl Files {
             figure: None,
             watcher: Watcher::new(waker.clone()),
             parting: Parting::default(),
+            last_revision: None,
+            locating: None,
         }
     }
 

@@ -14,7 +14,7 @@ use crate::app::window::navigate::{Motion, navigate};
 use crate::app::window::sight::aspect_of;
 use crate::app::window::viewer::Viewer;
 use crate::app::{Failure, Outcome, warn};
-use crate::{Assets, Error, Result, Scene};
+use crate::{Error, Result, Scene};
 
 impl Viewer {
     pub fn load(&mut self, task: Task) {
@@ -77,13 +77,24 @@ impl Viewer {
         self.files.watcher.stop();
         self.watch();
         let retry = self.files.loader.retry(&changed).filter(|task| !matches!(task, Task::Reload(_)));
+        let phong_files = self.files.source.borrow().phong_files.revised(&changed);
         self.load(Task::Reload(changed));
+        if !phong_files.is_empty() {
+            self.load(Task::Add(phong_files));
+        }
         retry.into_iter().for_each(|task| self.load(task));
     }
 
     pub fn all_files(&self) -> Vec<PathBuf> {
         let awaited = self.files.loader.awaited().into_iter().cloned().collect();
-        [self.files.source.borrow().documents(), data_files(&self.scene), awaited].concat()
+        let source = self.files.source.borrow();
+        [source.documents(), source.phong_files.paths(), data_files(&self.scene), awaited].concat()
+    }
+
+    /// Asks where one of the scene's missing files is. `number` is its place among them.
+    pub fn locate(&mut self, number: usize) {
+        self.files.locating = self.assets.missing(&self.scene).get(number).map(|missing| missing.0.clone());
+        self.choose(Purpose::Locate);
     }
 
     fn use_files(&mut self, purpose: Purpose, mut paths: Vec<PathBuf>) -> Result<()> {
@@ -91,6 +102,9 @@ impl Viewer {
             Purpose::Open | Purpose::OpenFolder => Task::Open(paths),
             Purpose::Add | Purpose::OpenPreset => Task::Add(paths),
             Purpose::OpenSky => Task::Sky(paths.remove(0)),
+            Purpose::Locate => {
+                Task::Locate { missing: self.files.locating.clone().unwrap_or_default(), found: paths.remove(0) }
+            }
             Purpose::SavePreset | Purpose::SaveScene | Purpose::SaveFigure => {
                 return self.save(purpose, paths.remove(0));
             }
@@ -98,7 +112,7 @@ impl Viewer {
         Ok(())
     }
 
-    fn take(&mut self, Loaded { wanted, effect, assets, notes }: Loaded) -> Result<()> {
+    fn take(&mut self, Loaded { wanted, effect, phong_files, assets, mut notes }: Loaded) -> Result<()> {
         // The scene has been saved in the meantime, so that is what changes must be measured from.
         if let Effect::Revise(source, changed) = &effect
             && source.saves != self.files.source.borrow().saves
@@ -110,6 +124,8 @@ impl Viewer {
         self.message.take_if(|message| message.is_error());
         // A fitted camera would follow the new data.
         let pose = self.assets.pose(&self.scene, aspect_of(self.area))?;
+        let newly_missing = assets.missing(&wanted).into_iter().filter(|missing| !self.assets.is_missing(missing.0));
+        notes.extend(note_on_missing(&newly_missing.collect::<Vec<_>>()));
         self.assets = assets;
         self.data_version += 1;
         let before = self.scene.clone();
@@ -127,9 +143,7 @@ impl Viewer {
             }
             Effect::Revise(source, changed) => {
                 let revised = source.as_read.clone();
-                let revise = |old: &mut Source| Source { has_handiwork: old.has_handiwork, ..source };
-                let as_read = self.files.source.replace_with(revise).as_read;
-                self.scene = self.scene.rebased(&as_read, &revised);
+                let as_read = self.revise(source);
                 self.hold_camera(&before, pose);
                 // Saving the scene changes its file too, which is no news.
                 if as_read != revised || changed.iter().any(|path| data_files(&before).contains(path)) {
@@ -141,6 +155,8 @@ impl Viewer {
                 }
             }
         }
+        let mut source = self.files.source.borrow_mut();
+        source.phong_files = phong_files.or(&source.phong_files);
         if !notes.is_empty() {
             self.message = Some(Message::warning(notes.join("\n")));
             warn(notes);
@@ -165,6 +181,7 @@ impl Viewer {
         if !SharedSource::ptr_eq(&source, &self.files.source) {
             self.opening_camera = source.borrow().as_read.camera.clone();
             self.panel.forget_scene();
+            self.files.last_revision = None;
             (self.message, self.is_paused) = (None, false);
         }
         (self.scene, self.files.source) = (scene, source);
@@ -178,7 +195,7 @@ impl Viewer {
             self.message = Some(Message::news(format!("Nothing to {verb}")));
             return;
         };
-        if !is_loaded(scene, &self.assets) {
+        if !self.assets.holds(scene) {
             self.load(Task::Fetch(Box::new(scene.clone()), direction));
         } else if let Some(step) = self.history.go(direction) {
             self.adopt(step);
@@ -186,8 +203,9 @@ impl Viewer {
     }
 }
 
-fn is_loaded(scene: &Scene, assets: &Assets) -> bool {
-    scene.meshes.iter().all(|mesh| assets.model(&mesh.path).is_ok())
-        && scene.volumes.iter().all(|volume| assets.volume(volume).is_ok() && assets.transfer(volume).is_ok())
-        && scene.sky.iter().all(|sky| assets.sky(&sky.path).is_ok())
+fn note_on_missing(missing: &[(&PathBuf, &Error)]) -> Option<String> {
+    let (path, error) = missing.first()?;
+    let first = if path.exists() { error.to_string() } else { format!("{} is missing", path.display()) };
+    let left_out = if missing.len() > 1 { format!("it and {} more", missing.len() - 1) } else { "it".into() };
+    Some(format!("{first}, so the scene is open without {left_out}. The Objects tab offers to locate each."))
 }

@@ -8,6 +8,8 @@ pub(in crate::app::window) enum Purpose {
     OpenFolder,
     Add,
     OpenSky,
+    /// For a file of the scene that is missing.
+    Locate,
     /// For the volume that the panel shows, as is the next.
     OpenPreset,
     SavePreset,
@@ -22,6 +24,7 @@ impl Purpose {
             Self::OpenFolder => "Open a DICOM folder",
             Self::Add => "Add scans or meshes",
             Self::OpenSky => "Open a panorama for the sky",
+            Self::Locate => "Locate the missing file",
             Self::OpenPreset => "Open a transfer function",
             Self::SavePreset => "Save a ParaView preset",
             Self::SaveScene => "Save the scene",
@@ -32,7 +35,7 @@ impl Purpose {
     /// The usual one first. With none, any file will do: DICOM slices often have no extension.
     pub(super) fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Open | Self::OpenFolder | Self::Add | Self::OpenSky => &[],
+            Self::Open | Self::OpenFolder | Self::Add | Self::OpenSky | Self::Locate => &[],
             Self::OpenPreset => &["json", "vp", "dat"],
             Self::SavePreset => &["json"],
             Self::SaveScene => &["toml"],

@@ -20,15 +20,9 @@ fn differs_in_substance(one: &Scene, other: &Scene) -> bool {
 }
 
 impl Viewer {
-    /// Notes that the pointer has changed the scene from `before`. What keys do is quickly done again, and a script
-    /// that presses them must be able to quit.
-    pub fn note_handiwork(&mut self, before: &Scene) {
-        self.files.source.borrow_mut().has_handiwork |= differs_in_substance(&self.scene, before);
-    }
-
     fn has_unsaved_work(&self) -> bool {
         let source = self.files.source.borrow();
-        source.has_handiwork && !source.is_demo && differs_in_substance(&self.scene, &source.as_read)
+        !source.is_demo && differs_in_substance(&self.scene, &source.unedited)
     }
 
     /// If not, the user is asked. To insist is an answer.

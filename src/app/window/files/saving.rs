@@ -67,12 +67,16 @@ impl Viewer {
     }
 
     pub(super) fn save(&mut self, purpose: Purpose, path: PathBuf) -> Result<()> {
+        let source = self.files.source.borrow().clone();
+        let mut documents = [source.documents(), source.phong_files.paths()].concat();
+        documents.retain(|document| purpose != Purpose::SaveScene || Some(document) != source.file.as_ref());
+        export::spare_inputs([path.clone()], self.assets.files().chain(&documents))?;
         match purpose {
             Purpose::SaveScene => {
-                self.files.source.borrow().file.iter().try_for_each(|source| export::spare_source(source, &path))?;
+                source.file.iter().try_for_each(|file| export::spare_source(file, &path))?;
                 export::write_scene(&self.scene, &path)?;
                 let saved = Source::new(std::slice::from_ref(&path), read_scene(&path)?);
-                self.files.source.replace_with(|old| Source { saves: old.saves + 1, ..saved });
+                self.files.source.replace(Source { saves: source.saves + 1, unedited: self.scene.clone(), ..saved });
             }
             Purpose::SavePreset => {
                 let scene = self.scene.inked();

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::phong_files::PhongFiles;
 use crate::Scene;
 use crate::app::args::Args;
-use crate::assets::{is_built_in, read_scene};
-use crate::formats::{self, Kind};
+use crate::assets::{is_built_in, read_scene, scene_file};
+use crate::formats;
 
 /// Every step of one scene's history has the same source, which saving changes for them all.
 pub(in crate::app::window) type SharedSource = Rc<RefCell<Source>>;
@@ -17,16 +18,19 @@ pub(in crate::app::window) type SharedSource = Rc<RefCell<Source>>;
 pub(in crate::app::window) struct Source {
     /// The scene file that it was read from, or last saved to.
     pub file: Option<PathBuf>,
-    /// What that file then held.
+    /// What that file then held, as a scene and as text.
     pub in_file: Option<Scene>,
+    pub text: String,
     /// The command line that made it, whose options apply again whenever its files are read again.
     pub arguments: Option<Arc<Args>>,
     /// The scene as the files and options made it, to tell their changes from the user's.
     pub as_read: Scene,
     /// How many times it has been saved.
     pub saves: u64,
-    /// Whether the panel or a drag has changed the scene since.
-    pub has_handiwork: bool,
+    /// The scene as it would be had the user changed nothing since it was opened or saved.
+    pub unedited: Scene,
+    /// The camera and light files that were opened in the window.
+    pub phong_files: PhongFiles,
     /// A demo gives way to the first file that is dropped on it.
     pub is_demo: bool,
 }
@@ -35,10 +39,18 @@ impl Source {
     /// Of a scene that was made from `files`.
     pub fn new(files: &[PathBuf], as_read: Scene) -> Self {
         let file = scene_file(files);
-        Self { in_file: file.as_deref().and_then(|file| read_scene(file).ok()), file, as_read, ..Self::default() }
+        let mut source = Self { file, unedited: as_read.clone(), as_read, ..Self::default() };
+        source.note_file();
+        source
     }
 
-    /// The scene, camera and light files.
+    /// Takes note of what the scene file holds now.
+    pub fn note_file(&mut self) {
+        self.in_file = self.file.as_deref().and_then(|file| read_scene(file).ok());
+        self.text = self.file.as_deref().and_then(|file| formats::read_text(file).ok()).unwrap_or_default();
+    }
+
+    /// The scene file, and the camera and light files of the command line.
     pub fn documents(&self) -> Vec<PathBuf> {
         let named = self.arguments.iter().flat_map(|args| args.view.camera.iter().chain(&args.view.light));
         self.file.iter().chain(named).cloned().collect()
@@ -59,11 +71,7 @@ pub(in crate::app::window) fn name_of(path: &Path) -> String {
     name.trim_start_matches("builtin:").into()
 }
 
-pub(super) fn scene_file(paths: &[PathBuf]) -> Option<PathBuf> {
-    paths.iter().find(|path| formats::kind_of(path).is_ok_and(|kind| kind == Kind::Scene)).cloned()
-}
-
 /// Every file that the scene's data comes from.
 pub(super) fn data_files(scene: &Scene) -> Vec<PathBuf> {
-    scene.clone().paths_mut().map(std::mem::take).collect()
+    scene.paths().cloned().collect()
 }

@@ -6,7 +6,7 @@ use egui::{Label, RichText, TextFormat, Ui};
 use crate::app::window::canvas::Drawn;
 use crate::app::window::theme::{ACCENT, FAINT, FONT, TEXT};
 use crate::app::window::viewer::Viewer;
-use crate::scene::{Choice, Shows, Style};
+use crate::scene::{Choice, Engine, Shows, Style};
 
 pub(super) fn show(ui: &mut Ui, viewer: &Viewer, drawn: &Drawn) {
     let device = [
@@ -14,8 +14,14 @@ pub(super) fn show(ui: &mut Ui, viewer: &Viewer, drawn: &Drawn) {
         ("", drawn.backend.into()),
         (&*drawn.adapter, String::new()),
     ];
-    // The panel shows the settings itself.
-    let settings = if viewer.area == ui.content_rect() { settings(viewer, drawn) } else { Vec::new() };
+    let mut settings = settings(viewer, drawn);
+    // The panel shows the settings itself, but keeps the number of slices folded away.
+    if viewer.area != ui.content_rect() {
+        let scene = &viewer.scene;
+        let is_sliced =
+            scene.render.engine == Engine::Slices || scene.volumes.iter().any(|volume| volume.slices.is_some());
+        settings.retain(|setting| is_sliced && setting.0 == "slices");
+    }
     for facts in [&device[..], &settings].into_iter().filter(|facts| !facts.is_empty()) {
         ui.horizontal_wrapped(|ui| facts.iter().for_each(|(name, value)| fact(ui, name, value)));
     }

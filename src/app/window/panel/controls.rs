@@ -143,12 +143,24 @@ pub(super) fn optional<'a, T>(
 
 /// Buttons side by side, of which one is down.
 pub(super) fn segments<T: Copy + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, all: &[(T, &str)]) -> bool {
+    segments_where(ui, label, value, all, |_| true)
+}
+
+/// The same, with those disabled that are not offered.
+pub(super) fn segments_where<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    all: &[(T, &str)],
+    is_offered: impl Fn(T) -> bool,
+) -> bool {
     row(ui, label, |ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 2.0);
         let (size, before) = (vec2(share(ui, all.len()), HEIGHT), *value);
         for &(option, word) in all {
             let title = if word == "mip" { word.to_uppercase() } else { word[..1].to_uppercase() + &word[1..] };
-            let button = ui.add_sized(size, Button::new(&title).selected(before == option));
+            let button = Button::new(&title).selected(before == option);
+            let button = ui.add_enabled_ui(is_offered(option), |ui| ui.add_sized(size, button)).inner;
             if button.accessible_name(format!("{label}: {title}")).clicked() {
                 *value = option;
             }

@@ -39,6 +39,9 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form, index: usize) -> Result<()> {
             slider(ui, "Gloss", &mut object.gloss, 0.0..=1.0);
         }
         switch(ui, "Unlit", &mut object.unlit);
+        if has_mirror {
+            switch(ui, "Scenery, with no contours in the mirror", &mut object.scenery);
+        }
         let fresh = || Ramp { color: Color::rgb8(255, 128, 72), ..Ramp::default() };
         if let Some(ramp) = optional(ui, "Colour ramp", &mut object.ramp, fresh) {
             controls::color(ui, "Ramp to", &mut ramp.color);

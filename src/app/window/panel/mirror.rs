@@ -10,7 +10,7 @@ use crate::app::window::content;
 use crate::app::window::files::{Purpose, name_of};
 use crate::app::window::keys::Action;
 use crate::app::window::navigate::Motion;
-use crate::scene::{Extent, Fireflies, MAX_FIREFLIES, Mirror, Pose, Reflection, Shows};
+use crate::scene::{Choice, CubemapPath, Extent, Fireflies, MAX_FIREFLIES, Mirror, Pose, Reflection, Shows};
 
 pub(super) fn show(ui: &mut Ui, form: &mut Form) -> Result<()> {
     let content = form.assets.extent(&content::shown(form.scene))?;
@@ -47,9 +47,17 @@ fn glass(ui: &mut Ui, form: &mut Form, content: &Extent) {
         return note(ui, "It can show what the world does not: contours, fireflies, or an object of its own.");
     };
     choice(ui, "Shows", &mut mirror.shows);
+    if mirror.shows == Shows::Contours {
+        controls::switch(ui, "In each mesh's colour", &mut mirror.colored_contours);
+    }
     choice(ui, "Reflection", &mut mirror.reflection);
     ui.add_enabled_ui(mirror.reflection == Reflection::Cubemap, |ui| {
-        choice(ui, "Cubemap", &mut scene.render.cubemap);
+        let lacked = form.drawn.no_multiview_because.as_ref();
+        let is_offered = |path| path != CubemapPath::Multiview || lacked.is_none();
+        controls::segments_where(ui, "Cubemap", &mut scene.render.cubemap, CubemapPath::ALL, is_offered);
+        if let Some(reason) = lacked {
+            note(ui, &format!("Multiview cannot be used on this adapter, as {reason}."));
+        }
         log_slider(ui, "Resolution", &mut mirror.resolution, 16..=4096);
     });
     vector(ui, "Position", &mut mirror.position, pace);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use egui::{Checkbox, ScrollArea, Ui};
+use egui::{Checkbox, Label, RichText, ScrollArea, Ui};
 use glam::DVec3;
 
 use super::controls::{self, choice, note, row, section, vector};
@@ -54,18 +54,33 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form, selection: &mut Selection, edit
         });
     }
     form.act_if(controls::buttons(ui, &["Add a scan or a mesh…"]).is_some(), Action::Choose(Purpose::Add));
+    offer_to_locate(ui, form);
     match (removed, *selection) {
         (Some(Selection::Volume(index)), _) => drop(form.scene.volumes.remove(index)),
         (Some(Selection::Mesh(index)), _) => drop(form.scene.meshes.remove(index)),
         (None, _) if all.is_empty() => {
             form.actions.extend(section(ui, "Try a demo", true, bars::demo_buttons).flatten())
         }
+        (None, Selection::Volume(index)) if form.assets.missing_of(&form.scene.volumes[index]).is_some() => {}
+        (None, Selection::Mesh(index)) if form.assets.is_missing(&form.scene.meshes[index].path) => {}
         (None, Selection::Volume(index)) => volume::show(ui, form, index, editor)?,
         (None, Selection::Mesh(index)) => mesh::show(ui, form, index)?,
     }
     // Last, so that the controls hold still under a drag that takes a mesh out of the scan.
     offer_to_fetch_stray(ui, form);
     Ok(())
+}
+
+fn offer_to_locate(ui: &mut Ui, form: &mut Form) {
+    /// The rest take their turns as these are found.
+    const MOST_OFFERS: usize = 3;
+    for (number, (path, error)) in form.assets.missing(form.scene).into_iter().enumerate().take(MOST_OFFERS) {
+        let cause = if path.exists() { "cannot be read" } else { "is missing" };
+        let text = RichText::new(format!("{} {cause}.", name_of(path))).color(theme::ERROR);
+        ui.add_space(4.0);
+        ui.add(Label::new(text).wrap()).on_hover_text(error.to_string());
+        form.act_if(controls::buttons(ui, &["Locate it…"]).is_some(), Action::Locate(number));
+    }
 }
 
 fn offer_to_fetch_stray(ui: &mut Ui, form: &mut Form) {

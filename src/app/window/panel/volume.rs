@@ -36,8 +36,12 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form, index: usize, editor: &mut Edit
     });
     section(ui, "Sampling", false, |ui| {
         ui.add_enabled_ui(object.mode != Mode::Mip, |ui| switch(ui, "Lit by its gradient", &mut object.shade));
-        if log_slider(ui, "Step", &mut object.step, 0.1..=4.0) {
-            object.slices = None;
+        let (mut is_adaptive, mut step) = (object.is_sampled_adaptively(), object.plane_spacing());
+        if switch(ui, "Finer at thin sheets", &mut is_adaptive).changed() {
+            (object.step, object.slices) = (if is_adaptive { VolumeObject::AUTOMATIC_STEP } else { step }, None);
+        }
+        if log_slider(ui, "Step", &mut step, 0.1..=4.0) {
+            (object.step, object.slices) = (step, None);
         }
         if let Some(slices) = &mut object.slices {
             log_slider(ui, "Slices", slices, 1..=2048);

@@ -185,7 +185,7 @@ fn saving_keeps_comments_changes_that_did_not_load_and_data() {
         (commented, user.scene().clone())
     );
 
-    let unloadable = MESH.replace("part", "not-yet-made");
+    let unloadable = format!("{MESH}scale = ");
     user.write("scene-2.toml", &unloadable);
     user.wait_until("the fault shows", |user| user.error().is_some());
     user.control(Key::S);
@@ -245,26 +245,119 @@ fn a_preset_goes_to_the_scan_that_it_is_dropped_with_or_to_none() {
 }
 
 #[test]
-fn a_scene_recovers_when_a_file_that_it_names_appears() {
+fn a_scene_takes_in_a_missing_file_when_that_appears() {
     let mut user = User::with(MESH);
     user.write("scene.toml", &format!("{MESH}{}", MESH.replace("part", "made/later")));
-    user.wait_until("the fault shows", |user| user.error().is_some());
-    user.click("Dismiss");
+    user.wait_until("the file is missed", |user| user.shows("later.obj is missing."));
     std::fs::create_dir(user.path("made")).unwrap();
     user.write("made/later.obj", TRIANGLE);
-    user.wait_until("both meshes show", |user| user.scene().meshes.len() == 2 && user.error().is_none());
+    user.wait_until("both meshes show", |user| user.viewer().assets.model(&user.path("made/later.obj")).is_ok());
+    assert!(user.viewer().assets.missing(user.scene()).is_empty());
+}
+
+#[test]
+fn a_scene_opens_without_its_missing_files_keeps_them_and_offers_to_locate_them() {
+    let gone = [MESH.replace("part", "old/part"), SCAN.replace("scan", "old/scan")].concat();
+    let mut user = User::with(&format!(
+        "picture.size = [8, 6]\nsky.path = 'z.hdr'\n{MESH}{gone}[[volume]]\npath = 'scan.nrrd'\ntransfer = 'z.vp'"
+    ));
+    assert!(user.shows("part.obj is missing.") && user.viewer().assets.missing(user.scene()).len() == 4);
+    user.orbit();
+    for tab in ["Cut", "View", "Mirror", "How it works", "Objects"] {
+        user.click(tab);
+        assert_eq!(user.error(), None, "{tab}");
+    }
+    user.press(Key::F5);
+    user.control(Key::S);
+    assert_eq!((read_scene(&user.path("scene.toml")).unwrap().meshes.len(), user.error()), (2, None));
+    user.control(Key::E);
+    user.press(Key::Enter);
+    user.await_figure();
+    assert!(user.viewer().message.as_ref().unwrap().text.contains("z.hdr is missing"));
+
+    user.harness.get_all_by_label("Locate it…").next().unwrap().click();
+    user.settle();
+    user.answer("part.obj");
+    assert_eq!(
+        [&user.scene().meshes[1].path, &user.scene().volumes[0].path],
+        [&user.path("part.obj"), &user.path("scan.nrrd")]
+    );
+    assert_eq!((user.viewer().assets.missing(user.scene()).len(), user.error()), (2, None));
+    user.control(Key::Z);
+    assert_eq!((user.viewer().assets.missing(user.scene()).len(), user.error()), (4, None));
 }
 
 #[test]
 fn a_scene_that_failed_to_open_is_tried_again_only_while_its_error_shows() {
     let mut user = User::with(SCAN);
-    user.write("other.toml", &MESH.replace("part", "later"));
+    user.write("other.toml", "[[mesh]");
     user.drop_files(&["other.toml"]);
     user.click("Dismiss");
-    assert!(!user.viewer().all_files().contains(&user.path("later.obj")));
+    assert!(!user.viewer().all_files().contains(&user.path("other.toml")));
     user.drop_files(&["other.toml"]);
-    user.write("later.obj", TRIANGLE);
+    user.write("other.toml", MESH);
     user.wait_until("it has opened", |user| user.viewer().title() == "other.toml - lampyr");
+}
+
+#[test]
+fn a_scene_file_that_is_emptied_and_written_in_parts_keeps_the_users_changes() {
+    let mut user = User::with(&format!("{SCAN}{MESH}"));
+    user.press(Key::S);
+    user.write("scene.toml", "");
+    user.wait_until("the empty file is noticed", |user| user.error().is_some());
+    assert_eq!(user.scene().meshes.len(), 1);
+    user.write("scene.toml", SCAN);
+    user.wait_until("the first part is read", |user| user.scene().meshes.is_empty());
+    user.press(Key::B);
+    user.write("scene.toml", &format!("{SCAN}{MESH}scale = 2"));
+    user.wait_until("the rest is read", |user| !user.scene().meshes.is_empty());
+    let (mesh, volume) = (&user.scene().meshes[0], &user.scene().volumes[0]);
+    assert_eq!((mesh.style, mesh.scale.factors().x, volume.outline), (Style::Lines, 2.0, true));
+}
+
+#[test]
+fn an_object_with_its_camera_and_light_gives_the_commands_scene_in_any_order_and_stays_live() {
+    let light = |exponent: u32| format!("0 0 9\n0.2\n50 50 50\n0.5\n1 0 0\n0.3\n255 255 255\n{exponent}\n0\n0 0 1\n");
+    let orders: [&[&[&str]]; 4] = [
+        &[&["scan.nrrd"], &["light.txt", "part.obj", "view.cfg"]],
+        &[&["part.obj"], &["light.txt"], &["view.cfg"]],
+        &[&["part.obj"], &["view.cfg"], &["light.txt"]],
+        &[&["view.cfg"], &["light.txt"], &["part.obj"]],
+    ];
+    for drops in orders {
+        let mut user = User::new();
+        user.write("view.cfg", "5 0 20\n-1 0 -4\n0 1 0\n2 1 1\n");
+        user.write("light.txt", &light(5));
+        drops.iter().for_each(|files| user.drop_files(files));
+        let [part, camera, lamp] =
+            ["part.obj", "view.cfg", "light.txt"].map(|name| user.path(name).display().to_string());
+        let opened =
+            crate::app::open::open(&Args::parse_from(["lampyr", &part, "--camera", &camera, "--light", &lamp]));
+        assert_eq!(
+            (Some(user.scene()), user.error()),
+            (opened.ok().map(|opened| opened.0).as_ref(), None),
+            "{drops:?}"
+        );
+
+        let pose = user.orbit();
+        user.write("light.txt", &light(9));
+        user.wait_until("the light is read again", |user| user.scene().meshes[0].shininess == 9.0);
+        user.press(Key::F5);
+        assert_eq!(user.pose(), pose);
+    }
+}
+
+#[test]
+fn a_figure_never_replaces_a_texture() {
+    let mut user = User::new();
+    user.write("part.obj", &format!("mtllib a.mtl\nusemtl m\n{TRIANGLE}"));
+    user.write("a.mtl", "newmtl m\nmap_Kd skin.png");
+    image::RgbaImage::new(2, 2).save(user.path("skin.png")).unwrap();
+    user.drop_files(&["part.obj"]);
+    user.control(Key::E);
+    user.answer("skin.png");
+    user.click("Replace it");
+    assert!(user.error().unwrap().contains("one of the inputs") && user.viewer().files.figure.is_none());
 }
 
 #[test]
@@ -321,12 +414,43 @@ fn a_file_stays_live_when_its_folder_is_made_anew() {
 }
 
 #[test]
-fn quitting_asks_only_while_work_in_the_panel_is_unsaved() {
+fn quitting_asks_after_a_key_or_an_added_file_but_not_after_saving_or_reloading() {
+    let mut user = User::with(MESH);
+    let asks = |user: &mut User| {
+        user.control(Key::Q);
+        let asks = user.is_asking();
+        assert_ne!(user.has_quit(), asks);
+        user.press(Key::Escape);
+        asks
+    };
+    user.press(Key::S);
+    assert!(asks(&mut user));
+    user.control(Key::Z);
+    assert!(!asks(&mut user));
+    user.drop_files(&["scan.nrrd"]);
+    assert!(asks(&mut user));
+    user.control(Key::S);
+    assert!(!asks(&mut user));
+    user.write("scene.toml", SCAN);
+    user.wait_until("the scene is read again", |user| user.scene().meshes.is_empty());
+    assert!(!asks(&mut user));
+
+    user = User::new();
+    user.drop_files(&["part.obj", "scan.nrrd"]);
+    assert!(!asks(&mut user), "opening files is no work");
+    user = User::new();
+    user.click("Phong vase");
+    user.press(Key::S);
+    assert!(!asks(&mut user), "nor is playing with a demo");
+}
+
+#[test]
+fn quitting_asks_only_while_work_is_unsaved() {
     let mut user = User::with(&format!("[mirror]\n{MESH}"));
     user.orbit();
-    [Key::M, Key::ArrowLeft, Key::S, Key::X].into_iter().for_each(|key| user.press(key));
+    [Key::Num5, Key::Num1, Key::Space].into_iter().for_each(|key| user.press(key));
     user.control(Key::Q);
-    assert!(user.has_quit(), "keys and the camera must never hold a script up");
+    assert!(user.has_quit(), "the camera and time are no work");
 
     user.enter("Specular", "0.55");
     user.control(Key::Q);

@@ -210,3 +210,23 @@ fn a_mesh_far_from_the_scan_misleads_neither_cuts_nor_fitting_and_is_fetched_wit
     assert!(user.scene().meshes[0].position.abs_diff_eq(DVec3::new(2.0, 2.0, 4.0), 1e-9));
     assert!(!user.shows("Move it to the scan's middle"));
 }
+
+#[test]
+fn the_number_of_slices_shows_when_a_key_changes_it() {
+    let mut user = User::with(&format!("{SCAN}slices = 64"));
+    user.press(Key::Plus);
+    assert!(user.shows("Slices: 80"));
+}
+
+#[test]
+fn multiview_cannot_be_chosen_on_an_adapter_that_lacks_it() {
+    let mut user = User::with("[mirror]");
+    user.click("Mirror");
+    user.harness.state_mut().drawn.no_multiview_because = Some(crate::Error::Unsupported("it has none".into()));
+    user.settle();
+    user.click("Cubemap: Multiview");
+    assert_eq!(user.scene().render.cubemap, crate::scene::CubemapPath::Auto);
+    assert!(user.shows("Multiview cannot be used on this adapter, as it has none."));
+    user.click("Cubemap: Six-pass");
+    assert_eq!(user.scene().render.cubemap, crate::scene::CubemapPath::SixPass);
+}
