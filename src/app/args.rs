@@ -210,12 +210,15 @@ pub(super) struct Raw {
     /// A voxel's length along each axis, for a raw or TIFF file [default: 1,1,1]
     #[arg(long, value_name = "X,Y,Z", value_parser = vector)]
     pub spacing: Option<DVec3>,
-    /// Which series of a DICOM folder: its number, UID or description [default: the largest]
+    /// Which series of a DICOM folder or a TIFF: its number, UID or name [default: the largest]
     #[arg(long)]
     pub series: Option<String>,
-    /// Which time or channel of a 4D file [default: 1]
+    /// Which time step; or which channel, in a file with channels and no time [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub frame: Option<u32>,
+    /// Which channel [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub channel: Option<u32>,
 }
 
 #[derive(Debug, clap::Args)]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::args::Info;
 use super::{Outcome, loading, print, warn};
 use crate::assets::{Assets, scene_of};
-use crate::data::{Model, Volume, Voxels};
+use crate::data::{Channel, Model, Volume, Voxels};
 use crate::formats::{self, Kind};
 
 pub(super) fn run(request: &Info) -> Outcome {
@@ -69,17 +69,29 @@ fn of_volume(volume: &Volume) -> Vec<(&'static str, Value)> {
         Voxels::U16(_) => "uint16",
         Voxels::F32(_) => "float32",
     };
+    let metadata = volume.metadata();
     // Adding zero turns −0 into 0.
     let rows = (DMat4::from(volume.world_from_voxel()) + DMat4::ZERO).transpose().to_cols_array_2d();
     let mut facts = vec![
         ("kind", json!("volume")),
         ("size", json!(volume.size())),
+        ("channels", json!(metadata.channel_count)),
+        ("frames", json!(metadata.frame_count)),
         ("spacing", json!(axes.map(DVec3::length))),
         ("range", json!(volume.range())),
         ("held_as", json!(held_as)),
         ("rescale", json!(volume.rescale())),
         ("voxel_to_world", json!(rows)),
     ];
+    facts.extend(volume.unit().map(|unit| ("unit", json!(unit))));
+    facts.extend(metadata.modality.as_ref().map(|modality| ("modality", json!(modality))));
+    let of_channels = |name, fact: fn(&Channel) -> Value| {
+        let all: Vec<_> = metadata.channels.iter().map(fact).collect();
+        all.iter().any(|value| !value.is_null()).then(|| (name, json!(all)))
+    };
+    facts.extend(of_channels("channel_names", |channel| json!(channel.name)));
+    facts.extend(of_channels("channel_colors", |channel| json!(channel.color)));
+    facts.extend(of_channels("windows", |channel| json!(channel.window)));
     facts.extend(volume.is_ras().then(|| ("orientation", json!(String::from_iter(axes.map(towards))))));
     facts
 }

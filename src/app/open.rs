@@ -113,6 +113,7 @@ impl Raw {
         replace(&mut volume.spacing, self.spacing);
         replace(&mut volume.series, self.series.clone());
         replace(&mut volume.frame, self.frame);
+        replace(&mut volume.channel, self.channel);
     }
 }
 
@@ -142,6 +143,7 @@ fn idle_options(args: &Args, scene: &Scene) -> Vec<String> {
         ("--spacing", raw.spacing.is_some()),
         ("--series", raw.series.is_some()),
         ("--frame", raw.frame.is_some()),
+        ("--channel", raw.channel.is_some()),
     ];
     let lacks: [(bool, _, &[_]); _] = [
         (scene.mirror.is_none(), "the scene has no mirror", &of_mirror),

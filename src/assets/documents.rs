@@ -12,18 +12,24 @@ use crate::{Error, Result};
 /// Reads a scene file. Its paths are relative to the file; those of the result, to the working directory.
 pub fn read_scene(path: &Path) -> Result<Scene> {
     let mut scene = Scene::from_toml(&formats::read_text(path)?).map_err(|cause| Error::file(path, cause))?;
-    let real = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
-    let folders: Vec<_> = [Some(path), real.as_deref()].into_iter().flatten().filter_map(Path::parent).collect();
-    scene.paths_mut().filter(|named| !is_built_in(named)).for_each(|named| *named = resolve(named, &folders));
+    let folder = folder_of(&scene, path);
+    scene.paths_mut().filter(|named| !is_built_in(named)).for_each(|named| *named = resolve(named, &folder));
     Ok(scene)
 }
 
-/// The first reading of `named` that exists. `folders` are the scene's own and, if it is a link, its target's. A scene
-/// from Windows may have backslashes.
-fn resolve(named: &Path, folders: &[&Path]) -> PathBuf {
-    let names = [named.to_owned(), named.to_string_lossy().replace('\\', "/").into()];
-    let readings: Vec<_> = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect();
-    readings.iter().find(|path| path.exists()).or(readings.first()).map_or(named.into(), Clone::clone)
+/// The folder that the scene's paths start from. For a link that is the link's own, unless none of them is there.
+/// They all take the same one, so that no missing file is made up for by another folder's.
+fn folder_of(scene: &Scene, path: &Path) -> PathBuf {
+    let parent = |path: &Path| path.parent().unwrap_or(Path::new("")).to_owned();
+    let has_data = |folder: &PathBuf| scene.paths().any(|named| named.is_relative() && resolve(named, folder).exists());
+    let (own, real) = (parent(path), path.is_symlink().then(|| path.canonicalize().ok()).flatten());
+    real.as_deref().map(parent).filter(|real| !has_data(&own) && has_data(real)).unwrap_or(own)
+}
+
+/// A scene from Windows may have backslashes.
+fn resolve(named: &Path, folder: &Path) -> PathBuf {
+    let (as_written, with_slashes) = (folder.join(named), folder.join(named.to_string_lossy().replace('\\', "/")));
+    if !as_written.exists() && with_slashes.exists() { with_slashes } else { as_written }
 }
 
 /// One scene of these meshes and volumes. A scene file among them gives the settings, and the rest are added to it.

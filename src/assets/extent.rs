@@ -92,14 +92,21 @@ impl Assets {
         // A mirror or a sky sets the stage with Y up, whatever stands on it.
         let is_patients = self.shows_a_patient(scene) && scene.mirror.is_none() && scene.sky.is_none();
         let upright = if is_patients { [DVec3::Z, DVec3::Y] } else { [DVec3::Y, DVec3::Z] };
-        let [up, front] = self.axes_of_lone_slice(scene).unwrap_or(upright);
+        let [up, front] = self.axes_of_pictures(scene).unwrap_or(upright);
         Ok(Extent { center, radius: if radius > 0.0 { radius } else { 1.0 }, up, front })
     }
 
-    /// The up and front that show a scene of one slice as the picture that it is, with its first row at the top.
-    fn axes_of_lone_slice(&self, scene: &Scene) -> Option<[DVec3; 2]> {
-        let ([object], [], None) = (&scene.volumes[..], &scene.meshes[..], &scene.mirror) else { return None };
-        let volume = self.volume(object).ok().filter(|volume| volume.size().z == 1)?;
+    /// The up and front that show a lone slice, or a stack of pictures, as an image viewer does: with the first row at
+    /// the top.
+    fn axes_of_pictures(&self, scene: &Scene) -> Option<[DVec3; 2]> {
+        let object = scene.volumes.first().filter(|_| scene.mirror.is_none())?;
+        let volume = self.volume(object).ok()?;
+        let is_lone_slice = volume.size().z == 1 && scene.volumes.len() == 1 && scene.meshes.is_empty();
+        // An eye that is placed with no `up` keeps Y for it, as does a stage.
+        let is_free = (scene.camera.eye.is_none() || scene.camera.up.is_some()) && scene.sky.is_none();
+        if !is_lone_slice && !(volume.metadata().is_picture_stack && is_free && !self.shows_a_patient(scene)) {
+            return None;
+        }
         let axes = (object.placement() * volume.world_from_voxel()).matrix3;
         Some([(-axes.y_axis).try_normalize()?, axes.y_axis.cross(axes.x_axis).try_normalize()?])
     }
@@ -131,7 +138,17 @@ mod tests {
     use glam::Vec3;
 
     use super::*;
-    use crate::data::Mesh;
+    use crate::data::{Mesh, Metadata, Volume, Voxels};
+
+    #[test]
+    fn a_stack_of_pictures_opens_with_its_first_row_at_the_top_and_its_first_column_at_the_left() {
+        let volume = Volume::with_spacing(glam::UVec3::splat(2), Voxels::U8(vec![9; 8]), DVec3::ONE).unwrap();
+        let mut assets = Assets::default();
+        assets.insert_volume("stack", volume.described(Metadata { is_picture_stack: true, ..Metadata::default() }));
+        let scene = Scene { volumes: vec![VolumeObject::new("stack")], ..Scene::default() };
+        let [right, up, _] = assets.pose(&scene, 1.0).unwrap().axes();
+        assert!(right.x > 0.8 && up.y < -0.8, "{right} {up}");
+    }
 
     #[test]
     fn several_objects_are_fitted_about_the_centre_of_their_joint_box() {

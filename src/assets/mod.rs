@@ -268,5 +268,7 @@ fn options_of(object: &VolumeObject) -> VolumeOptions {
         spacing: object.spacing.map(Into::into),
         series: object.series.clone(),
         frame: object.frame,
+        channel: object.channel,
+        image: object.image,
     }
 }

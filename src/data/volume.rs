@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::{DAffine3, DVec3, UVec3};
 use rayon::prelude::*;
 
-use super::Bricks;
+use super::{Bricks, Metadata};
 use crate::{Error, Result};
 
 /// Voxels as they are stored, with x fastest and z slowest.
@@ -56,6 +56,7 @@ pub struct Volume {
     stored_range: [f32; 2],
     rescale: [f32; 2],
     is_ras: bool,
+    metadata: Metadata,
     bricks: OnceLock<Bricks>,
 }
 
@@ -85,6 +86,7 @@ impl Volume {
             stored_range,
             rescale: [1.0, 0.0],
             is_ras: false,
+            metadata: Metadata::default(),
             bricks: OnceLock::new(),
         })
     }
@@ -117,6 +119,20 @@ impl Volume {
     /// Whether +X is the patient's right, +Y the front and +Z the head.
     pub fn is_ras(&self) -> bool {
         self.is_ras
+    }
+
+    pub(crate) fn described(self, metadata: Metadata) -> Self {
+        Self { metadata, ..self }
+    }
+
+    /// What its file says of it.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// The world's unit of length, if that is known. A patient's is the millimetre unless the file says otherwise.
+    pub fn unit(&self) -> Option<&str> {
+        self.metadata.unit.as_deref().or(self.is_ras.then_some("mm"))
     }
 
     /// The slope, which is above zero, and the intercept: a real value is stored × slope + intercept.

@@ -45,7 +45,8 @@ pub(super) fn encode(path: &Path, feed: &Feed, frames: u32, fps: f64) -> io::Res
     });
     let status = child.lock().wait()?;
     let complaints = complaints.ok().and_then(Result::ok).unwrap_or_default();
-    // ffmpeg 5 can exit with 0 when the disk fills. It still logs an error, which starts with its level.
+    // ffmpeg 5 can exit with 0 when the disk fills. It still logs that, with the level `[error]`, which tells it from
+    // the warnings of the system's loader.
     if status.success() && !complaints.to_lowercase().contains("error") {
         return sent;
     }

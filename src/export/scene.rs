@@ -3,8 +3,10 @@
 use std::io;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use super::file::{self, Existing};
-use crate::assets::is_built_in;
+use crate::assets::{is_built_in, read_scene};
 use crate::scene::Scene;
 use crate::{Error, Result, formats};
 
@@ -39,12 +41,24 @@ pub(crate) fn save_scene(scene: &Scene, path: &Path, existing: Existing) -> Resu
     let folder = real_folder(path).map_err(refusal)?;
     // A link into another folder gives the scene two names, and only an absolute path is right from both.
     let has_one_folder = !path.is_symlink() || real_folder(&file::far_end(path)).is_ok_and(|other| other == folder);
+    // Several links may share one scene, each with its own data, so the paths that it has already stay as written.
+    let written = if has_one_folder { FxHashMap::default() } else { paths_as_written(path).unwrap_or_default() };
     let mut scene = scene.clone();
     for named in scene.paths_mut().filter(|named| !is_built_in(named)) {
-        *named = as_saved(named, has_one_folder.then_some(&folder)).map_err(refusal)?;
+        *named = match named.canonicalize().ok().and_then(|real| written.get(&real)) {
+            Some(kept) => kept.clone(),
+            None => as_saved(named, has_one_folder.then_some(&folder)).map_err(refusal)?,
+        };
     }
     let text = scene.to_toml()?;
     file::write(path, existing, |writer| writer.write_all(text.as_bytes()))
+}
+
+/// How the scene at `path` writes each of its files, by their real paths.
+fn paths_as_written(path: &Path) -> Result<FxHashMap<PathBuf, PathBuf>> {
+    let (resolved, written) = (read_scene(path)?, Scene::from_toml(&formats::read_text(path)?)?);
+    let pairs = resolved.paths().zip(written.paths());
+    Ok(pairs.filter_map(|(resolved, written)| Some((resolved.canonicalize().ok()?, written.clone()))).collect())
 }
 
 fn real_folder(file: &Path) -> io::Result<PathBuf> {
@@ -64,7 +78,10 @@ fn as_saved(named: &Path, folder: Option<&PathBuf>) -> io::Result<PathBuf> {
     let whole = if climbs(&absolute) == 0 { &absolute } else { &real };
 
     let relative = folder.and_then(|folder| {
-        let relative = whole.strip_prefix(folder).ok().map(Path::to_owned).or(pathdiff::diff_paths(&real, folder))?;
+        let relative = [whole, &real]
+            .into_iter()
+            .filter_map(|to| pathdiff::diff_paths(to, folder))
+            .min_by_key(|path| climbs(path))?;
         let depth = folder.components().filter(|part| matches!(part, Component::Normal(_))).count();
         let passes_the_root = depth > 0 && climbs(&relative) >= depth;
         let is_far = named == whole && climbs(&relative) > MOST_CLIMBS;
@@ -84,7 +101,6 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::assets::read_scene;
     use crate::scene::VolumeObject;
 
     #[test]

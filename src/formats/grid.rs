@@ -1,4 +1,4 @@
-//! Arrays of any dimension, and the one frame of them that becomes a volume.
+//! Arrays of any dimension, and the one 3D image of them that becomes a volume.
 
 use std::io::{self, Read};
 
@@ -9,38 +9,73 @@ use super::stream::Skip;
 use super::{Parsed, Reading, file};
 use crate::data::{ScalarType, Volume, Voxels};
 
-/// The most that a file's frames may unpack to, all together.
+/// The most that a file's images may unpack to, all together.
 const MAX_BYTES: u64 = 64 << 30;
 
+/// The axes that are not of space together number a file's 3D images, the fastest first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Axis {
     Space(u64),
-    /// Times, channels or anything else. All such axes together number the frames, the fastest first.
+    Channels(u64),
+    /// Time steps, or any other repetition, such as echoes.
     Frames(u64),
 }
 
 impl Axis {
-    /// The frame that the `index`th item belongs to, of items that run along `axes`.
-    pub fn frame_of(axes: &[Self], mut index: u64) -> u64 {
-        let (mut frame, mut faster_frames) = (0, 1);
+    /// The image that the `index`th item belongs to, of items that run along `axes`.
+    pub fn image_of(axes: &[Self], mut index: u64) -> u64 {
+        let (mut image, mut faster_images) = (0, 1);
         for &axis in axes {
-            if let Self::Frames(count) = axis {
-                frame += index % count * faster_frames;
-                faster_frames *= count;
+            if !axis.is_space() {
+                image += index % axis.length() * faster_images;
+                faster_images *= axis.length();
             }
             index /= axis.length();
         }
-        frame
+        image
     }
 
-    /// The first three of `lengths` are of space.
+    /// The image of this channel and this frame, both from 0.
+    pub fn image_at(axes: &[Self], mut channel: u64, mut frame: u64) -> u64 {
+        let (mut image, mut faster_images) = (0, 1);
+        for &axis in axes.iter().filter(|axis| !axis.is_space()) {
+            let index = if matches!(axis, Self::Channels(_)) { &mut channel } else { &mut frame };
+            image += *index % axis.length() * faster_images;
+            *index /= axis.length();
+            faster_images *= axis.length();
+        }
+        image
+    }
+
+    /// How many items run along those of `axes` that pass `test`.
+    pub fn count(axes: &[Self], test: impl Fn(&Self) -> bool) -> u64 {
+        axes.iter().filter(|axis| test(axis)).fold(1, |count, axis| count.saturating_mul(axis.length()))
+    }
+
+    /// Of `lengths`, the first three are of space, the fourth is time, and any others are channels.
     pub fn space_first(lengths: impl IntoIterator<Item = u64>) -> impl Iterator<Item = Self> {
-        (0..).zip(lengths).map(|(index, length)| if index < 3 { Self::Space(length) } else { Self::Frames(length) })
+        (0..).zip(lengths).map(|(index, length)| match index {
+            0..3 => Self::Space(length),
+            3 => Self::Frames(length),
+            _ => Self::Channels(length),
+        })
     }
 
-    fn length(self) -> u64 {
-        let (Self::Space(length) | Self::Frames(length)) = self;
+    pub fn is_space(&self) -> bool {
+        matches!(self, Self::Space(_))
+    }
+
+    pub fn length(self) -> u64 {
+        let (Self::Space(length) | Self::Channels(length) | Self::Frames(length)) = self;
         length
+    }
+
+    pub fn with_length(self, length: u64) -> Self {
+        match self {
+            Self::Space(_) => Self::Space(length),
+            Self::Channels(_) => Self::Channels(length),
+            Self::Frames(_) => Self::Frames(length),
+        }
     }
 }
 
@@ -51,14 +86,14 @@ pub(super) struct Grid {
     pub size: UVec3,
     pub scalar: ScalarType,
     pub order: ByteOrder,
-    /// Of all frames.
+    /// Of all the images.
     pub bytes: u64,
 }
 
 impl Grid {
     pub fn new(axes: impl IntoIterator<Item = Axis>, scalar: ScalarType, order: ByteOrder) -> Parsed<Self> {
-        let axes: Vec<_> = axes.into_iter().filter(|&axis| axis != Axis::Frames(1)).collect();
-        let mut space = axes.iter().filter(|axis| matches!(axis, Axis::Space(_))).map(|axis| axis.length());
+        let axes: Vec<_> = axes.into_iter().filter(|axis| axis.is_space() || axis.length() != 1).collect();
+        let mut space = axes.iter().filter(|axis| axis.is_space()).map(|axis| axis.length());
         let size = checked_size([(); 3].map(|()| space.next().unwrap_or(1)))?;
         if space.next().is_some() {
             return Err("a volume has at most three axes in space".into());
@@ -70,8 +105,8 @@ impl Grid {
         }
     }
 
-    pub fn frames(&self) -> u64 {
-        self.axes.iter().filter(|axis| matches!(axis, Axis::Frames(_))).map(|axis| axis.length()).product()
+    pub fn images(&self) -> u64 {
+        Axis::count(&self.axes, |axis| !axis.is_space())
     }
 
     /// The error for a file that holds `found` bytes of voxels.
@@ -79,24 +114,24 @@ impl Grid {
         format!("it holds {found} bytes, but {self} take {}", self.bytes)
     }
 
-    /// Reads the frame that was asked for. If it is the only one, any first few bytes after it come too.
+    /// Reads the image that was asked for. If it is the only one, any first few bytes after it come too.
     pub fn read(&self, source: Box<dyn Skip + '_>, reading: &mut Reading) -> Parsed<(Voxels, Vec<u8>)> {
-        self.read_frame(reading.pick_frame(self.frames())?, source, reading)
+        self.read_image(reading.pick_image(&self.axes)?, source, reading)
     }
 
-    /// The same for the frame of this index.
-    pub fn read_frame(
+    /// The same for the image of this index.
+    pub fn read_image(
         &self,
-        frame: u64,
+        image: u64,
         source: Box<dyn Skip + '_>,
         reading: &mut Reading,
     ) -> Parsed<(Voxels, Vec<u8>)> {
-        let (mut source, mut run, mut faster_frames) = (source, self.bytes, self.frames());
+        let (mut source, mut run, mut faster_images) = (source, self.bytes, self.images());
         for &axis in self.axes.iter().rev() {
             run /= axis.length();
-            if let Axis::Frames(count) = axis {
-                faster_frames /= count;
-                let before = frame / faster_frames % count * run;
+            if let Axis::Channels(count) | Axis::Frames(count) = axis {
+                faster_images /= count;
+                let before = image / faster_images % count * run;
                 source = Box::new(Runs { source, before, left: run, run, gap: (count - 1) * run });
             }
         }
@@ -109,7 +144,7 @@ impl Grid {
             reading.remarks.extend(remark);
             // Reading on to the end also has a compressed stream verify its checksum.
             let mut rest = Vec::new();
-            source.take(if self.frames() == 1 { 64 } else { 0 }).read_to_end(&mut rest)?;
+            source.take(if self.images() == 1 { 64 } else { 0 }).read_to_end(&mut rest)?;
             Ok((voxels, rest))
         };
         read().map_err(|error| match error.kind() {

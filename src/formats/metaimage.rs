@@ -45,7 +45,7 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
     let axes = Axis::space_first(fields.required("DimSize")?.lengths(count)?);
     let is_big = flag(&fields, "BinaryDataByteOrderMSB,ElementByteOrderMSB", false)?;
     let grid = Grid::new(
-        [Axis::Frames(channels as u64)].into_iter().chain(axes),
+        [Axis::Channels(channels as u64)].into_iter().chain(axes),
         fields.required("ElementType")?.choice(TYPES)?,
         if is_big { ByteOrder::Big } else { ByteOrder::Little },
     )?;

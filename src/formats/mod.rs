@@ -31,6 +31,8 @@ mod raw;
 mod reading;
 mod scanner;
 mod sky;
+mod slice_folder;
+mod slice_stream;
 mod slicer;
 mod stl;
 mod storage;
@@ -40,7 +42,9 @@ mod testing;
 mod texture;
 mod tiff;
 mod transfer;
+mod units;
 mod welder;
+mod xml;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -85,7 +89,7 @@ pub enum Kind {
 enum Reader {
     /// Takes the file's bytes, and the means to find the files that it names.
     Mesh(fn(&[u8], &Neighbours, &mut Remarks) -> Parsed<Model>),
-    /// With the options that it heeds, besides `--frame`.
+    /// With the options that it heeds, besides `--frame` and `--channel`.
     Volume(fn(&mut Reading) -> Parsed<Volume>, &'static [&'static str]),
     Scene,
 }
@@ -106,7 +110,7 @@ const READERS: &[(&[&str], Reader)] = &[
     (&[".nii", ".nii.gz", ".hdr", ".hdr.gz", ".img", ".img.gz"], Reader::Volume(nifti::read, &[])),
     (&[".nrrd", ".nhdr"], Reader::Volume(nrrd::read, &[])),
     (&[".mha", ".mhd"], Reader::Volume(metaimage::read, &[])),
-    (&[".tif", ".tiff"], Reader::Volume(tiff::read, &["--spacing"])),
+    (&[".tif", ".tiff"], Reader::Volume(tiff::read, &["--spacing", "--series"])),
     (&[".raw", ".raw.gz"], RAW),
     (&[".toml"], Reader::Scene),
 ];
@@ -130,11 +134,11 @@ impl Reader {
         });
         // Some scanners call their DICOM files `.img`.
         #[cfg(feature = "dicom")]
-        if is_folder || (known.is_none() || name.ends_with(".img")) && dicom::is_dicom(path) {
+        if !is_folder && (known.is_none() || name.ends_with(".img")) && dicom::is_dicom(path) {
             return Ok(DICOM);
         }
         match known {
-            _ if is_folder => Err(refuse(&"this is a folder, and this build has no DICOM")),
+            _ if is_folder => Ok(Reader::Volume(read_folder, &["--series", "--spacing"])),
             Some(&(_, reader)) => Ok(reader),
             None if file::is_archive(path) => Err(Error::file(path, format!("this is an archive; {}", file::UNPACK))),
             None => Err(match option_for(&name) {
@@ -143,6 +147,18 @@ impl Reader {
             }),
         }
     }
+}
+
+/// A folder with DICOM files in it may hold pictures too, such as screenshots, so DICOM comes first.
+fn read_folder(reading: &mut Reading) -> Parsed<Volume> {
+    #[cfg(feature = "dicom")]
+    if let Some(volume) = dicom::read_if_any(reading)? {
+        if reading.options.spacing.is_some() {
+            reading.remark("is of a kind for which --spacing does nothing.");
+        }
+        return Ok(volume);
+    }
+    slice_folder::read(reading)
 }
 
 /// What a file of this name probably is, and the option that takes it.
@@ -181,14 +197,14 @@ fn naming<T>(
     Ok((value, files))
 }
 
-/// Tells what an existing file holds: from its name or, for DICOM, its content. A folder is taken for DICOM.
+/// Tells what an existing file holds: from its name or, for DICOM, its content. A folder is taken for a volume.
 pub fn kind_of(path: &Path) -> Result<Kind> {
     Reader::of(path).map(Reader::kind)
 }
 
 /// Whether `path` is one DICOM file, and so stands for its whole series.
 pub(crate) fn is_dicom_slice(path: &Path) -> bool {
-    // No other reader has series.
+    // No other reader heeds that option alone.
     path.is_file() && matches!(Reader::of(path), Ok(Reader::Volume(_, ["--series"])))
 }
 
@@ -213,7 +229,7 @@ pub(crate) fn read_model_with_progress(
     })
 }
 
-/// Reads a DICOM folder or slice, or a NIfTI, NRRD, MetaImage, TIFF or raw file. Given [`VolumeOptions::dims`], a file
+/// Reads a folder of DICOM, TIFF or PNG slices, or a DICOM, NIfTI, NRRD, MetaImage, TIFF or raw file. Given [`VolumeOptions::dims`], a file
 /// of an unknown kind is taken for a raw one.
 pub fn read_volume(path: &Path, options: &VolumeOptions, notes: &mut Notes) -> Result<Volume> {
     Ok(read_volume_with_progress(path, options, notes, &Progress::default())?.0)
@@ -240,7 +256,8 @@ pub(crate) fn read_volume_with_progress(
         }
         let idle = options.given().filter(|option| !heeded.contains(option));
         remarks.extend(idle.map(|option| format!("is of a kind for which {option} does nothing.")));
-        read(&mut Reading { path, neighbours, options, progress, remarks })
+        let mut reading = Reading { path, neighbours, options, progress, remarks, metadata: Default::default() };
+        Ok(read(&mut reading)?.described(reading.metadata))
     })
 }
 

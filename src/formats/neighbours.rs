@@ -36,20 +36,31 @@ impl<'a> Neighbours<'a> {
     pub fn find_from(&self, file: &Path, name: &str) -> PathBuf {
         let (beside, name) = (file.parent().unwrap_or(Path::new("")), name.trim_matches('"'));
         let named = beside.join(name.replace('\\', "/"));
-        let folder = named.parent().unwrap_or(beside);
-        let search = |folder: &Path| {
-            let mut listings = self.listings.lock();
-            listings.entry(folder.into()).or_insert_with(|| list(folder)).get(&lowercase_name(&named)).cloned()
-        };
-        let found = if named.exists() {
-            None
-        } else if Path::new(".").join(folder).is_dir() {
+        let name_in_folder = |folder: &Path| self.in_any_case(&folder.join(named.file_name()?));
+        let found = match named.parent().and_then(|folder| self.in_any_case(folder)) {
             // The folder is right, so a file of that name elsewhere is other data: perhaps another patient's.
-            search(folder)
-        } else {
-            search(beside).inspect(|path| _ = self.substitutes.lock().insert(name.into(), path.clone()))
+            Some(folder) => name_in_folder(&folder),
+            None => {
+                name_in_folder(beside).inspect(|path| _ = self.substitutes.lock().insert(name.into(), path.clone()))
+            }
         };
         self.add(found.unwrap_or(named))
+    }
+
+    /// `path` if it exists, or else what exists with other cases in its names.
+    fn in_any_case(&self, path: &Path) -> Option<PathBuf> {
+        let exists = |path: &Path| Path::new(".").join(path).exists();
+        if exists(path) {
+            return Some(path.into());
+        }
+        path.iter().try_fold(PathBuf::new(), |folder, name| {
+            let exact = folder.join(name);
+            if exists(&exact) {
+                return Some(exact);
+            }
+            let mut listings = self.listings.lock();
+            listings.entry(folder).or_insert_with_key(|folder| list(folder)).get(&lowercase_name(&exact)).cloned()
+        })
     }
 
     /// Lists a file that was found in some other way.

@@ -14,7 +14,7 @@ use super::storage::{Prefix, Storage};
 use super::stream::{self, Packing};
 use super::{Parsed, Reading, file};
 use crate::data::ScalarType::{self, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64};
-use crate::data::Volume;
+use crate::data::{Channel, Volume};
 
 /// A field's offset and type in NIfTI-1, and in NIfTI-2.
 type Field = [(usize, ScalarType); 2];
@@ -24,6 +24,7 @@ const DATATYPE: Field = [(70, Int16), (12, Int16)];
 const PIXDIM: Field = [(76, Float32), (104, Float64)];
 const VOX_OFFSET: Field = [(108, Float32), (168, Int64)];
 const SLOPE_AND_INTERCEPT: Field = [(112, Float32), (176, Float64)];
+const DISPLAY_MAX_AND_MIN: Field = [(124, Float32), (192, Float64)];
 const UNITS: Field = [(123, Uint8), (500, Int32)];
 const QFORM_AND_SFORM_CODES: Field = [(252, Int16), (344, Int32)];
 const QUATERNION_AND_OFFSET: Field = [(256, Float32), (352, Float64)];
@@ -38,6 +39,8 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
         if is_image { reading.neighbours.add(partner(reading.path, "hdr")?) } else { reading.path.into() };
     let header = Header::read(&header_path)?;
     let grid = header.grid()?;
+
+    reading.metadata.channels = header.channels();
 
     let is_pair = is_image || name.trim_end_matches(".gz").ends_with(".hdr");
     let path =
@@ -125,10 +128,20 @@ impl Header {
             other => return Err(format!("`datatype` is {other}, which is no integer or float of 8 to 64 bits")),
         };
         // Some writers count the unused axes, and give them no length.
-        let axes =
-            Axis::space_first(lengths.iter().map(|&length| length as u64)).filter(|&axis| axis != Axis::Frames(0));
-        Grid::new([Axis::Frames(channels)].into_iter().chain(axes), scalar, self.order)
+        let axes = Axis::space_first(lengths.iter().map(|&length| length as u64))
+            .filter(|axis| axis.is_space() || axis.length() > 0);
+        Grid::new([Axis::Channels(channels)].into_iter().chain(axes), scalar, self.order)
             .map_err(|cause| format!("`dim`: {cause}"))
+    }
+
+    fn channels(&self) -> Vec<Channel> {
+        /// The data types of three and of four bytes of colour.
+        const COLOURED: [f64; 2] = [128.0, 2304.0];
+        if COLOURED.contains(&self.get::<1>(DATATYPE)[0]) {
+            return Channel::primaries();
+        }
+        let [high, low] = self.get(DISPLAY_MAX_AND_MIN);
+        vec![Channel { window: (low < high && (high - low).is_finite()).then_some([low, high]), ..Channel::default() }]
     }
 
     /// From a voxel's index to RAS millimetres.

@@ -5,11 +5,12 @@ use glam::DVec3;
 use super::binary::ByteOrder;
 use super::fields::{Field, Fields, Lines};
 use super::grid::{Axis, Grid};
-use super::placement::{Space, millimetres_in, spacing_or_one, vector};
+use super::placement::{Space, spacing_or_one, vector};
 use super::storage::{Encoding, Prefix, Storage, data_files};
 use super::stream::Packing;
+use super::units::CommonUnit;
 use super::{Parsed, Reading};
-use crate::data::{ScalarType, Volume};
+use crate::data::{Channel, ScalarType, Volume};
 
 const TYPES: &[(&str, ScalarType)] = &[
     ("uint8,uchar,unsigned char,uint8_t", ScalarType::Uint8),
@@ -60,15 +61,39 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
     if let Some(field) = fields.get("space origin") {
         origin = vectors(field, 1)?[0].unwrap_or_default();
     }
-    let unit = fields.get("space units").filter(|_| space.is_patients()).map_or(1.0, millimetres);
+    let unit = unit(&fields, &steps, space, reading);
+    reading.metadata.unit = unit.symbol;
 
-    let axis = |(&length, step): (&u64, &Option<_>)| step.map_or(Axis::Frames(length), |_| Axis::Space(length));
-    let grid = Grid::new(lengths.iter().zip(&steps).map(axis), scalar, order)?;
+    let kinds = fields.get("kinds").map(|field| field.value.to_lowercase()).unwrap_or_default();
+    let kinds: Vec<_> = kinds.split_whitespace().collect();
+    if kinds.iter().any(|kind| kind.starts_with("rgb")) {
+        reading.metadata.channels = Channel::primaries();
+    }
+    let axis = |index: usize| match kinds.get(index).copied().unwrap_or("none") {
+        _ if steps[index].is_some() => Axis::Space(lengths[index]),
+        "time" | "list" => Axis::Frames(lengths[index]),
+        "domain" | "space" | "none" | "???" if index > 0 => Axis::Frames(lengths[index]),
+        _ => Axis::Channels(lengths[index]),
+    };
+    let grid = Grid::new((0..dimension).map(axis), scalar, order)?;
     if fields.get("space directions,spacings,axis maxs").is_none() {
         reading.remark_on_missing_spacing(grid.size);
     }
-    let axes: Vec<_> = steps.iter().flatten().map(|step| step * unit).collect();
-    space.place(grid.size, storage.read(&grid, reading)?, &axes, origin * unit)
+    let axes: Vec<_> = steps.iter().flatten().map(|step| step * unit.factors).collect();
+    space.place(grid.size, storage.read(&grid, reading)?, &axes, origin * unit.factors)
+}
+
+/// `space units` has one for each axis of the world, and `units` one for each of the array's.
+fn unit(fields: &Fields, steps: &[Option<DVec3>], space: Space, reading: &mut Reading) -> CommonUnit {
+    fn quoted(field: &Field) -> impl Iterator<Item = &str> {
+        field.value.split('"').skip(1).step_by(2)
+    }
+    let names: Vec<_> = match (fields.get("space units"), fields.get("units")) {
+        (Some(field), _) => quoted(field).take(3).collect(),
+        (None, Some(field)) => quoted(field).zip(steps).filter_map(|(name, step)| step.map(|_| name)).collect(),
+        (None, None) => Vec::new(),
+    };
+    CommonUnit::of(&names, space.is_patients(), reading.remarks)
 }
 
 fn space(fields: &Fields, reading: &mut Reading) -> Parsed<Space> {
@@ -164,8 +189,4 @@ fn aligned_steps(fields: &Fields, lengths: &[u64]) -> Parsed<(Vec<Option<DVec3>>
         Some(direction * spacing)
     };
     Ok(((0..count).map(step).collect(), origin))
-}
-
-fn millimetres(units: &Field) -> f64 {
-    units.value.split('"').nth(1).and_then(millimetres_in).unwrap_or(1.0)
 }

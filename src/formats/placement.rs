@@ -57,19 +57,6 @@ pub(super) fn spacing_or_one(spacing: f64) -> f64 {
     if spacing.is_normal() { spacing } else { 1.0 }
 }
 
-/// The length of a unit that is known.
-pub(super) fn millimetres_in(unit: &str) -> Option<f64> {
-    match unit {
-        "m" => Some(1e3),
-        "cm" => Some(10.0),
-        "mm" => Some(1.0),
-        // ImageJ escapes the micro sign, and XML may.
-        "um" | "µm" | "μm" | "\\u00B5m" | "&#181;m" | "micron" | "microns" => Some(1e-3),
-        "nm" => Some(1e-6),
-        _ => None,
-    }
-}
-
 pub(super) fn rescaled(volume: Volume, slope: f64, intercept: f64) -> Parsed<Volume> {
     volume.rescaled(slope as f32, intercept as f32).map_err(|error| error.to_string())
 }

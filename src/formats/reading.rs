@@ -4,9 +4,10 @@ use std::path::Path;
 
 use glam::{DVec3, UVec3};
 
+use super::grid::Axis;
 use super::neighbours::Neighbours;
 use super::{Parsed, Progress, Remarks};
-use crate::data::ScalarType;
+use crate::data::{Metadata, ScalarType};
 
 /// Which part of a file to read as a volume, and how, where the file does not say.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,10 +18,14 @@ pub struct VolumeOptions {
     pub scalar: Option<ScalarType>,
     /// For a raw or TIFF file: the distance between voxels along x, y and z.
     pub spacing: Option<[f64; 3]>,
-    /// For DICOM: a series' number, UID or description. By default, the largest.
+    /// For DICOM and TIFF: a series' number, UID or name. By default, the largest.
     pub series: Option<String>,
-    /// Which time or channel, from 1. By default, the first.
+    /// Which time step, from 1; or which channel, in a file with channels and no time. By default, the first.
     pub frame: Option<u32>,
+    /// Which channel, from 1. By default, the first.
+    pub channel: Option<u32>,
+    /// Without `frame` and `channel`: which of all the file's 3D images, from 1, in the order that they are stored.
+    pub image: Option<u32>,
 }
 
 impl VolumeOptions {
@@ -40,6 +45,8 @@ pub(super) struct Reading<'a> {
     pub options: &'a VolumeOptions,
     pub progress: &'a Progress,
     pub remarks: &'a mut Remarks,
+    /// What the reader has learnt so far.
+    pub metadata: Metadata,
 }
 
 impl Reading<'_> {
@@ -54,19 +61,30 @@ impl Reading<'_> {
         }
     }
 
-    /// The index, from 0, of the one of `count` frames that was asked for.
-    pub fn pick_frame(&mut self, count: u64) -> Parsed<u64> {
-        match self.options.frame.map(u64::from) {
-            Some(frame) if (1..=count).contains(&frame) => Ok(frame - 1),
-            Some(frame) => Err(format!("there is no frame {frame}: the file has {count}, from 1")),
+    /// The index, from 0, of the image that was asked for among those along `axes`. It also records their numbers.
+    pub fn pick_image(&mut self, axes: &[Axis]) -> Parsed<u64> {
+        let channels = Axis::count(axes, |axis| matches!(axis, Axis::Channels(_)));
+        let frames = Axis::count(axes, |axis| matches!(axis, Axis::Frames(_)));
+        (self.metadata.channel_count, self.metadata.frame_count) = (channels, frames);
+        let VolumeOptions { channel, frame, image, .. } = *self.options;
+        // In a file with channels and no time, a frame is a channel.
+        let (channel, frame) =
+            if frames == 1 && channels > 1 && channel.is_none() { (frame, None) } else { (channel, frame) };
+        let mut index = |noun: &str, asked: Option<u32>, count: u64| match asked.map(u64::from) {
+            Some(number) if (1..=count).contains(&number) => Ok(number - 1),
+            Some(number) => Err(format!("there is no {noun} {number}: the file has {count}, from 1")),
             None => {
                 if count > 1 {
                     self.remark(format!(
-                        "holds several times or channels; frame 1 of {count} opens, and --frame picks another."
+                        "holds several {noun}s; {noun} 1 of {count} opens, and --{noun} picks another."
                     ));
                 }
                 Ok(0)
             }
+        };
+        match image.filter(|_| channel.or(frame).is_none()) {
+            Some(_) => index("image", image, channels.saturating_mul(frames)),
+            None => Ok(Axis::image_at(axes, index("channel", channel, channels)?, index("frame", frame, frames)?)),
         }
     }
 

@@ -5,11 +5,12 @@ use image::RgbaImage;
 
 use crate::data::Bounds;
 use crate::draw::volume::VolumeInstance;
+use crate::draw::{ViewSet, World};
 use crate::scene::{Color, Mode, Scene};
 use crate::{Assets, Result};
 
-/// How the notice of [`of_volume`] starts.
-pub(super) const OF_VOLUME: &str = "nothing of";
+/// How each of these notices starts.
+pub(super) const NOTHING: &str = "nothing";
 
 /// Why none of `volume` can show from anywhere, if that is so.
 pub(super) fn of_volume(volume: &VolumeInstance) -> Option<String> {
@@ -22,9 +23,22 @@ pub(super) fn of_volume(volume: &VolumeInstance) -> Option<String> {
     };
     let [low, high] = volume.volume.data.range();
     Some(format!(
-        "{OF_VOLUME} {} is visible: its values run from {low} to {high}, and {cause}.",
+        "{NOTHING} of {} is visible: its values run from {low} to {high}, and {cause}.",
         volume.settings.path.display()
     ))
+}
+
+/// Whether the scene has objects, and each is hidden, wholly cut away or out of `view`. Unlike a test of the pixels,
+/// this holds under a sky or a legend, and needs no picture to be read back.
+pub(super) fn is_out_of_sight(world: &World, view: &ViewSet) -> bool {
+    let scene = world.scene;
+    let is_unseen = |(bounds, placement): (Bounds, DAffine3)| {
+        let corners = bounds.corners().map(|corner| placement.transform_point3(corner).extend(1.0));
+        let is_cut = world.clips.planes.iter().any(|plane| corners.iter().all(|corner| plane.dot(*corner) > 0.0));
+        is_cut || view.rect_of(bounds, placement).is_empty()
+    };
+    let has_objects = !scene.meshes.is_empty() || !scene.volumes.is_empty();
+    has_objects && scene.mirror.is_none() && !scene.shows_fireflies() && world.boxes(false).all(is_unseen)
 }
 
 /// Whether every pixel is `background`, to within a level. The pixels are premultiplied.
@@ -33,7 +47,7 @@ pub(super) fn is_background(pixels: &RgbaImage, background: Color) -> bool {
     pixels.pixels().all(|pixel| pixel.0.iter().zip(levels).all(|(own, level)| own.abs_diff(level) <= 1))
 }
 
-/// The likeliest reason that a picture of `scene` holds its background alone.
+/// The likeliest reason that a picture of `scene` shows none of its objects.
 pub(super) fn of_picture(scene: &Scene, assets: &Assets) -> Result<String> {
     let scene = &*assets.without_missing(scene);
     let (mut boxes, mut ranges) = (Vec::<(Bounds, DAffine3)>::new(), String::new());
@@ -47,7 +61,7 @@ pub(super) fn of_picture(scene: &Scene, assets: &Assets) -> Result<String> {
         ranges += &format!(" The values of {} run from {low} to {high}.", object.path.display());
     }
     if boxes.is_empty() {
-        return Ok("nothing is visible, as no object is shown in the world.".into());
+        return Ok(format!("{NOTHING} is visible, as no object is shown in the world."));
     }
 
     let corners: Vec<_> = boxes
@@ -64,5 +78,5 @@ pub(super) fn of_picture(scene: &Scene, assets: &Assets) -> Result<String> {
     };
     let Bounds { min, max } = Bounds::around(corners);
     let [min, max] = [min, max].map(DVec3::as_vec3);
-    Ok(format!("nothing is visible, as {cause}. The content lies between {min} and {max}.{ranges}"))
+    Ok(format!("{NOTHING} is visible, as {cause}. The content lies between {min} and {max}.{ranges}"))
 }

@@ -68,6 +68,7 @@ impl Renderer {
         };
         let (visible, width) = (paths(false), scene.lines.width * pixel_scale(size));
         let hidden = if scene.lines.hidden == HiddenLines::Dashed { paths(true) } else { Vec::new() };
+        self.notices.retain(|notice| !notice.starts_with(super::blank::NOTHING));
         self.notices.extend(visible.is_empty().then(|| {
             "the drawing is blank, as no contour, crease or border is in view; bare points have none.".into()
         }));

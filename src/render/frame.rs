@@ -98,16 +98,18 @@ impl Recipe<'_> {
 
         let volumes =
             world.volumes.iter().chain(mirrored.volumes.iter().filter(|volume| !volume.settings.shown_in.world()));
+        let mut notices: Vec<_> =
+            volumes.flat_map(|volume| [volume.notice(), blank::of_volume(volume)]).flatten().collect();
+        notices.extend(legends::notices(scene));
+        if blank::is_out_of_sight(&world, &whole) {
+            notices.push(blank::of_picture(scene, self.assets)?);
+        }
         Ok(Frame {
             target,
             anchor: world.anchor,
             main,
             mirror: image,
-            notices: volumes
-                .flat_map(|volume| [volume.notice(), blank::of_volume(volume)])
-                .flatten()
-                .chain(legends::notices(scene))
-                .collect(),
+            notices,
             fireflies: world.swarm.filter(|_| scene.shows_fireflies()).map(|swarm| swarm.flocks),
         })
     }

@@ -72,11 +72,14 @@ fn seen_volumes(scene: &Scene) -> impl DoubleEndedIterator<Item = &VolumeObject>
     scene.volumes.iter().filter(|object| object.visible && (object.shown_in.world() || scene.mirror.is_some()))
 }
 
-/// Medical formats are in millimetres, unless the scene has scaled them.
-fn unit_of<'a>(scene: &'a Scene, assets: &Assets) -> &'a str {
+/// The unit that the files agree on, unless the scene has scaled them. A file that states none is taken to agree.
+fn unit_of<'a>(scene: &'a Scene, assets: &'a Assets) -> &'a str {
     let mut scales = scene.meshes.iter().map(|mesh| mesh.scale).chain(scene.volumes.iter().map(|volume| volume.scale));
-    let is_in_millimetres = assets.shows_a_patient(scene) && scales.all(|scale| scale.factors().abs() == DVec3::ONE);
-    scene.picture.unit.as_deref().unwrap_or(if is_in_millimetres { "mm" } else { "" })
+    let is_unscaled = scales.all(|scale| scale.factors().abs() == DVec3::ONE);
+    let mut units = scene.volumes.iter().filter_map(|object| assets.volume(object).ok()?.unit());
+    let first = units.next().or(assets.shows_a_patient(scene).then_some("mm"));
+    let common = first.filter(|first| is_unscaled && units.all(|unit| unit == *first));
+    scene.picture.unit.as_deref().or(common).unwrap_or_default()
 }
 
 /// The volume's values over which the look of a sample changes.

@@ -61,7 +61,7 @@ impl Renderer {
             }
             take(band)?;
         }
-        if is_blank && !self.notices.iter().any(|notice| notice.starts_with(blank::OF_VOLUME)) {
+        if is_blank && !self.notices.iter().any(|notice| notice.starts_with(blank::NOTHING)) {
             self.notices.push(blank::of_picture(scene, assets)?);
         }
         Ok(whole)

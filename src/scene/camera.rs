@@ -83,12 +83,22 @@ impl Viewpoint {
 }
 
 impl Camera {
+    /// The `fov` and `lens` in effect. A fitted orthographic view looks the same with any, but past 90 degrees its eye
+    /// would have to stand inside the content to frame it, and would cut off the front.
+    fn optics(&self) -> (f64, Option<[f64; 2]>) {
+        if !self.orthographic || self.eye.is_some() {
+            return (self.fov, self.lens);
+        }
+        (self.fov.min(90.0), self.lens.map(|[x, y]| [x, y].map(|half| half / x.abs().max(y.abs()).max(1.0))))
+    }
+
     /// Half the view's width and height at distance 1, in a picture of this width over height.
     pub(crate) fn half_extent(&self, aspect: f64) -> DVec2 {
-        match self.lens.map(DVec2::from) {
+        let (fov, lens) = self.optics();
+        match lens.map(DVec2::from) {
             Some(lens) if self.stretch => lens,
             Some(lens) => lens.signum() * DVec2::new(aspect, 1.0) * lens.y.abs().max(lens.x.abs() / aspect),
-            None => DVec2::new(aspect, 1.0) * (self.fov.to_radians() / 2.0).tan(),
+            None => DVec2::new(aspect, 1.0) * (fov.to_radians() / 2.0).tan(),
         }
     }
 
@@ -114,6 +124,7 @@ impl Camera {
 
     /// Fixes the camera at `pose`.
     pub fn place(&mut self, pose: Pose) {
+        (self.fov, self.lens) = self.optics();
         (self.eye, self.target, self.up) = (Some(pose.eye), Some(pose.target), Some(pose.up));
     }
 
@@ -121,16 +132,7 @@ impl Camera {
     pub(crate) fn viewpoint(&self, pose: Pose, aspect: f64) -> Viewpoint {
         let [right, up, forward] = pose.axes();
         let half = self.half_extent(aspect) * if self.orthographic { pose.distance() } else { 1.0 };
-        // Past 90 degrees, an orthographic view frames more than its eye's distance. Its rays start that much farther
-        // back, or they would start inside the content that they frame.
-        let retreat = if self.orthographic { (half.abs().min_element() - pose.distance()).max(0.0) } else { 0.0 };
-        Viewpoint {
-            eye: pose.eye - forward * retreat,
-            forward,
-            right: right * half.x,
-            up: up * half.y,
-            orthographic: self.orthographic,
-        }
+        Viewpoint { eye: pose.eye, forward, right: right * half.x, up: up * half.y, orthographic: self.orthographic }
     }
 }
 
@@ -190,7 +192,10 @@ mod tests {
     fn a_fitted_orthographic_view_starts_outside_the_content_and_frames_it_alike_at_any_angle() {
         let views = [10.0, 90.0, 150.0, 179.0].map(|fov| {
             let camera = Camera { fov, orthographic: true, ..Camera::default() };
-            camera.viewpoint(camera.fit(&BALL, 1.5), 1.5)
+            let (pose, mut placed) = (camera.fit(&BALL, 1.5), camera.clone());
+            placed.place(pose);
+            assert_eq!(placed.viewpoint(pose, 1.5), camera.viewpoint(pose, 1.5));
+            camera.viewpoint(pose, 1.5)
         });
         for view in views {
             assert!(view.eye.distance(BALL.center) > BALL.radius && view.up.abs_diff_eq(views[0].up, 1e-9));

@@ -100,7 +100,7 @@ table! {
         antialias: bool = true,
         /// A bar of a round length, in an orthographic view.
         scale_bar: bool = false,
-        /// What the scale bar calls the world's unit of length. Without it, `mm` for a patient's data.
+        /// What the scale bar calls the world's unit of length. Without it, the unit that the files give.
         unit: Option<String> = None,
         /// A key to each volume's colours.
         color_bar: bool = false,

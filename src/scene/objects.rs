@@ -105,11 +105,15 @@ table! {
         scalar: Option<ScalarType> = None,
         /// For a raw or TIFF file: a voxel's length along each axis.
         spacing: Option<DVec3> = None,
-        /// For DICOM: a series' number, UID or description. Without it, the largest.
+        /// For DICOM and TIFF: a series' number, UID or name. Without it, the largest.
         #[serde(deserialize_with = "number_or_name")]
         series: Option<String> = None,
-        /// For a file of several times or channels: which one, from 1.
+        /// Which time step, from 1; or which channel, in a file with channels and no time.
         frame: Option<u32> = None,
+        /// Which channel, from 1.
+        channel: Option<u32> = None,
+        /// Without `frame` and `channel`: which of all the file's 3D images, from 1, in the order that they are stored.
+        image: Option<u32> = None,
     }
 }
 
@@ -120,7 +124,7 @@ fn is_automatic(step: &f64) -> bool {
 fn stated_step<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
     match f64::deserialize(deserializer)? {
         step if is_automatic(&step) => {
-            Err(serde::de::Error::custom("a step must be above zero; without one it is automatic"))
+            Err(serde::de::Error::custom("expected a step above zero (leave it out for an automatic one)"))
         }
         step => Ok(step),
     }

@@ -23,8 +23,16 @@ impl Scene {
         toml::from_str::<Self>(text).map_err(located)?;
         let scene = Self::from_table(table).map_err(Error::Invalid)?;
         scene.validate()?;
-        // Version 2 only adds settings, and makes an unstated `step` automatic, so version 1 needs no other change.
-        Ok(Self { version: FORMAT_VERSION, ..scene })
+        Ok(scene.migrated())
+    }
+
+    /// The scene in the newest version, with all that it states drawn as before.
+    fn migrated(mut self) -> Self {
+        if self.version == 1 {
+            // A frame was then any 3D image of the file, whatever its channel and time.
+            self.volumes.iter_mut().for_each(|volume| volume.image = volume.frame.take());
+        }
+        Self { version: FORMAT_VERSION, ..self }
     }
 
     /// The scene as TOML, with every setting written out.
@@ -194,10 +202,12 @@ mod tests {
     }
 
     #[test]
-    fn a_version_1_scene_keeps_its_step_and_one_that_states_none_is_adaptive() {
-        let scene = Scene::from_toml("version = 1\nvolume = [{ path = 'a', step = 1.0 }, { path = 'b' }]").unwrap();
+    fn a_version_1_scene_keeps_its_step_and_its_image_and_an_unstated_step_is_adaptive() {
+        let scene =
+            Scene::from_toml("version = 1\nvolume = [{ path = 'a', step = 1.0, frame = 3 }, { path = 'b' }]").unwrap();
         let saved = Scene::from_toml(&scene.to_toml().unwrap()).unwrap();
         assert_eq!((saved.version, saved.volumes[0].step), (2, 1.0));
+        assert_eq!((saved.volumes[0].frame, saved.volumes[0].image), (None, Some(3)));
         assert_eq!(Vec::from_iter(saved.volumes.iter().map(|volume| volume.is_sampled_adaptively())), [false, true]);
         assert!(fault("[[volume]]\npath = 'a'\nstep = 0").contains("above zero"));
     }

@@ -76,7 +76,7 @@ fn info_says_what_a_file_holds() {
         info("slab_4x4x8_uint8.raw --spacing 2,1,3"),
         json!({
             "kind": "volume", "size": [4, 4, 8], "range": [100.0, 100.0], "voxel_to_world": matrix,
-            "spacing": [2.0, 1.0, 3.0], "held_as": "uint8", "rescale": [1.0, 0.0], "notes": [],
+            "spacing": [2.0, 1.0, 3.0], "channels": 1, "frames": 1, "held_as": "uint8", "rescale": [1.0, 0.0], "notes": [],
         })
     );
 }

@@ -64,6 +64,9 @@ fn data_beside_a_header_serves_only_where_the_named_folder_does_not_exist_and_is
     assert!(warning.contains("../A/ct.raw") && warning.contains("B/ct.raw is used"), "{warning}");
     folder.write("A/other", "");
     folder.fail("info B/ct.nhdr", 1, &["A/ct.raw", "no such file"]);
+    folder.write("A/ct.raw", [9; 8]);
+    folder.write("B/ct.nhdr", header("../a/CT.raw"));
+    assert!(folder.succeed("info B/ct.nhdr --json").stdout.contains("[9.0,9.0]"));
 }
 
 #[test]
@@ -97,6 +100,8 @@ fn a_picture_with_nothing_in_it_is_written_with_the_reason() {
         ("slab_4x4x8_uint8.raw --transfer clear.json", ["transparent", "from 100 to 100"]),
         ("slab_4x4x8_uint8.raw --transfer fog.json --clip 0,0,1,-5", ["clip plane", "from 100 to 100"]),
         ("square.obj --eye 0,0,5 --target 0,0,9", ["out of view", "[-1, -1, 0] and [1, 1, 0]"]),
+        ("slab_4x4x8_uint8.raw --clip 0,0,1,-5 --set sky.path=builtin:dusk", ["clip plane", "from 100 to 100"]),
+        ("square.obj --eye 0,0,5 --target 0,0,9 --orthographic --scale-bar", ["nothing is visible", "out of view"]),
         ("square.obj --set mesh.0.visible=false --background transparent", ["nothing is visible", "no object"]),
     ] {
         let warning = folder.succeed(&format!("{arguments} --size 8x8 -o blank.png")).stderr;
@@ -122,6 +127,27 @@ mod unix {
             folder.succeed("info deep/inner/real.toml");
         }
         assert!(folder.text("link.toml").contains("\"../../square.obj\""));
+    }
+
+    #[test]
+    fn a_scene_that_links_share_keeps_its_paths_and_takes_no_data_from_two_folders() {
+        let folder = Folder::new();
+        ["one/a.obj", "one/b.obj", "two/a.obj"].iter().for_each(|name| folder.write(name, folder.bytes("square.obj")));
+        folder.succeed("one/a.obj -o one/s.toml");
+        symlink("../one/s.toml", folder.path("two/s.toml")).unwrap();
+        folder.succeed("two/s.toml -o two/s.toml");
+        assert!(folder.text("one/s.toml").contains("path = \"a.obj\""));
+        folder.succeed("one/a.obj one/b.obj -o one/s.toml");
+        folder.fail("info two/s.toml", 1, &["two/b.obj"]);
+    }
+
+    #[test]
+    fn a_path_through_a_linked_folder_stays_relative() {
+        let (folder, elsewhere) = (Folder::new(), Folder::new());
+        symlink(elsewhere.path(""), folder.path("data")).unwrap();
+        folder.write("figures/other", "");
+        folder.succeed("data/square.obj -o figures/a.toml");
+        assert!(folder.text("figures/a.toml").contains("\"../data/square.obj\""));
     }
 
     #[test]

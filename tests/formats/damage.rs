@@ -33,6 +33,12 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("a.vp", transfer::VP.into()),
         ("a.vp.json", transfer::VP_JSON.into()),
     ];
+    samples.extend(crate::tiff_pages::unusual().into_iter().map(|page| ("a.tif", crate::write::tiff::file(&[page.0]))));
+    let planes = r#"<Channel Color="255"/><TiffData FirstZ="0" IFD="0" PlaneCount="4"/>"#;
+    let ome = crate::tiff_series::ome(&[(r#"SizeZ="2" SizeC="2" PhysicalSizeX="1" PhysicalSizeZ="2""#, planes)]);
+    for description in [&*ome, r#"{"shape": [2, 2, 1, 1], "axes": "ZCYX"}"#] {
+        samples.push(("a.tif", crate::write::tiff::numbered(0..4, description)));
+    }
     samples.extend(nrrd::encodings().into_iter().map(|bytes| ("a.nrrd", bytes)));
     samples.extend(metaimage::forms().into_iter().map(|bytes| ("a.mha", bytes)));
     samples.extend(FORMATS.map(|(name, write)| (name, write(&Surface::hills(2)))));

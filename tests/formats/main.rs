@@ -9,8 +9,11 @@ mod metaimage;
 mod nifti;
 mod nrrd;
 mod patient;
+mod slice_folder;
 mod support;
 mod tiff;
+mod tiff_pages;
+mod tiff_series;
 mod transfer;
 #[cfg_attr(not(feature = "dicom"), allow(dead_code))]
 mod write;

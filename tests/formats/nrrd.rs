@@ -82,9 +82,10 @@ fn a_none_axis_anywhere_holds_frames() {
         let data: Vec<u8> =
             first.bytes().chunks(run).zip(second.bytes().chunks(run)).flat_map(|(a, b)| joined(a, b)).collect();
         let path = folder.save("a.nrrd", joined(header().lines().map(line).collect::<String>() + "\n", data));
-        assert_says(assert_holds(open(&path), &first), "frame 1 of 2");
+        let noun = if position == 0 { "channel" } else { "frame" };
+        assert_says(assert_holds(open(&path), &first), &format!("{noun} 1 of 2"));
         assert_is(open_frame(&path, 2), &second);
-        assert_fails(open_frame(&path, 3), "there is no frame 3: the file has 2");
+        assert_fails(open_frame(&path, 3), &format!("there is no {noun} 3: the file has 2"));
     }
 }
 
@@ -149,4 +150,20 @@ fn values_that_float32_cannot_hold_are_said() {
     assert_says(open("double", "0 1e-50 3e-50 nan").unwrap().1.concat(), "fade to zero, 2 in all");
     assert!(open("double", "0 1e-50 3e38 nan").unwrap().1.is_empty());
     assert_fails(open("float", "0 1e300 0 0"), "line 7: 1e300 is not a value of float32");
+}
+
+#[test]
+fn each_axis_has_its_own_unit_and_a_patients_become_millimetres() {
+    let directions = "space: RAS\nspace directions: (500,0,0) (0,500,0) (0,0,2)\nspace units:";
+    for (fields, spacing, unit) in [
+        (r#"spacings: 500 500 2\nunits: "nm" "nm" "um""#.replace("\\n", "\n"), [500.0, 500.0, 2000.0], "nm"),
+        (format!(r#"{directions} "micrometer" "microns" "mm""#), [0.5, 0.5, 2.0], "mm"),
+        (format!(r#"{directions} "cubit" "cubit" "cubit""#), [500.0, 500.0, 2.0], "cubit"),
+    ] {
+        let text = format!("NRRD0005\ntype: uint8\ndimension: 3\nsizes: 1 1 1\n{fields}\nencoding: text\n\n7\n");
+        let (volume, notes) = open_bytes("a.nrrd", text).unwrap();
+        let found = volume.world_from_voxel().matrix3 * lampyr::glam::DVec3::ONE;
+        assert!(found.abs_diff_eq(spacing.into(), 1e-9), "{found}");
+        assert_eq!((volume.unit(), notes.len()), (Some(unit), usize::from(unit == "cubit")));
+    }
 }

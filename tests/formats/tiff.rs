@@ -78,6 +78,7 @@ fn showing_zero_as_white_does_not_change_the_values() {
 #[test]
 fn a_frame_of_a_compressed_hyperstack_in_colour_is_one_channel_of_some_pages() {
     use tiff::encoder::{Compression, TiffEncoder, colortype};
+    let folder = Folder::new();
     let mut bytes = std::io::Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut bytes).unwrap().with_compression(Compression::Lzw);
     for number in 0..2 * 17 * 3 {
@@ -85,8 +86,13 @@ fn a_frame_of_a_compressed_hyperstack_in_colour_is_one_channel_of_some_pages() {
         page.encoder().write_tag(tiff::tags::Tag::ImageDescription, "channels=2\nslices=17\nframes=3").unwrap();
         page.write_data(&(0..12).map(|sample| 100 * number + sample).collect::<Vec<_>>()).unwrap();
     }
+    let path = folder.save("a.tif", bytes.into_inner());
     // Green, of the second channel, at the third time.
-    let (volume, _) = open_frame(&Folder::new().save("a.tif", bytes.into_inner()), 1 + 1 + 3 + 2 * 6).unwrap();
+    let (volume, _) =
+        open_with(&path, VolumeOptions { channel: Some(1 + 1 + 3), frame: Some(3), ..Default::default() }).unwrap();
+    let (by_number, _) =
+        open_with(&path, VolumeOptions { image: Some(1 + 1 + 3 + 2 * 6), ..Default::default() }).unwrap();
+    assert_eq!(by_number.voxels(), volume.voxels());
     let expected = (0..17u16).flat_map(|z| [1, 4, 7, 10].map(|sample| 100 * (1 + 2 * z + 2 * 34) + sample));
     assert_eq!(real_values(&volume), floats(&expected.collect::<Vec<_>>()));
 }

@@ -67,6 +67,16 @@ fn a_distant_volume_does_not_coarsen_two_that_overlap() {
 }
 
 #[test]
+fn a_volume_beside_two_that_overlap_is_drawn_apart_from_them() {
+    let faint = || uniform_volume([20; 3], DVec3::ONE);
+    let pair =
+        smooth_ball().with_volume(faint(), fog(Vec3::Z, 0.01)).with("volume.1.position=-10,-10,0 render.engine=rays");
+    let three = pair.clone().with_volume(faint(), fog(Vec3::Z, 0.01));
+    let three = three.with("volume.2.position=500,0,-5 volume.2.slices=2 render.engine=rays");
+    assert_same(&three.picture(), &pair.picture(), "a third volume");
+}
+
+#[test]
 fn what_is_opaque_hides_a_maximum_behind_it_and_not_one_before_it() {
     let block = || uniform_volume([8; 3], DVec3::ONE);
     let stage = Stage::new("").with_volume(block(), fog(Vec3::X, 1.0)).with_volume(block(), fog(Vec3::Y, 1.0));

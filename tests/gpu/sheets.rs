@@ -47,3 +47,18 @@ fn a_maximum_finds_a_thin_sheets_peak() {
     assert!(darkest(&stage) >= 242, "{}", darkest(&stage));
     assert!(darkest(&stage.with("volume.0.step=1")) < 160);
 }
+
+#[test]
+fn a_maximum_finds_the_higher_of_two_sheets() {
+    let size = UVec3::splat(32);
+    let value =
+        |voxel: UVec3| [(12, 200), (19, 250)].iter().find(|sheet| sheet.0 == voxel.z).map_or(0, |sheet| sheet.1);
+    let volume = Volume::with_spacing(size, Voxels::U8(voxels_of(size).map(value).collect()), DVec3::ONE).unwrap();
+    let ramp = TransferFunction { colors: vec![(0.0, Vec3::ZERO), (255.0, Vec3::ONE)], opacities: vec![(0.0, 1.0)] };
+    for side in [1.0, -1.0] {
+        let stage = Stage::new("").with_volume(volume.clone(), ramp.clone()).with("volume.0.mode=mip camera.fov=15");
+        let darkest =
+            stage.seen_from(DVec3::new(22.0, 16.0, 50.0 * side)).picture().pixels().map(|pixel| pixel[0]).min();
+        assert!(darkest >= Some(237), "{darkest:?}");
+    }
+}

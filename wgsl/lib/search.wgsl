@@ -2,82 +2,90 @@
 
 // A level far below the table is raised to this, which looks the same and leaves room beneath it for gaps.
 const LOWEST_LEVEL = -0.5;
+// Of a gap, or of a sample that was skipped.
+const NO_LEVEL = -2.0;
 
 fn levels_on(ray: Ray, depths: vec4f) -> vec4f {
     let samples = samples_on(ray, depths);
-    return select(vec4f(-2.0), max(samples.levels, vec4f(LOWEST_LEVEL)), samples.presences > vec4f(0.0));
+    return select(vec4f(NO_LEVEL), max(samples.levels, vec4f(LOWEST_LEVEL)), samples.presences > vec4f(0.0));
 }
 
-// The likeliest place of a ray's true maximum, which may lie between its samples.
-struct Peak {
-    // The level that it is estimated to reach, and the depth of the sample that is nearest to it.
+// How far the search for a ray's maximum has come.
+struct Maximum {
     level: f32,
+    // Where that level is.
     depth: f32,
-    // The last two samples' levels, and the last one's depth.
+    // The last two whole samples' levels.
     last_levels: vec2f,
-    last_depth: f32,
+    // The depth of a sample beside which a greater level may lie, which the next turn looks for; or `NO_PEAK`.
+    peak: f32,
 }
 
-// `peak`, after the four samples from `depth` on. A sample is judged once both of its neighbours are known: where it
-// is above both, the peak is taken for one with straight sides.
-fn with_samples(peak: Peak, levels: vec4f, depth: f32) -> Peak {
-    let before = vec4f(peak.last_levels, levels.xy);
-    let judged = vec4f(peak.last_levels.y, levels.xyz);
-    let is_top = (judged >= max(before, levels)) & (min(before, levels) >= vec4f(LOWEST_LEVEL));
-    let estimates = judged + select(vec4f(0.0), 0.5 * abs(levels - before), is_top);
-    let best = max(max(estimates.x, estimates.y), max(estimates.z, estimates.w));
-    let at = select(select(select(depth + 2.0, depth + 1.0, estimates.z == best), depth, estimates.y == best), peak.last_depth, estimates.x == best);
-    return Peak(max(peak.level, best), select(peak.depth, at, best > peak.level), levels.zw, depth + 3.0);
+const NO_PEAK = -1e6;
+
+fn greatest_of(values: vec4f) -> f32 {
+    return max(max(values.x, values.y), max(values.z, values.w));
 }
 
-// The greatest level within half a step or so of `peak`: to a third of a step, and then to a tenth.
-fn refined_maximum(ray: Ray, peak: Peak) -> f32 {
-    let is_last = peak.last_levels.y > peak.level;
-    var depth = select(peak.depth, peak.last_depth, is_last);
-    var greatest = -2.0;
-    for (var spread = 0.3; spread > 0.05; spread /= 3.0) {
-        let depths = depth + (FOUR - 1.5) * spread;
-        let levels = levels_on(ray, depths);
-        let best = max(max(levels.x, levels.y), max(levels.z, levels.w));
-        depth = select(select(select(depths.w, depths.z, levels.z == best), depths.y, levels.y == best), depths.x, levels.x == best);
-        greatest = max(greatest, best);
+// The entry of `depths` for the greatest of `values`.
+fn where_greatest(values: vec4f, depths: vec4f) -> f32 {
+    return greatest_of(select(vec4f(NO_PEAK), depths, values == vec4f(greatest_of(values))));
+}
+
+// `found`, after four more samples. Unless they refine a peak, each is judged once both its neighbours are known: one
+// that is above both may have missed its peak by as much as it rises.
+fn with_samples(found: Maximum, levels: vec4f, depths: vec4f) -> Maximum {
+    var next = Maximum(max(found.level, greatest_of(levels)), found.depth, found.last_levels, NO_PEAK);
+    next.depth = select(found.depth, where_greatest(levels, depths), next.level > found.level);
+    if has(ADAPTIVE) && found.peak == NO_PEAK {
+        let before = vec4f(found.last_levels, levels.xy);
+        let judged = vec4f(found.last_levels.y, levels.xyz);
+        let lower = max(min(before, levels), vec4f(LOWEST_LEVEL));
+        let bounds = select(vec4f(NO_LEVEL), 2.0 * judged - lower, judged >= max(before, levels));
+        next.peak = select(NO_PEAK, where_greatest(bounds, depths - 1.0), greatest_of(bounds) > next.level + 0.01);
+        next.last_levels = levels.zw;
     }
-    return greatest;
+    return next;
 }
 
 // Colour × opacity of the greatest value.
 fn project_maximum(ray: Ray) -> vec4f {
     const SAME = 0.5 / LAST_CELL;
-    var greatest = -1.5;
     var depth = skip(ray, floor(ray.start), -1.0);
     if depth >= ray.end + 1.0 || ray.start >= ray.end {
         return vec4f(0.0);
     }
-    var peak = Peak(-2.0, depth, vec2f(-2.0), depth);
+    var found = Maximum(-1.5, depth, vec2f(NO_LEVEL), NO_PEAK);
     loop {
-        var next = depth;
-        var next_peak: Peak;
+        var next_depth = depth;
+        var next: Maximum;
         // As in `blend`, nothing is carried on before the exit.
         loop {
-            let clear = clearance(ray, depth + 4.0, greatest + SAME);
-            let levels = levels_on(ray, depth + FOUR);
-            greatest = max(greatest, max(max(levels.x, levels.y), max(levels.z, levels.w)));
-            next_peak = with_samples(peak, levels, depth);
-            next = select(depth + 4.0, ray.end + 1.0, SKIPPING && greatest + SAME >= medium.ceiling);
-            if next >= ray.end + 1.0 || clear > 0.0 || LOCKSTEP {
+            let is_refining = has(ADAPTIVE) && found.peak != NO_PEAK;
+            let onward = select(depth + 4.0, depth, is_refining);
+            let clear = clearance(ray, onward, found.level + SAME);
+            let depths = select(depth + FOUR, found.peak + 0.25 * (FOUR - 1.5), is_refining);
+            next = with_samples(found, levels_on(ray, depths), depths);
+            let is_topped = SKIPPING && next.level + SAME >= medium.ceiling;
+            next_depth = select(onward, ray.end + 1.0, is_topped);
+            // The last sample is not judged yet, so the ray goes on while that one rises.
+            let is_rising = next.last_levels.y > next.last_levels.x && 2.0 * next.last_levels.y - next.last_levels.x > next.level;
+            let is_settled = !has(ADAPTIVE) || is_topped || (next.peak == NO_PEAK && !is_rising);
+            if is_settled && (next_depth >= ray.end + 1.0 || clear > 0.0 || LOCKSTEP) {
                 break;
             }
-            depth = next;
-            peak = next_peak;
+            depth = next_depth;
+            found = next;
         }
-        peak = next_peak;
-        depth = skip(ray, next, greatest + SAME);
+        depth = skip(ray, next_depth, next.level + SAME);
+        found = Maximum(next.level, next.depth, select(next.last_levels, vec2f(NO_LEVEL), depth > next_depth), NO_PEAK);
         if depth >= ray.end + 1.0 {
             break;
         }
     }
+    var greatest = found.level;
     if has(ADAPTIVE) {
-        greatest = max(greatest, refined_maximum(ray, peak));
+        greatest = max(greatest, greatest_of(levels_on(ray, found.depth + 0.08 * (FOUR - 1.5))));
     }
     let matter = classify_level(greatest);
     return vec4f(matter.rgb, 1.0) * select(0.0, matter.a, greatest > -1.5);

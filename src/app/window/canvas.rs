@@ -9,6 +9,7 @@ use super::stocking::Stocking;
 use super::viewer::Viewer;
 use crate::inspect::{Inspector, Subject, Timing};
 use crate::render::Report;
+use crate::scene::CubemapPath;
 use crate::{Assets, Error, Gpu, Renderer, Result, Scene, export};
 
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -27,6 +28,8 @@ pub(super) struct Drawn {
     pub clocked_because: Option<Error>,
     /// Why the adapter cannot draw a cubemap by multiview. It is tested only once the panel offers that.
     pub no_multiview_because: Option<Error>,
+    /// Whether the scene asks for multiview all the same, and is drawn in six passes.
+    pub lacks_multiview: bool,
     /// Whether it was too large for the antialiasing that the scene asks for.
     pub lacks_antialiasing: bool,
     /// For how long the next frame's data has been on its way to the GPU.
@@ -80,8 +83,15 @@ impl Canvas {
         if viewer.panel.shows_mirror() {
             self.drawn.no_multiview_because = self.renderer.multiview().err();
         }
+        // Once the window is open, an error would leave the last scene's picture on screen.
+        let mut scene = viewer.scene.clone();
+        let wants_multiview = scene.mirror.is_some() && scene.render.cubemap == CubemapPath::Multiview;
+        self.drawn.lacks_multiview = wants_multiview && self.picture.is_some() && self.renderer.multiview().is_err();
+        if self.drawn.lacks_multiview {
+            scene.render.cubemap = CubemapPath::SixPass;
+        }
         let order = Order {
-            scene: viewer.scene.clone(),
+            scene,
             data_version: viewer.data_version,
             size: viewer.picture_size(),
             subject: viewer.panel.lesson.subject(&viewer.scene),
@@ -171,8 +181,10 @@ impl Canvas {
         }
         if self.unfolded.as_ref() != Some(&wanted) {
             self.unfolded = Some(wanted);
+            let mut scene = viewer.scene.clone();
+            scene.render.cubemap = CubemapPath::Auto;
             let view = self.texture(&self.faces, FACES_SIZE)?;
-            self.inspector.draw(&mut self.renderer, &viewer.scene, &viewer.assets, Subject::CubeFaces, &view)?;
+            self.inspector.draw(&mut self.renderer, &scene, &viewer.assets, Subject::CubeFaces, &view)?;
             self.faces = Some(view);
         }
         Ok(())
@@ -253,6 +265,15 @@ mod tests {
         canvas.pace.record(Level::default(), false, Duration::from_secs(9));
         canvas.update_at(&mut viewer, 62.0);
         assert!(canvas.is_draft(), "after a slow picture, any change shows as a draft first");
+    }
+
+    #[test]
+    fn a_scene_that_asks_for_multiview_is_drawn_on_any_adapter_once_the_window_is_open() {
+        let (mut canvas, mut viewer) = blank();
+        canvas.update_at(&mut viewer, 8.0);
+        viewer.scene = Scene::from_toml("mirror.resolution = 8\nrender.cubemap = 'multiview'").unwrap();
+        canvas.update_at(&mut viewer, 8.0);
+        assert_eq!((canvas.drawn.error, canvas.drawn.lacks_multiview), (None, canvas.renderer.multiview().is_err()));
     }
 
     #[test]

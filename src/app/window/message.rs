@@ -37,7 +37,7 @@ impl Message {
         let text = format!("Saved {}", std::path::absolute(path).as_deref().unwrap_or(path).display());
         match notices {
             [] => Self::lasting(text, TEXT, 5),
-            _ => Self::warning(format!("{text}, but {}", notices.join(" "))),
+            _ => Self::warning(format!("{text}, but {}", notices.join("\nAlso, "))),
         }
     }
 

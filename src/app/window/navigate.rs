@@ -53,6 +53,8 @@ pub(super) fn navigate(scene: &mut Scene, assets: &Assets, aspect: f64, motion: 
         Motion::From(direction) => seen_from(pose, direction, up, front),
         Motion::Fit => {
             let fitted = assets.pose(&content::shown(scene), aspect)?;
+            // The pose is that of a fitted camera, whose optics `place` then keeps.
+            scene.camera.eye = None;
             Pose { eye: fitted.target - forward * fitted.distance(), target: fitted.target, ..pose }
         }
     };

@@ -135,8 +135,6 @@ pub(super) fn layers(
 
     // Nothing is culled by the picture's edges before the method is chosen, so that all its tiles use the same one.
     volumes.retain(Seen::is_ahead);
-    let distance = |seen: &Seen| seen.sights[0].depths().iter().sum::<f64>();
-    volumes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
     let mut layers = Vec::new();
     for mut group in overlapping_groups(volumes) {
         // A maximum has no depth to be blended at, so it ends at the isosurfaces and is laid over the rest of its group.

@@ -10,15 +10,26 @@ use crate::draw::layer::Layer;
 use crate::graph::Graph;
 use crate::scene::{MAX_SLICES, Mode};
 
-/// Parts the volumes into the smallest groups that can be drawn one after another: wherever two groups overlap in the
-/// picture, the first lies wholly behind the second.
-pub(super) fn overlapping_groups(back_to_front: Vec<Seen>) -> Vec<Vec<Seen>> {
-    let conflict = |(behind, ahead): (&Sight, &Sight)| behind.overlaps(ahead) && behind.depths()[0] < ahead.depths()[1];
+/// Parts the volumes into groups that can be drawn one after another: wherever two groups overlap in the picture, the
+/// first lies wholly behind the second.
+pub(super) fn overlapping_groups(mut volumes: Vec<Seen>) -> Vec<Vec<Seen>> {
+    fn in_any_view(one: &Seen, other: &Seen, test: impl Fn(&Sight, &Sight) -> bool) -> bool {
+        one.sights.iter().zip(&other.sights).any(|(one, other)| test(one, other))
+    }
+    let conflicts = |behind: &Sight, ahead: &Sight| behind.overlaps(ahead) && behind.depths()[0] < ahead.depths()[1];
+    let distance = |seen: &Seen| seen.sights[0].depths().iter().sum::<f64>();
+    volumes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
     let mut groups: Vec<Vec<Seen>> = Vec::new();
-    for ahead in back_to_front {
-        let meets = |behind: &Seen| behind.sights.iter().zip(&ahead.sights).any(conflict);
-        let first = groups.iter().position(|group| group.iter().any(meets)).unwrap_or(groups.len());
-        let joined = groups.drain(first..).flatten().chain([ahead]).collect();
+    for ahead in volumes {
+        let meets = |group: &Vec<Seen>| group.iter().any(|behind| in_any_view(behind, &ahead, conflicts));
+        let first = groups.iter().position(meets).unwrap_or(groups.len());
+        // A later group that overlaps any of these in the picture must be drawn among them.
+        let mut joined = vec![ahead];
+        while let Some(index) = (first..groups.len()).find(|&index| {
+            groups[index].iter().any(|own| joined.iter().any(|other| in_any_view(own, other, |a, b| a.overlaps(b))))
+        }) {
+            joined.splice(0..0, groups.remove(index));
+        }
         groups.push(joined);
     }
     groups

@@ -44,6 +44,8 @@ pub(super) struct Frame {
     pub thickness: Option<f64>,
     /// Slope and intercept.
     pub rescale: [f64; 2],
+    /// The real values that the file shows as black and as white.
+    pub window: Option<[f64; 2]>,
     /// Orders the frames that share a position.
     pub time: [f64; 5],
 }
@@ -159,6 +161,7 @@ impl Frame {
     fn of<'a>(pieces: Vec<Range<u64>>, source: impl Fn(Tag) -> &'a Values) -> Parsed<Self> {
         let number = |tag| source(tag).numbers(tag).map(|found| found.map(|[number]| number));
         let hint = |tag| number(tag).ok().flatten();
+        let first = |tag| source(tag).list(tag).ok()?.first().copied();
         let nonzero = |tag| hint(tag).filter(|&value| value != 0.0);
         let spacing = |tag| {
             let between_rows_and_columns = source(tag).numbers(tag)?;
@@ -185,6 +188,9 @@ impl Frame {
             thickness: nonzero(tags::SPACING_BETWEEN_SLICES).or(nonzero(tags::SLICE_THICKNESS)),
             // A table takes the place of a rescale.
             rescale: if source(tags::TABLE_DATA).has(tags::TABLE_DATA) { [1.0, 0.0] } else { rescale },
+            window: first(tags::WINDOW_CENTER)
+                .zip(first(tags::WINDOW_WIDTH).filter(|&width| width > 0.0))
+                .map(|(center, width)| [center - width / 2.0, center + width / 2.0]),
             time: time.map(|tag| hint(tag).unwrap_or(0.0)),
         })
     }

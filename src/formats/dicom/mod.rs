@@ -29,6 +29,11 @@ use crate::data::Volume;
 const HEADER_WORK: u64 = 1 << 15;
 
 pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
+    read_if_any(reading)?.ok_or_else(|| "this folder holds no DICOM images".into())
+}
+
+/// `None` for a folder that holds no DICOM files.
+pub(super) fn read_if_any(reading: &mut Reading) -> Parsed<Option<Volume>> {
     // A slice's faults start with its name, which need not be said twice.
     let own_name = format!("{}: ", reading.path.display());
     read_series(reading).map_err(|cause| {
@@ -36,7 +41,7 @@ pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
     })
 }
 
-fn read_series(reading: &mut Reading) -> Parsed<Volume> {
+fn read_series(reading: &mut Reading) -> Parsed<Option<Volume>> {
     let path = reading.path;
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let (folder, slice) = match () {
@@ -59,10 +64,7 @@ fn read_series(reading: &mut Reading) -> Parsed<Volume> {
         .filter_map(scan)
         .partition_map(|scanned| scanned.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left));
     if images.is_empty() {
-        let archive = files.iter().find(|path| file::is_archive(path));
-        let advice = archive.map(|path| format!(", but an archive, {}; {}", path.display(), file::UNPACK));
-        let none = format!("this folder holds no DICOM images{}", advice.unwrap_or_default());
-        return Err(faults.first().map_or(none, Fault::to_string));
+        return faults.first().map_or(Ok(None), |fault| Err(fault.to_string()));
     }
 
     let chosen = series::choose(&images, slice.as_deref(), reading)?;
@@ -80,7 +82,7 @@ fn read_series(reading: &mut Reading) -> Parsed<Volume> {
     for slice in &chosen {
         reading.neighbours.add(slice.image.path.clone());
     }
-    stack::build(chosen, reading)
+    stack::build(chosen, reading).map(Some)
 }
 
 /// In the order of their names. Folders that cannot be entered, and links that lead nowhere, are passed over.

@@ -7,14 +7,16 @@ use rayon::prelude::*;
 use super::pixels;
 use super::planes::Planes;
 use super::series::Slice;
-use crate::data::{Volume, Voxels, with_voxels};
+use crate::data::{Channel, Volume, Voxels, with_voxels};
 use crate::formats::binary::zeroed;
-use crate::formats::grid::checked_size;
+use crate::formats::grid::{Axis, checked_size};
 use crate::formats::placement::{Space, rescaled};
 use crate::formats::{Parsed, Progress, Reading, file};
 
 pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume> {
     let first = slices[0];
+    reading.metadata.modality = Some(first.image.series.modality.clone()).filter(|modality| !modality.is_empty());
+    reading.metadata.channels = vec![Channel { window: first.frame.window, ..Channel::default() }];
     let (normal, [columns, rows]) = (first.frame.normal(), first.image.size);
     if first.frame.directions.is_none() {
         reading.remark("gives no orientation, so its slices are taken for axial ones.");
@@ -88,12 +90,12 @@ fn by_position<'a>(
             "repeats some positions and not others; the later slices there, {spare} in all, are left out."
         ));
     }
-    let frame = reading.pick_frame(frames as u64)? as usize;
+    let frame = reading.pick_image(&[Axis::Frames(frames as u64)])? as usize;
     Ok(places.iter().map(|place| (position(&place[frame]), place[frame])).collect())
 }
 
 fn by_number<'a>(mut slices: Vec<Slice<'a>>, step: DVec3, reading: &mut Reading) -> Parsed<Vec<(DVec3, Slice<'a>)>> {
-    reading.pick_frame(1)?;
+    reading.pick_image(&[])?;
     if slices.len() > 1 {
         reading.remark("gives no positions, so its slices are stacked by number; left and right may be swapped.");
     }

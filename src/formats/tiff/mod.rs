@@ -1,151 +1,196 @@
-//! TIFF stacks: a page for each slice, with the spacing, channels and times that ImageJ and OME-TIFF describe.
+//! TIFF stacks, with the axes, spacing and channels that ImageJ, OME and `tifffile` describe.
+//!
+//! The format is read here because the `tiff` crate serves pictures for display. It refuses palettes, packed bits and
+//! 16-bit floats, drops extra samples, turns values over where zero is white, and panics on planar tiles.
 
-mod description;
-mod pages;
+mod compression;
+mod directory;
+mod imagej;
+mod listing;
+mod ome;
+mod page;
+mod series;
+mod shaped;
+mod tags;
 
-use std::fs::File;
-use std::io::{self, BufReader};
 use std::path::Path;
 
-use ::tiff::decoder::{Decoder, Limits};
-use ::tiff::tags::Tag;
-use ::tiff::{TiffError, TiffResult};
-use glam::DVec3;
+use glam::{DVec3, UVec3};
+use rustc_hash::FxHashMap;
 
-use self::description::Description;
-use self::pages::Pages;
+use self::listing::Contents;
+pub(super) use self::page::{Page, Shape};
+use self::series::{Calibration, MAX_PAGES, Place, Series};
 use super::binary::ByteOrder;
 use super::grid::{Axis, Grid};
 use super::placement::{Space, rescaled};
-use super::storage::{Prefix, Storage};
-use super::stream::Packing;
-use super::{Parsed, Reading, file};
-use crate::data::{ScalarType, Volume};
-
-type Tiff = Decoder<BufReader<File>>;
-
-/// The most that one page may unpack to.
-const MAX_PAGE_BYTES: u64 = 1 << 30;
-/// LZW's, which is the best of the compressions that are read.
-const BEST_RATIO: u64 = 2800;
+use super::slice_stream::SliceStream;
+use super::units::CommonUnit;
+use super::{Parsed, Reading};
+use crate::data::{Channel, Volume, Voxels};
 
 pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
-    let mut tiff = open(reading.path)?;
-    let first = Page::of(&mut tiff)?;
-    let description = Description(tiff.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default());
-    let spacing = description.spacing(&mut tiff);
-    let pages = list_pages(&mut tiff, first)?;
+    let mut contents = Contents::open(reading.path)?;
+    let mut series = choose(contents.series(reading.neighbours)?, reading)?;
+    if series.page_count() > MAX_PAGES {
+        return Err(format!("it describes {} pages; the limit is {MAX_PAGES}", series.page_count()));
+    }
+    let places = series.places();
+    let mut files =
+        Files { reading_path: reading.path, series: &series, last: (None, contents), lengths: FxHashMap::default() };
+    let first_place = places.iter().flatten().next().ok_or("it holds none of the pages that it describes")?;
+    let first = files.page(*first_place)?.1;
+    let page_axes = series.page_axes.clone().unwrap_or(first.shape.axes());
+    let mut stack_axes = series.axes.clone();
+    // Pages that have a depth of their own are whole volumes.
+    if page_axes.iter().filter(|axis| axis.is_space()).count() == 3 {
+        stack_axes.iter_mut().filter(|axis| axis.is_space()).for_each(|axis| *axis = Axis::Frames(axis.length()));
+    }
+    let all_axes = [&page_axes[..], &stack_axes].concat();
+    Grid::new(all_axes.iter().copied(), first.shape.scalar, ByteOrder::NATIVE)?;
 
-    // ImageJ gives a stack of over 4 GiB one page, and lays the other slices straight after it.
-    let unlisted = description.count("images").filter(|&images| images > 1 && pages.len() == 1);
-    let stack = description.axes(unlisted.unwrap_or(pages.len() as u64));
-    let axes = first.axes().into_iter().chain(stack.iter().copied());
-    let (size, voxels) = if unlisted.is_some() {
-        let order = if file::read_start(reading.path, 1)? == b"M" { ByteOrder::Big } else { ByteOrder::Little };
-        let grid = Grid::new(axes, first.scalar, order)?;
-        let offsets = open(reading.path)?.get_tag_u64_vec(Tag::StripOffsets).map_err(describe)?;
-        let prefix = Prefix::Bytes(offsets.first().copied().unwrap_or_default());
-        (grid.size, Storage { prefix, ..Storage::whole_file(reading.path, Packing::Plain) }.read(&grid, reading)?)
-    } else {
-        let grid = Grid::new(axes, first.scalar, ByteOrder::NATIVE)?;
-        let (stored, page_bytes) = (file::length(reading.path)?, grid.bytes / pages.len() as u64);
-        if grid.bytes > stored.saturating_mul(if first.is_compressed { BEST_RATIO } else { 1 }) {
-            return Err(grid.mismatch(stored));
-        }
-        if page_bytes > MAX_PAGE_BYTES {
-            return Err(format!("a page takes {page_bytes} bytes; the limit is {} MiB", MAX_PAGE_BYTES >> 20));
-        }
-        // Only the frame's own pages are decoded. Each of them may still hold several channels.
-        let frame = reading.pick_frame(grid.frames())?;
-        let is_wanted = |&(index, _): &(u64, usize)| Axis::frame_of(&stack, index) == frame / first.channels;
-        let wanted: Vec<_> = (0..).zip(pages).filter(is_wanted).map(|(_, page)| page).collect();
-        let grid =
-            Grid::new(first.axes().into_iter().chain([Axis::Space(wanted.len() as u64)]), first.scalar, grid.order)?;
-        let source = Pages::new(reading.path, wanted, first, page_bytes as usize)?;
-        (grid.size, grid.read_frame(frame % first.channels, Box::new(source), reading)?.0)
+    // Only the image's own pages are decoded. Each of them may still hold several channels.
+    let (image, images_in_page) = (reading.pick_image(&all_axes)?, Axis::count(&page_axes, |axis| !axis.is_space()));
+    let wanted = (0..).zip(&places).filter(|&(index, _)| Axis::image_of(&stack_axes, index) == image / images_in_page);
+    let lacks = |index: u64| {
+        format!(
+            "page {} of its stack is absent{}",
+            index + 1,
+            series.remarks.last().map_or(String::new(), |remark| format!(": it {}", remark.trim_end_matches('.')))
+        )
     };
-    let spacing = reading.spacing()?.map_or(spacing, Ok).unwrap_or_else(|pixel| {
-        if size.z > 1 {
-            reading.remark("gives no slice spacing, so its voxels are taken for cubes; --spacing sets it.");
+    let pages =
+        wanted.map(|(index, place)| files.page(place.ok_or_else(|| lacks(index))?)).collect::<Parsed<Vec<_>>>()?;
+    if let Some((_, other)) = pages.iter().find(|page| page.1.shape != first.shape) {
+        return Err(format!("one of its pages is {}, but the first is {}", other.shape, first.shape));
+    }
+    let stack = stack_axes.iter().copied().filter(Axis::is_space);
+    let grid = Grid::new(page_axes.into_iter().chain(stack), first.shape.scalar, ByteOrder::NATIVE)?;
+    let stored: u64 = files.lengths.values().sum();
+    if pages.iter().map(|page| page.1.least_stored_bytes()).sum::<u64>() > stored {
+        return Err(format!("the file is cut short: {}", grid.mismatch(stored)));
+    }
+    let decode = |index: usize, pixels: &mut [u8]| {
+        let (place, page) = &pages[index];
+        page.decode(files.path(*place), pixels).map_err(|cause| files.locate(*place, cause))
+    };
+    let source = SliceStream::new(pages.len(), first.shape.bytes() as usize, decode)?;
+    let voxels = grid.read_image(image % images_in_page, Box::new(source), reading)?.0;
+
+    let Series { calibration, pixel_aspect, channels, rescale, remarks, .. } = series;
+    reading.remarks.extend(remarks);
+    reading.metadata.channels = if first.is_rgb { Channel::primaries() } else { channels };
+    let [slope, intercept] = rescale.unwrap_or([1.0, 0.0]);
+    rescaled(place(grid.size, voxels, calibration, pixel_aspect.unwrap_or(1.0), reading)?, slope, intercept)
+}
+
+/// The first page of a file that is one slice of a folder, and how many pages the file has.
+pub(super) fn first_page(path: &Path) -> Parsed<(Page, usize)> {
+    let mut contents = Contents::open(path)?;
+    Ok((contents.page(0)?, contents.page_count()))
+}
+
+/// A stack of pictures that has no calibration, unless `--spacing` gives one.
+pub(super) fn place_uncalibrated(size: UVec3, voxels: Voxels, reading: &mut Reading) -> Parsed<Volume> {
+    place(size, voxels, None, 1.0, reading)
+}
+
+fn place(
+    size: UVec3,
+    voxels: Voxels,
+    calibration: Option<Calibration>,
+    aspect: f64,
+    reading: &mut Reading,
+) -> Parsed<Volume> {
+    let spacing = match (reading.spacing()?, calibration) {
+        (Some(spacing), _) => spacing,
+        (None, Some(Calibration { spacing, units })) => {
+            let unit = CommonUnit::of(&units.each_ref().map(String::as_str), false, reading.remarks);
+            reading.metadata.unit = unit.symbol;
+            spacing * unit.factors
         }
-        pixel
-    });
-    let volume = Space::Plain.place(size, voxels, &DVec3::AXES.map(|axis| axis * spacing), DVec3::ZERO)?;
-    let [slope, intercept] = description.rescale();
-    rescaled(volume, slope, intercept)
-}
-
-fn open(path: &Path) -> Parsed<Tiff> {
-    let mut limits = Limits::default();
-    limits.intermediate_buffer_size = MAX_PAGE_BYTES as usize;
-    limits.ifd_value_size = 64 << 20;
-    Ok(Decoder::new(BufReader::new(file::open(path)?)).map_err(describe)?.with_limits(limits))
-}
-
-fn describe(error: TiffError) -> String {
-    match error {
-        TiffError::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => "the file is cut short".into(),
-        other => format!("this cannot be read as TIFF: {other}"),
-    }
-}
-
-/// The numbers of the pages that are slices, and not thumbnails.
-fn list_pages(tiff: &mut Tiff, first: Page) -> Parsed<Vec<usize>> {
-    let (mut pages, mut number) = (vec![0], 0);
-    while tiff.more_images() {
-        number += 1;
-        let locate = |cause| format!("page {}: {cause}", number + 1);
-        tiff.next_image().map_err(describe).map_err(locate)?;
-        if tiff.get_tag_u32(Tag::NewSubfileType).is_ok_and(|flags| flags & 1 == 1) {
-            continue;
+        (None, None) => {
+            if size.z > 1 {
+                reading.remark("gives no slice spacing, so its voxels are taken for cubes; --spacing sets it.");
+            }
+            DVec3::new(1.0, aspect, 1.0)
         }
-        let page = Page::of(tiff).map_err(locate)?;
-        if (page.axes(), page.scalar) != (first.axes(), first.scalar) {
-            return Err(locate(format!("it is {page}, but the first is {first}")));
+    };
+    reading.metadata.is_picture_stack = true;
+    Space::Plain.place(size, voxels, &DVec3::AXES.map(|axis| axis * spacing), DVec3::ZERO)
+}
+
+/// The series that was asked for, or else the first of the largest.
+fn choose(mut all: Vec<Series>, reading: &mut Reading) -> Parsed<Series> {
+    const MOST_LISTED: usize = 60;
+    let label = |index: usize| {
+        let name = if all[index].name.is_empty() { String::new() } else { format!("{}, ", all[index].name) };
+        let count = all[index].page_count();
+        format!("{} ({name}{count} page{})", index + 1, if count == 1 { "" } else { "s" })
+    };
+    let list = |except: Option<usize>| {
+        let mut labels: Vec<_> =
+            (0..all.len()).filter(|&index| Some(index) != except).take(MOST_LISTED).map(label).collect();
+        labels.extend((all.len() > MOST_LISTED + 1).then(|| format!("and so on, up to {}", all.len())));
+        labels.join(", ")
+    };
+    let chosen = match reading.options.series.as_deref().map(str::trim) {
+        Some(name) => {
+            let by_number =
+                name.parse::<usize>().ok().filter(|number| (1..=all.len()).contains(number)).map(|number| number - 1);
+            let chosen = by_number.or(all.iter().position(|series| series.name.eq_ignore_ascii_case(name)));
+            chosen.ok_or_else(|| format!("there is no series `{name}`; there are {}", list(None)))?
         }
-        pages.push(number);
-    }
-    Ok(pages)
+        None => {
+            // Each file of a set describes every series, and opens as one that it holds pages of.
+            let rank = |&index: &usize| {
+                let series = &all[index];
+                (
+                    series.runs.iter().any(|run| run.start.file.is_none()),
+                    series.page_count().saturating_mul(series.area),
+                )
+            };
+            let chosen = (0..all.len()).rev().max_by_key(rank).ok_or("it describes no image")?;
+            if all.len() > 1 {
+                reading.remark(format!(
+                    "opens as series {}; --series picks another: {}.",
+                    label(chosen),
+                    list(Some(chosen))
+                ));
+            }
+            chosen
+        }
+    };
+    Ok(all.swap_remove(chosen))
 }
 
-#[derive(Clone, Copy)]
-struct Page {
-    size: (u32, u32),
-    channels: u64,
-    scalar: ScalarType,
-    is_planar: bool,
-    is_compressed: bool,
-    /// Whether it is shown with zero as white, for which the decoder turns its values over.
-    is_inverted: bool,
+/// The files of a series. One is open at a time, as a set may have thousands.
+struct Files<'a> {
+    reading_path: &'a Path,
+    series: &'a Series,
+    last: (Option<usize>, Contents),
+    /// Of those that have been opened.
+    lengths: FxHashMap<Option<usize>, u64>,
 }
 
-impl Page {
-    fn of(tiff: &mut Tiff) -> Parsed<Self> {
-        let mut tag = |tag| -> TiffResult<u64> {
-            Ok(tiff.find_tag_unsigned_vec(tag)?.and_then(|values: Vec<u64>| values.first().copied()).unwrap_or(1))
-        };
-        let mut tag = |name| tag(name).map_err(describe);
-        let (format, bits) = (tag(Tag::SampleFormat)?, tag(Tag::BitsPerSample)?);
-        let name = format!("{}{bits}", ["uint", "uint", "int", "float"].get(format as usize).unwrap_or(&"complex"));
-        Ok(Self {
-            scalar: name.parse().map_err(|cause| format!("`BitsPerSample`: {cause}"))?,
-            channels: tag(Tag::SamplesPerPixel)?,
-            is_planar: tag(Tag::PlanarConfiguration)? == 2,
-            is_compressed: tag(Tag::Compression)? != 1,
-            is_inverted: tag(Tag::PhotometricInterpretation)? == 0 && format == 1,
-            size: tiff.dimensions().map_err(describe)?,
-        })
+impl Files<'_> {
+    fn path(&self, place: Place) -> &Path {
+        place.file.map_or(self.reading_path, |file| &self.series.files[file])
     }
 
-    fn axes(self) -> [Axis; 3] {
-        let (x, y) = (Axis::Space(self.size.0.into()), Axis::Space(self.size.1.into()));
-        let channels = Axis::Frames(self.channels);
-        if self.is_planar { [x, y, channels] } else { [channels, x, y] }
+    fn locate(&self, place: Place, cause: String) -> String {
+        let file = place.file.map(|_| format!("{}: ", self.path(place).display())).unwrap_or_default();
+        format!("{file}page {}: {cause}", place.directory.saturating_add(1))
     }
-}
 
-impl std::fmt::Display for Page {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{} × {} × {} of {}", self.size.0, self.size.1, self.channels, self.scalar)
+    fn page(&mut self, place: Place) -> Parsed<(Place, Page)> {
+        if self.last.0 != place.file {
+            let path = self.path(place);
+            let contents = Contents::open(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+            self.last = (place.file, contents);
+        }
+        self.lengths.insert(place.file, self.last.1.length());
+        let page = self.last.1.page(place.directory);
+        Ok((place, page.map_err(|cause| self.locate(place, cause))?))
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod dicom;
 pub mod meshes;
+pub mod tiff;
 pub mod volumes;
 
 use std::io::Write;

@@ -68,7 +68,7 @@ impl Job {
                 first_new_mesh = source.file.is_none().then_some(0);
                 source.as_read = source.in_file.clone().unwrap_or(source.as_read);
                 // A camera or a light may have come before its object.
-                if after.is_empty() && source.file.is_none() {
+                if (after.is_empty() || self.source.is_demo) && source.file.is_none() {
                     phong_files = phong_files.or(&self.source.phong_files);
                 }
                 (scene, Effect::Replace(source))

@@ -128,9 +128,16 @@ impl Viewer {
         notes.extend(note_on_missing(&newly_missing.collect::<Vec<_>>()));
         self.assets = assets;
         self.data_version += 1;
-        let before = self.scene.clone();
+        let (before, camera) = (self.scene.clone(), wanted.camera.clone());
         match effect {
-            Effect::Replace(source) => self.replace(wanted, source),
+            Effect::Replace(source) => {
+                let had_work = self.has_unsaved_work();
+                self.replace(wanted, source);
+                if had_work {
+                    self.message =
+                        Some(Message::warning("The last scene has unsaved changes. Undo brings it back.".into()));
+                }
+            }
             Effect::Go(direction) => self.go(direction),
             Effect::Change(then) => {
                 self.scene = self.scene.rebased(&then, &wanted);
@@ -154,6 +161,9 @@ impl Viewer {
                     self.opening_camera = revised.camera;
                 }
             }
+        }
+        if phong_files.has_camera() {
+            self.opening_camera = camera;
         }
         let mut source = self.files.source.borrow_mut();
         source.phong_files = phong_files.or(&source.phong_files);

@@ -20,7 +20,7 @@ fn differs_in_substance(one: &Scene, other: &Scene) -> bool {
 }
 
 impl Viewer {
-    fn has_unsaved_work(&self) -> bool {
+    pub(super) fn has_unsaved_work(&self) -> bool {
         let source = self.files.source.borrow();
         !source.is_demo && differs_in_substance(&self.scene, &source.unedited)
     }

@@ -76,7 +76,12 @@ impl Viewer {
                 source.file.iter().try_for_each(|file| export::spare_source(file, &path))?;
                 export::write_scene(&self.scene, &path)?;
                 let saved = Source::new(std::slice::from_ref(&path), read_scene(&path)?);
-                self.files.source.replace(Source { saves: source.saves + 1, unedited: self.scene.clone(), ..saved });
+                self.files.source.replace(Source {
+                    saves: source.saves + 1,
+                    unedited: self.scene.clone(),
+                    phong_files: source.phong_files,
+                    ..saved
+                });
             }
             Purpose::SavePreset => {
                 let scene = self.scene.inked();

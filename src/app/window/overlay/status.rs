@@ -26,7 +26,8 @@ pub(super) fn show(ui: &mut Ui, viewer: &Viewer, drawn: &Drawn) {
         ui.horizontal_wrapped(|ui| facts.iter().for_each(|(name, value)| fact(ui, name, value)));
     }
     let unsmoothed = drawn.lacks_antialiasing.then_some("This size is too large for antialiasing.");
-    for notice in drawn.notices.iter().map(String::as_str).chain(unsmoothed) {
+    let unlayered = drawn.lacks_multiview.then_some("This adapter lacks multiview, so the cubemap takes six passes.");
+    for notice in drawn.notices.iter().map(String::as_str).chain(unsmoothed).chain(unlayered) {
         ui.add(Label::new(RichText::new(notice).color(ACCENT)).wrap());
     }
 }

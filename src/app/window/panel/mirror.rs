@@ -56,7 +56,7 @@ fn glass(ui: &mut Ui, form: &mut Form, content: &Extent) {
         let is_offered = |path| path != CubemapPath::Multiview || lacked.is_none();
         controls::segments_where(ui, "Cubemap", &mut scene.render.cubemap, CubemapPath::ALL, is_offered);
         if let Some(reason) = lacked {
-            note(ui, &format!("Multiview cannot be used on this adapter, as {reason}."));
+            note(ui, &format!("Multiview is disabled, as {reason}."));
         }
         log_slider(ui, "Resolution", &mut mirror.resolution, 16..=4096);
     });

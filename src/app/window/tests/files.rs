@@ -288,6 +288,15 @@ fn a_scene_opens_without_its_missing_files_keeps_them_and_offers_to_locate_them(
 }
 
 #[test]
+fn a_missing_scan_has_no_place_that_meshes_or_cuts_go_by() {
+    let mut user = User::with(&format!("{}{MESH}position = [50, 0, 0]", SCAN.replace("scan", "gone")));
+    user.press(Key::X);
+    assert!(!user.shows("Move it to the scan's middle"));
+    let plane = user.scene().clip[0];
+    assert!((plane.truncate().dot(DVec3::new(52.0, 2.0, 0.0)) - plane.w).abs() < 1e-3, "{plane}");
+}
+
+#[test]
 fn a_scene_that_failed_to_open_is_tried_again_only_while_its_error_shows() {
     let mut user = User::with(SCAN);
     user.write("other.toml", "[[mesh]");
@@ -328,6 +337,9 @@ fn an_object_with_its_camera_and_light_gives_the_commands_scene_in_any_order_and
         let mut user = User::new();
         user.write("view.cfg", "5 0 20\n-1 0 -4\n0 1 0\n2 1 1\n");
         user.write("light.txt", &light(5));
+        if drops[0] == ["view.cfg"] {
+            user.click("Phong vase");
+        }
         drops.iter().for_each(|files| user.drop_files(files));
         let [part, camera, lamp] =
             ["part.obj", "view.cfg", "light.txt"].map(|name| user.path(name).display().to_string());
@@ -339,6 +351,12 @@ fn an_object_with_its_camera_and_light_gives_the_commands_scene_in_any_order_and
             "{drops:?}"
         );
 
+        let opening = user.pose();
+        user.orbit();
+        user.press(Key::Enter);
+        assert_eq!(user.pose(), opening);
+        user.control(Key::S);
+        user.press(Key::Enter);
         let pose = user.orbit();
         user.write("light.txt", &light(9));
         user.wait_until("the light is read again", |user| user.scene().meshes[0].shininess == 9.0);

@@ -226,7 +226,7 @@ fn multiview_cannot_be_chosen_on_an_adapter_that_lacks_it() {
     user.settle();
     user.click("Cubemap: Multiview");
     assert_eq!(user.scene().render.cubemap, crate::scene::CubemapPath::Auto);
-    assert!(user.shows("Multiview cannot be used on this adapter, as it has none."));
+    assert!(user.shows("Multiview is disabled, as it has none."));
     user.click("Cubemap: Six-pass");
     assert_eq!(user.scene().render.cubemap, crate::scene::CubemapPath::SixPass);
 }

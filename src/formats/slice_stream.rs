@@ -1,0 +1,50 @@
+//! Slices of one size as a stream of bytes. A few at a time are decoded side by side.
+
+use std::io::{self, Read};
+
+use rayon::prelude::*;
+
+use super::binary::zeroed;
+use super::stream::Skip;
+use super::{Parsed, file};
+
+pub(super) struct SliceStream<F> {
+    /// Fills its buffer with the slice of this index.
+    decode: F,
+    waiting: std::ops::Range<usize>,
+    slice_bytes: usize,
+    decoded: Vec<u8>,
+    taken: usize,
+}
+
+impl<F: Fn(usize, &mut [u8]) -> Parsed<()> + Sync> SliceStream<F> {
+    pub fn new(count: usize, slice_bytes: usize, decode: F) -> Parsed<Self> {
+        /// Keeps what is being decoded small beside the volume.
+        const FEWEST_BATCHES: usize = 16;
+        /// Makes a thread's share of a batch worth handing over.
+        const LEAST_SHARE_BYTES: usize = 1 << 18;
+        let most = rayon::current_num_threads() * LEAST_SHARE_BYTES.div_ceil(slice_bytes);
+        let decoded = zeroed((count / FEWEST_BATCHES).clamp(1, most) * slice_bytes).map_err(file::describe)?;
+        Ok(Self { decode, waiting: 0..count, slice_bytes, taken: decoded.len(), decoded })
+    }
+
+    fn decode_more(&mut self) -> Parsed<()> {
+        let count = self.waiting.len().min(self.decoded.len() / self.slice_bytes);
+        self.decoded.truncate(count * self.slice_bytes);
+        let slices = self.decoded.par_chunks_mut(self.slice_bytes).zip(self.waiting.clone());
+        let fault = slices.find_map_first(|(bytes, index)| (self.decode)(index, bytes).err());
+        (self.waiting.start, self.taken) = (self.waiting.start + count, 0);
+        fault.map_or(Ok(()), Err)
+    }
+}
+
+impl<F: Fn(usize, &mut [u8]) -> Parsed<()> + Sync> Read for SliceStream<F> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        if self.taken == self.decoded.len() {
+            self.decode_more().map_err(io::Error::other)?;
+        }
+        (&self.decoded[self.taken..]).read(bytes).inspect(|count| self.taken += count)
+    }
+}
+
+impl<F: Fn(usize, &mut [u8]) -> Parsed<()> + Sync> Skip for SliceStream<F> {}
