@@ -24,6 +24,9 @@ pub(super) struct Geometry {
     pub space: Space,
 }
 
+/// From UVs whose v runs upwards, as those of OBJ and PLY do, to a texture's own.
+pub(super) const UPWARD_V: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
+
 /// What is drawn of a file's material.
 #[derive(Clone, Default)]
 pub(super) struct Paint {
@@ -95,4 +98,9 @@ pub(super) fn space_in(header: &[u8]) -> Space {
 /// A channel that runs from 0 to `full`, as a byte.
 pub(super) fn color_byte(value: f64, full: f64) -> u8 {
     (value * (255.0 / full) + 0.5) as u8
+}
+
+/// The value of a full channel, among decimal colours of which this is the brightest. Some scanners' run to 255.
+pub(super) fn full_channel(brightest: f32) -> f64 {
+    if brightest < 2.0 { 1.0 } else { 255.0 }
 }

@@ -102,7 +102,7 @@ const DICOM: Reader = Reader::Volume(dicom::read, &["--series"]);
 const READERS: &[(&[&str], Reader)] = &[
     (&[".byu"], Reader::Mesh(|bytes, _, remarks| byu::parse(bytes, remarks))),
     (&[".obj"], Reader::Mesh(obj::parse)),
-    (&[".ply"], Reader::Mesh(|bytes, _, remarks| ply::parse(bytes, remarks))),
+    (&[".ply"], Reader::Mesh(ply::parse)),
     (&[".stl"], Reader::Mesh(|bytes, _, remarks| stl::parse(bytes, remarks))),
     (&[".gltf", ".glb"], Reader::Mesh(gltf::parse)),
     #[cfg(feature = "dicom")]

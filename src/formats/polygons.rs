@@ -17,6 +17,10 @@ impl Faces {
         self.triangles.reserve(triangles);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.triangles.is_empty() && self.polygon_sizes.is_empty()
+    }
+
     /// Fewer than three corners make no face.
     #[inline]
     pub fn push(&mut self, corners: &[u32]) {

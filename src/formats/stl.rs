@@ -112,16 +112,20 @@ fn words(text: &[u8], stretch: Range<usize>) -> Parsed<Vec<Word>> {
     while scanner.more() {
         let word = scanner.word();
         let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+        // Some writers part `endloop` and the like in two.
+        let ended = if is("end") && scanner.more_on_line() { scanner.word() } else { &[] };
+        let ends = |keyword: &str| ended.eq_ignore_ascii_case(keyword.as_bytes());
         match () {
+            _ if ends("facet") => {}
             _ if is("vertex") => words.push(Word::Vertex(scanner.position()?)),
-            _ if is("endloop") => words.push(Word::EndLoop(scanner.offset())),
+            _ if is("endloop") || ends("loop") => words.push(Word::EndLoop(scanner.offset())),
             _ if is("endsolid") || is("end") => {
                 words.push(Word::EndSolid);
                 scanner.skip_line();
             }
             _ if is("normal") => (0..3).for_each(|_| _ = scanner.more_on_line().then(|| scanner.word())),
             _ if is("solid") || is("color") => scanner.skip_line(),
-            _ if is("facet") || is("outer") || is("loop") || is("endfacet") => {}
+            _ if is("facet") || is("outer") || is("loop") || is("outerloop") || is("endfacet") => {}
             _ => return Err(scanner.fault(format_args!("{} is not a word of STL", quote(word)))),
         }
     }

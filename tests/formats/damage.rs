@@ -53,6 +53,8 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
             crate::dicom::with_table(crate::dicom::monochrome_1(slice(), "CR"), 0x0028_3000, [4, 1, 8], &[1, 2])
                 .file(EXPLICIT),
             crate::dicom::multi_frame(&phantom).file(IMPLICIT),
+            crate::dicom_makers::siemens_mosaic(&phantom).file(EXPLICIT),
+            crate::dicom_makers::deflated(&slice()),
         ];
         samples.extend(
             files.into_iter().chain(crate::dicom::foreign_slices().map(|slice| slice.0)).map(|bytes| ("a.dcm", bytes)),

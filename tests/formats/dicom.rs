@@ -13,7 +13,7 @@ const SLOPE: u32 = 0x0028_1053;
 const INTERCEPT: u32 = 0x0028_1052;
 
 /// A file for each slice, with no extension, named against their order.
-fn folder_of(phantom: &Phantom, file: impl Fn(Elements, usize) -> Vec<u8>) -> Folder {
+pub fn folder_of(phantom: &Phantom, file: impl Fn(Elements, usize) -> Vec<u8>) -> Folder {
     let folder = Folder::new();
     (0..phantom.size[2])
         .for_each(|z| _ = folder.save(&format!("study/scan/I{}", 90 - z), file(Elements::slice(phantom, z), z)));

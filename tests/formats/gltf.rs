@@ -154,3 +154,26 @@ fn faults_name_their_field_and_cause() {
     }
     assert_fails(model_of("a.glb", &triangle().glb()[..100]), "cut short");
 }
+
+#[test]
+fn morph_targets_are_blended_by_the_meshs_weights_or_the_nodes() {
+    let mut gltf = triangle();
+    let offsets = gltf.accessor(&[Vec3::ZERO, Vec3::ZERO, Vec3::Y * 2.0], "VEC3", 5126);
+    primitive(&mut gltf)["targets"] = json!([{ "POSITION": offsets }]);
+    gltf.json["meshes"][0]["weights"] = json!([1]);
+    gltf.json["nodes"] = json!([{ "mesh": 0, "children": [1] }, { "mesh": 0, "weights": [0.25] }]);
+    let tips: Vec<_> = corners(&model_of("a.glb", gltf.glb()).unwrap()).iter().map(|corners| corners[2].y).collect();
+    assert_eq!(tips, [3.0, 1.5]);
+}
+
+#[test]
+fn a_hidden_node_hides_its_children_and_what_is_not_read_is_said() {
+    let mut gltf = triangle();
+    let hidden = json!({ "children": [2], "extensions": { "KHR_node_visibility": { "visible": false } } });
+    gltf.json["nodes"] = json!([{ "mesh": 0, "children": [1] }, hidden, { "mesh": 0 }]);
+    gltf.json["extensionsRequired"] = json!(["KHR_node_visibility", "ACME_displacement"]);
+    gltf.json["animations"] = json!([{}]);
+    let (model, notes) = open_model(&Folder::new().save("a.glb", gltf.glb())).unwrap();
+    assert_eq!(corners(&model), [TRIANGLE]);
+    assert!(notes.len() == 2 && notes[0].contains("ACME_displacement") && notes[1].contains("animations"), "{notes:?}");
+}

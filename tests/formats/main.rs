@@ -3,6 +3,8 @@
 mod damage;
 #[cfg(feature = "dicom")]
 mod dicom;
+#[cfg(feature = "dicom")]
+mod dicom_makers;
 mod gltf;
 mod meshes;
 mod metaimage;

@@ -106,3 +106,39 @@ fn what_is_missing_of_a_material_gets_a_warning_and_the_default() {
         assert_says(&notes[0], warning);
     }
 }
+
+#[test]
+fn an_stls_keywords_may_be_parted_in_two() {
+    let facet = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nEND LOOP\nend facet\n";
+    let model = model_of("a.stl", format!("solid a\n{facet}end solid a\n")).unwrap();
+    assert_eq!(corners(&model), [[Vec3::ZERO, Vec3::X, Vec3::Y]]);
+}
+
+#[test]
+fn a_translucent_material_is_said_to_be_drawn_solid() {
+    let folder = Folder::new();
+    folder.save("a.mtl", "newmtl glass\nd 0.1\n");
+    let (_, notes) = open_model(&folder.save("a.obj", format!("mtllib a.mtl\n{SQUARE}usemtl glass\nf 1 2 3"))).unwrap();
+    assert_says(notes.concat(), "translucent");
+}
+
+#[test]
+fn a_plys_texture_goes_by_its_vertices_or_its_faces_coordinates() {
+    let folder = Folder::new();
+    folder.save("the skin.png", png(&swatch()));
+    let start = "ply\nformat ascii 1.0\ncomment TextureFile unused.png\ncomment TextureFile the skin.png\n\
+        element vertex 3\nproperty float x\nproperty float y\nproperty float z\n";
+    let faces = "element face 1\nproperty int texnumber\nproperty list uchar int vertex_indices\n";
+    for rest in [
+        format!("property float s\nproperty float t\n{faces}end_header\n0 0 0 0 0\n1 0 0 1 0\n0 1 0 0 0.75\n1 3 0 1 2"),
+        format!(
+            "{faces}property list uchar float texcoord\nend_header\n0 0 0\n1 0 0\n0 1 0\n1 3 0 1 2 6 0 0 1 0 0 0.75"
+        ),
+    ] {
+        let (model, notes) = open_model(&folder.save("a.ply", [start, &rest].concat())).unwrap();
+        let part = &model.parts[0];
+        let uvs = part.mesh.triangles()[0].map(|vertex| part.mesh.uvs().unwrap()[vertex as usize]);
+        assert_eq!((uvs, notes), ([Vec2::Y, Vec2::ONE, Vec2::Y * 0.25], vec![]));
+        assert_eq!(part.texture.as_ref().unwrap().pixels, swatch());
+    }
+}

@@ -42,7 +42,7 @@ fn with_samples(found: Maximum, levels: vec4f, depths: vec4f) -> Maximum {
         let judged = vec4f(found.last_levels.y, levels.xyz);
         let lower = max(min(before, levels), vec4f(LOWEST_LEVEL));
         let bounds = select(vec4f(NO_LEVEL), 2.0 * judged - lower, judged >= max(before, levels));
-        next.peak = select(NO_PEAK, where_greatest(bounds, depths - 1.0), greatest_of(bounds) > next.level + 0.01);
+        next.peak = select(NO_PEAK, where_greatest(bounds, depths - 1.0), greatest_of(bounds) > next.level + 0.03);
         next.last_levels = levels.zw;
     }
     return next;
@@ -68,8 +68,8 @@ fn project_maximum(ray: Ray) -> vec4f {
             next = with_samples(found, levels_on(ray, depths), depths);
             let is_topped = SKIPPING && next.level + SAME >= medium.ceiling;
             next_depth = select(onward, ray.end + 1.0, is_topped);
-            // The last sample is not judged yet, so the ray goes on while that one rises.
-            let is_rising = next.last_levels.y > next.last_levels.x && 2.0 * next.last_levels.y - next.last_levels.x > next.level;
+            // The last sample is not judged yet, so the ray goes on while that one rises and could hide a new maximum.
+            let is_rising = next.last_levels.y > next.last_levels.x && 2.0 * next.last_levels.y - min(next.last_levels.x, 0.0) > next.level;
             let is_settled = !has(ADAPTIVE) || is_topped || (next.peak == NO_PEAK && !is_rising);
             if is_settled && (next_depth >= ray.end + 1.0 || clear > 0.0 || LOCKSTEP) {
                 break;

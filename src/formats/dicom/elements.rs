@@ -1,21 +1,19 @@
 //! Walks a file's data elements up to its pixels, keeping the few that matter.
 
-use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Cursor, Read, Seek};
 use std::ops::Range;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
-
-use super::tags::{self, Tag};
+use super::tags;
+use super::values::Values;
 use crate::formats::binary::ByteOrder;
-use crate::formats::scanner::quote;
-use crate::formats::{Parsed, file};
+use crate::formats::{Parsed, file, stream};
 
 const PREAMBLE_BYTES: usize = 128;
 const UNDEFINED_LENGTH: u32 = u32::MAX;
 const MAX_DEPTH: usize = 32;
 const MAX_VALUE_BYTES: u32 = 1 << 20;
+const MAX_INFLATED_BYTES: u64 = 1 << 30;
 const BIG_ENDIAN: &str = "1.2.840.10008.1.2.2";
 const DEFLATED: &str = "1.2.840.10008.1.2.1.99";
 
@@ -34,45 +32,6 @@ pub(in crate::formats) fn is_dicom(path: &Path) -> bool {
     first_element(path).is_some()
 }
 
-#[derive(Default)]
-pub(super) struct Values(FxHashMap<u32, Vec<u8>>);
-
-impl Values {
-    pub fn has(&self, tag: Tag) -> bool {
-        self.0.contains_key(&tag.0)
-    }
-
-    /// Empty where it is absent.
-    pub fn text(&self, tag: Tag) -> String {
-        let text = self.0.get(&tag.0).map(|value| String::from_utf8_lossy(value)).unwrap_or_default();
-        text.replace(char::is_control, "").trim().into()
-    }
-
-    pub fn shorts(&self, tag: Tag, order: ByteOrder) -> impl Iterator<Item = u16> {
-        let pairs = self.0.get(&tag.0).into_iter().flat_map(|value| value.as_chunks().0);
-        pairs
-            .map(move |&pair| if order == ByteOrder::Big { u16::from_be_bytes(pair) } else { u16::from_le_bytes(pair) })
-    }
-
-    pub fn short(&self, tag: Tag, order: ByteOrder) -> Option<u16> {
-        self.shorts(tag, order).next()
-    }
-
-    /// Decimal numbers, which some scanners write with the comma of their locale.
-    pub fn list(&self, tag: Tag) -> Parsed<Vec<f64>> {
-        let text = self.text(tag);
-        let parse = |word: &str| word.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
-        let numbers: Option<_> = text.split_terminator('\\').map(parse).collect();
-        numbers.ok_or_else(|| format!("`{}` is {}, which is not numbers", tag.1, quote(text.as_bytes())))
-    }
-
-    pub fn numbers<const N: usize>(&self, tag: Tag) -> Parsed<Option<[f64; N]>> {
-        let numbers = self.list(tag)?;
-        let mismatch = |found: Vec<f64>| format!("`{}` has {} numbers, but needs {N}", tag.1, found.len());
-        (!numbers.is_empty()).then(|| numbers.try_into().map_err(mismatch)).transpose()
-    }
-}
-
 /// Where the pixels lie in the file.
 pub(super) enum Pixels {
     Native {
@@ -88,13 +47,15 @@ pub(super) struct DataSet {
     pub values: Values,
     pub frames: Vec<Values>,
     pub pixels: Option<Pixels>,
+    /// Where a deflated file's compressed part starts. The pixels' offsets are then in that part, once inflated.
+    pub deflated_from: Option<u64>,
 }
 
 impl DataSet {
     /// Fills this from the file at `path`. After an error, it holds what came before the fault.
     pub fn read(&mut self, path: &Path) -> Parsed<()> {
         let Some(start) = first_element(path) else { return Ok(()) };
-        let file = BufReader::new(file::open(path)?);
+        let file = BufReader::new(Box::new(file::open(path)?) as Box<dyn Source>);
         let mut walker = Walker { file, at: 0, length: file::length(path)?, order: ByteOrder::Little, explicit: true };
         walker.skip(start)?;
         while walker.at < walker.length && walker.peek::<2>()? == [2, 0] {
@@ -102,7 +63,14 @@ impl DataSet {
             walker.element(header, &mut self.values, &mut self.frames, 0)?;
         }
         if self.values.text(tags::TRANSFER_SYNTAX) == DEFLATED {
-            return Err(format!("its transfer syntax, Deflated ({DEFLATED}), is not read"));
+            self.deflated_from = Some(walker.at);
+            let bytes = inflate(path, walker.at)?;
+            walker = Walker {
+                at: 0,
+                length: bytes.len() as u64,
+                file: BufReader::new(Box::new(Cursor::new(bytes))),
+                ..walker
+            };
         }
         walker.order = self.order();
         // Files that name one form and use the other are common, so the first element decides.
@@ -122,6 +90,22 @@ impl DataSet {
     }
 }
 
+/// The elements of a deflated file, which start at `offset`.
+pub(super) fn inflate(path: &Path, offset: u64) -> Parsed<Vec<u8>> {
+    let mut inflated =
+        flate2::bufread::DeflateDecoder::new(stream::open_file(path, offset)?).take(MAX_INFLATED_BYTES + 1);
+    let mut bytes = Vec::new();
+    match inflated.read_to_end(&mut bytes).map_err(|error| format!("its deflated data cannot be read: {error}"))? as u64
+    {
+        ..=MAX_INFLATED_BYTES => Ok(bytes),
+        _ => Err(format!("it inflates to more than the limit of {} MiB", MAX_INFLATED_BYTES >> 20)),
+    }
+}
+
+trait Source: Read + Seek {}
+
+impl<T: Read + Seek> Source for T {}
+
 #[derive(Clone, Copy)]
 struct Header {
     tag: u32,
@@ -131,7 +115,7 @@ struct Header {
 }
 
 struct Walker {
-    file: BufReader<File>,
+    file: BufReader<Box<dyn Source>>,
     at: u64,
     length: u64,
     order: ByteOrder,
@@ -192,7 +176,9 @@ impl Walker {
 
     fn element(&mut self, header: Header, values: &mut Values, frames: &mut Vec<Values>, depth: usize) -> Parsed<()> {
         let Header { tag, length, .. } = header;
-        if tag == tags::PER_FRAME_GROUPS {
+        if tag == tags::PER_FRAME_GROUPS
+            || (tag == tags::UIH_TILES && values.text(tags::MANUFACTURER).starts_with("UIH"))
+        {
             *frames = self.items(header, true, depth)?;
         } else if tags::GROUPS.contains(&tag) {
             values.0.extend(self.items(header, true, depth)?.into_iter().take(1).flat_map(|item| item.0));

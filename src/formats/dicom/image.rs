@@ -2,13 +2,18 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3};
 
-use super::elements::{DataSet, Pixels, Values};
+use super::elements::{DataSet, Pixels};
+use super::mosaic::Mosaic;
 use super::pixels::Format;
 use super::tags::{self, Tag};
+use super::values::Values;
+use crate::data::{ScalarType, Voxels};
 use crate::formats::Parsed;
+use crate::formats::binary::ByteOrder;
 
 #[derive(Default)]
 pub(super) struct Series {
@@ -24,15 +29,31 @@ pub(super) struct Image {
     pub uid: String,
     /// Tells apart the pictures that one series has of one place, such as magnitude and phase.
     pub kind: String,
-    /// Columns and rows.
+    /// Columns and rows of a slice, and of a stored frame, which is larger in a mosaic.
     pub size: [u16; 2],
+    pub stored_size: [u16; 2],
     pub is_colour: bool,
     /// Pixels that cannot be read are an error only if this series is the one that opens.
     pub format: Parsed<Format>,
     pub frames: Vec<Frame>,
+    pub deflated_from: Option<u64>,
+    /// What several slices are cut from, kept from when the first is read: a deflated file's bytes, and a mosaic.
+    pub inflated: OnceLock<Parsed<Vec<u8>>>,
+    pub mosaic: OnceLock<Parsed<Voxels>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Frame {
+    /// In a mosaic, the column and row of its first pixel.
+    pub tile_corner: Option<[usize; 2]>,
+    /// A pixel's height over its width, for a file that gives no spacing.
+    pub aspect: Option<f64>,
+    /// Its distance along some axis. Only slices that all have one position go by it.
+    pub location: Option<f64>,
+    /// The b-value and the gradient's direction, or zeros.
+    pub diffusion: [f64; 4],
+    /// Its indices along the file's own dimensions, which order the frames that `time` leaves alike.
+    pub indices: Vec<u32>,
     /// The pieces of the file that hold its pixels.
     pub pieces: Vec<Range<u64>>,
     /// The centre of its first pixel, in LPS.
@@ -87,35 +108,55 @@ impl Image {
         let frame_bits = [size[0], size[1], length(tags::BITS_ALLOCATED)?].map(u64::from).iter().product();
         let count = values.numbers(tags::FRAME_COUNT)?.map_or(1, |[count]| (count as u64).max(1));
         let (offsets, none) = (values.list(tags::FRAME_OFFSETS)?, Values::default());
+        let [slice_numbers, time_slots] =
+            [tags::SLICE_NUMBERS, tags::TIME_SLOTS].map(|tag| Vec::from_iter(values.shorts(tag, data.order())));
+        // In nuclear medicine, frames that are not numbered as slices are views or times of one place.
+        let are_views =
+            values.text(tags::MODALITY) == "NM" && values.has(tags::FRAME_INCREMENT) && slice_numbers.is_empty();
         let frame = |(index, pieces)| {
             let own = data.frames.get(index).unwrap_or(&none);
-            let mut frame = Frame::of(pieces, |tag| if own.has(tag) { own } else { values })?;
+            let mut frame = Frame::of(pieces, data.order(), |tag| if own.has(tag) { own } else { values })?;
             // Older multi-frame files place only their first frame. Those of a film all lie there.
             if !own.has(tags::POSITION) && count > 1 {
                 let is_film = values.has(tags::FRAME_TIME) && !values.has(tags::SPACING_BETWEEN_SLICES);
-                let step = if is_film { Some(0.0) } else { frame.thickness };
+                let step = if is_film || are_views { Some(0.0) } else { frame.thickness };
+                let number = slice_numbers.get(index).map_or(index as f64, |&number| f64::from(number) - 1.0);
+                frame.indices.extend(time_slots.get(index).map(|&slot| u32::from(slot)));
+                if are_views || !time_slots.is_empty() {
+                    frame.position.get_or_insert_default();
+                }
                 let offset = offsets.get(index).map(|offset| offset - offsets[0]);
-                let offset = offset.or(step.map(|step| index as f64 * step));
+                let offset = offset.or(step.map(|step| number * step));
                 frame.position = frame.position.zip(offset).map(|(first, offset)| first + frame.normal() * offset);
             }
             Ok(frame)
         };
-        let [uid, number, modality, description] =
-            [tags::SERIES_UID, tags::SERIES_NUMBER, tags::MODALITY, tags::SERIES_DESCRIPTION]
-                .map(|tag| values.text(tag));
+        let mut frames = pieces_of_frames(pixels, count, frame_bits)?
+            .into_iter()
+            .enumerate()
+            .map(frame)
+            .collect::<Parsed<Vec<_>>>()?;
+        // Siemens' newer scanners still say MOSAIC of files that have a frame for each slice.
+        let mosaic = if count == 1 { Mosaic::of(data, size) } else { Ok(None) };
+        let mut slice_size = size;
+        if let Ok(Some(mosaic)) = &mosaic {
+            (frames, slice_size) = (mosaic.tiles(&frames[0], size, data)?, mosaic.tile_size);
+        }
+        let [uid, number, modality] =
+            [tags::SERIES_UID, tags::SERIES_NUMBER, tags::MODALITY].map(|tag| values.text(tag));
         Ok(Some(Self {
             path: path.into(),
-            series: Series { uid, number, modality, description },
+            series: Series { uid, number, modality, description: values.name(tags::SERIES_DESCRIPTION) },
             uid: values.text(tags::INSTANCE_UID),
             kind: values.text(tags::IMAGE_TYPE),
-            size,
+            size: slice_size,
+            stored_size: size,
             is_colour: samples > 1,
-            format: Format::of(data, pixels, samples),
-            frames: pieces_of_frames(pixels, count, frame_bits)?
-                .into_iter()
-                .enumerate()
-                .map(frame)
-                .collect::<Parsed<_>>()?,
+            format: mosaic.and_then(|_| Format::of(data, pixels, samples)),
+            frames,
+            deflated_from: data.deflated_from,
+            inflated: OnceLock::new(),
+            mosaic: OnceLock::new(),
         }))
     }
 }
@@ -158,7 +199,7 @@ fn pieces_of_frames(pixels: &Pixels, count: u64, frame_bits: u64) -> Parsed<Vec<
 
 impl Frame {
     /// `source` gives the frame's own values where it has the tag, and else the file's.
-    fn of<'a>(pieces: Vec<Range<u64>>, source: impl Fn(Tag) -> &'a Values) -> Parsed<Self> {
+    fn of<'a>(pieces: Vec<Range<u64>>, order: ByteOrder, source: impl Fn(Tag) -> &'a Values) -> Parsed<Self> {
         let number = |tag| source(tag).numbers(tag).map(|found| found.map(|[number]| number));
         let hint = |tag| number(tag).ok().flatten();
         let first = |tag| source(tag).list(tag).ok()?.first().copied();
@@ -172,7 +213,14 @@ impl Frame {
         let directions = source(tags::ORIENTATION).numbers::<6>(tags::ORIENTATION)?;
         let directions = directions.map(|both| [0, 3].map(|start| DVec3::from_slice(&both[start..]).normalize()));
         let slope = number(tags::RESCALE_SLOPE)?.filter(|&slope| slope != 0.0).or(nonzero(tags::DOSE_SCALING));
-        let rescale = [slope.unwrap_or(1.0), number(tags::RESCALE_INTERCEPT)?.unwrap_or(0.0)];
+        let doubles = |tag| source(tag).binary(tag, ScalarType::Float64, order);
+        let mut rescale = [slope.unwrap_or(1.0), number(tags::RESCALE_INTERCEPT)?.unwrap_or(0.0)];
+        // Both mappings start from the stored values, so only one applies.
+        if let (Some(slope), [1.0, 0.0]) = (doubles(tags::REAL_WORLD_SLOPE).find(|slope| slope.is_normal()), rescale) {
+            rescale = [slope, doubles(tags::REAL_WORLD_INTERCEPT).next().unwrap_or(0.0)];
+        }
+        let mut diffusion = doubles(tags::B_VALUE).chain(doubles(tags::GRADIENT));
+        let indices = source(tags::DIMENSION_INDICES).binary(tags::DIMENSION_INDICES, ScalarType::Uint32, order);
         let time = [
             tags::ECHO_NUMBER,
             tags::TEMPORAL_POSITION,
@@ -182,6 +230,11 @@ impl Frame {
         ];
         Ok(Self {
             pieces,
+            tile_corner: None,
+            aspect: spacing(tags::PIXEL_ASPECT).ok().flatten().map(|pixel| pixel.y / pixel.x),
+            location: hint(tags::SLICE_LOCATION),
+            diffusion: [(); 4].map(|()| diffusion.next().unwrap_or(0.0)),
+            indices: indices.map(|index| index as u32).collect(),
             position: source(tags::POSITION).numbers(tags::POSITION)?.map(DVec3::from_array),
             directions: directions.filter(|[row, column]| row.cross(*column).length() > 0.5),
             spacing: spacing(tags::PIXEL_SPACING)?.or(spacing(tags::IMAGER_PIXEL_SPACING)?),

@@ -8,12 +8,14 @@ mod elements;
 mod image;
 mod jpeg;
 mod jpeg_ls;
+mod mosaic;
 mod pixels;
 mod planes;
 mod series;
 mod shades;
 mod stack;
 mod tags;
+mod values;
 
 use std::path::{Path, PathBuf};
 

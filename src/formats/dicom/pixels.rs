@@ -2,8 +2,9 @@
 
 use std::io::Read;
 use std::ops::{Shl, Shr};
+use std::sync::OnceLock;
 
-use super::elements::{DataSet, Pixels};
+use super::elements::{DataSet, Pixels, inflate};
 use super::series::Slice;
 use super::shades::Shades;
 use super::{jpeg, jpeg_ls, tags};
@@ -38,9 +39,6 @@ impl Format {
         let short = |tag| data.values.short(tag, data.order());
         if samples > 1 {
             return Err("this is a colour picture, and no slice of a scan".into());
-        }
-        if data.values.text(tags::IMAGE_TYPE).contains("MOSAIC") {
-            return Err("this is a Siemens mosaic, which is not read; dcm2niix turns it into NIfTI".into());
         }
         let (kind, compression) = match pixels {
             Pixels::Native { is_float, .. } => (is_float.then_some("float"), Compression::None(data.order())),
@@ -95,14 +93,43 @@ fn compression(syntax: &str) -> Parsed<Compression> {
 
 /// Its values, before they are rescaled. An error names the file.
 pub(super) fn decode(slice: Slice) -> Parsed<Voxels> {
-    decode_unnamed(slice).map_err(|cause| format!("{}: {cause}", slice.image.path.display()))
+    let voxels = match slice.frame.tile_corner {
+        Some(corner) => {
+            slice.image.mosaic.get_or_init(|| decode_stored(slice)).as_ref().map_err(Clone::clone).map(|mosaic| {
+                let [size, stored] = [slice.image.size, slice.image.stored_size].map(|size| size.map(usize::from));
+                match mosaic {
+                    Voxels::U8(values) => Voxels::U8(tile(values, stored[0], corner, size)),
+                    Voxels::I16(values) => Voxels::I16(tile(values, stored[0], corner, size)),
+                    Voxels::U16(values) => Voxels::U16(tile(values, stored[0], corner, size)),
+                    Voxels::F32(values) => Voxels::F32(tile(values, stored[0], corner, size)),
+                }
+            })
+        }
+        None => decode_stored(slice),
+    };
+    voxels.map_err(|cause| format!("{}: {cause}", slice.image.path.display()))
 }
 
-fn decode_unnamed(Slice { image, frame }: Slice) -> Parsed<Voxels> {
-    let (format, size) = (image.format.as_ref()?, image.size.map(usize::from));
+fn tile<T: Copy>(picture: &[T], width: usize, [x, y]: [usize; 2], [columns, rows]: [usize; 2]) -> Vec<T> {
+    picture.chunks(width).skip(y).take(rows).flat_map(|row| &row[x..x + columns]).copied().collect()
+}
+
+/// The whole frame, as it is stored.
+fn decode_stored(Slice { image, frame }: Slice) -> Parsed<Voxels> {
+    let (format, size) = (image.format.as_ref()?, image.stored_size.map(usize::from));
     let (count, width) = (size[0] * size[1], format.scalar.size());
-    let open = |piece: &std::ops::Range<u64>| {
-        stream::open_file(&image.path, piece.start).map(|file| file.take(piece.end - piece.start))
+    // A file of one frame is inflated for just as long as that takes.
+    let own = OnceLock::new();
+    let inflated = if image.frames.len() > 1 { &image.inflated } else { &own };
+    let inflated = image
+        .deflated_from
+        .map(|offset| inflated.get_or_init(|| inflate(&image.path, offset)).as_deref())
+        .transpose()?;
+    let open = |piece: &std::ops::Range<u64>| -> Parsed<Box<dyn Read>> {
+        Ok(match inflated {
+            Some(bytes) => Box::new(bytes.get(piece.start as usize..piece.end as usize).unwrap_or_default()),
+            None => Box::new(stream::open_file(&image.path, piece.start)?.take(piece.end - piece.start)),
+        })
     };
     let packed = || {
         if count > MAX_COMPRESSED_PIXELS {

@@ -76,7 +76,9 @@ pub(super) fn choose<'a>(images: &'a [Image], opened: Option<&Path>, reading: &m
         Some(name) => {
             let is_named = |stack: &Stack| {
                 let series = &stack.slices[0].image.series;
-                [&stack.label, &series.uid, &series.description].iter().any(|own| own.eq_ignore_ascii_case(name.trim()))
+                [&stack.label, &series.uid, &series.description]
+                    .iter()
+                    .any(|own| own.to_lowercase() == name.trim().to_lowercase())
             };
             let missing = || format!("there is no series `{name}`; there are {}", list(&stacks));
             stacks.iter().position(is_named).ok_or_else(missing)?

@@ -23,7 +23,7 @@ pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume>
     }
     let pixel = first.frame.spacing.unwrap_or_else(|| {
         reading.remark("gives no pixel spacing, so it is taken for 1 mm.");
-        DVec2::ONE
+        DVec2::new(1.0, first.frame.aspect.unwrap_or(1.0))
     });
     let thickness = first.frame.thickness.map_or(pixel.min_element(), f64::abs);
     if first.frame.thickness.is_none() && first.frame.position.is_none() && slices.len() > 1 {
@@ -60,7 +60,9 @@ pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume>
 
 fn sort_by_time(slices: &mut [Slice]) {
     // Where nothing else differs, as within one file, the stored order decides, and not the positions' rounding.
-    let key = |Slice { image, frame }| (frame.time, &image.path, frame.pieces.first().map(|piece| piece.start));
+    let key = |Slice { image, frame }| {
+        (frame.time, &frame.indices, &image.path, frame.pieces.first().map(|piece| piece.start))
+    };
     slices.sort_by(|&a, &b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
 }
 
@@ -71,7 +73,22 @@ fn by_position<'a>(
     pixel: f64,
     reading: &mut Reading,
 ) -> Parsed<Vec<(DVec3, Slice<'a>)>> {
-    let position = |slice: &Slice| slice.frame.position.unwrap_or_default();
+    // Some converters copy the first slice's position into all the others.
+    let has_one_position = slices.iter().all(|slice| slice.frame.position == slices[0].frame.position);
+    if has_one_position {
+        sort_by_time(&mut slices);
+    }
+    let first = slices[0].frame;
+    let height = |slice: &Slice| slice.frame.location.zip(first.location).map(|(own, first)| own - first);
+    let goes_by_location = has_one_position
+        && slices.iter().all(|slice| height(slice).is_some())
+        && slices.iter().any(|slice| height(slice).is_some_and(|height| height.abs() > 0.01 * pixel));
+    if goes_by_location {
+        reading.remark("gives all its slices one position, so they go by `SliceLocation`; the stack may be mirrored.");
+    }
+    let position = |slice: &Slice| {
+        slice.frame.position.unwrap_or_default() + normal * height(slice).filter(|_| goes_by_location).unwrap_or(0.0)
+    };
     slices.sort_by(|a, b| position(a).dot(normal).total_cmp(&position(b).dot(normal)));
     let same_plane = |a: &Slice, b: &Slice| (position(b) - position(a)).dot(normal) < 0.01 * pixel;
     let mut places: Vec<_> = slices.chunk_by(same_plane).map(<[Slice]>::to_vec).collect();
@@ -82,6 +99,16 @@ fn by_position<'a>(
         place.dedup_by(|a, b| {
             a.image.path != b.image.path && (&a.image.uid, a.frame.time) == (&b.image.uid, b.frame.time)
         });
+    }
+    // Where the numbering has no one order of b-values and directions for every position, those decide.
+    let differs = |place: &Vec<Slice>| {
+        place.iter().zip(&places[0]).any(|(own, first)| own.frame.diffusion != first.frame.diffusion)
+    };
+    if places.iter().any(differs) {
+        for place in &mut places {
+            place
+                .sort_by(|a, b| a.frame.diffusion.partial_cmp(&b.frame.diffusion).unwrap_or(std::cmp::Ordering::Equal));
+        }
     }
     let frames = places.iter().map(Vec::len).min().unwrap_or(1);
     let spare: usize = places.iter().map(|place| place.len() - frames).sum();

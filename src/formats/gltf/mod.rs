@@ -33,6 +33,12 @@ pub(super) fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks
             "its meshes are packed with {extension}, which is not read; export it without compression"
         ));
     }
+    if let Some(extension) = document.extensions_required.iter().find(|name| !is_known(name)) {
+        remarks.push(format!("needs {extension}, which is not read, so it may not look as it should."));
+    }
+    if !document.animations.is_empty() {
+        remarks.push("has animations, which are not played.".into());
+    }
     let buffers = Buffers::new(&document, neighbours, chunk);
     let reader = Reader { placements: placements(&document)?, document: &document, buffers: &buffers };
     let uses = reader.uses()?;
@@ -61,18 +67,26 @@ pub(super) fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks
     }
 }
 
-/// Where each node lies, and the root that it hangs from.
-fn placements(document: &Document) -> Parsed<Vec<(DAffine3, usize)>> {
+/// Whether an extension is read, or bears only on lighting. A texture that cannot be read gets its own remark.
+fn is_known(extension: &str) -> bool {
+    let starts = ["KHR_materials_", "KHR_lights_", "KHR_texture_", "EXT_texture_"];
+    starts.iter().any(|start| extension.starts_with(start))
+        || ["KHR_mesh_quantization", "KHR_node_visibility", "EXT_mesh_gpu_instancing"].contains(&extension)
+}
+
+/// Where each node lies, and the root that it hangs from; or no root, if it or a node above it is hidden.
+fn placements(document: &Document) -> Parsed<Vec<(DAffine3, Option<usize>)>> {
     let mut parents = vec![0; document.nodes.len()];
     for &child in document.nodes.iter().flat_map(|node| &node.children) {
         entry(&document.nodes, "nodes", child)?;
         parents[child] += 1;
     }
     let roots = (0..parents.len()).filter(|&node| parents[node] == 0);
-    let mut pending: Vec<_> = roots.map(|root| (root, DAffine3::IDENTITY, root)).collect();
+    let mut pending: Vec<_> = roots.map(|root| (root, DAffine3::IDENTITY, Some(root))).collect();
     let mut placements = vec![None; parents.len()];
     while let Some((index, parent, root)) = pending.pop().filter(|&(index, ..)| parents[index] <= 1) {
         let placement = parent * document.nodes[index].parent_from_node();
+        let root = root.filter(|_| document.nodes[index].extensions.visibility.visible != Some(false));
         placements[index] = Some((placement, root));
         pending.extend(document.nodes[index].children.iter().map(|&child| (child, placement, root)));
     }
@@ -82,13 +96,13 @@ fn placements(document: &Document) -> Parsed<Vec<(DAffine3, usize)>> {
         .ok_or("its nodes do not form trees: one has two parents, or is its own".into())
 }
 
-/// A mesh's number, and that of the skin that poses it.
-type MeshKey = (usize, Option<usize>);
+/// The numbers of a mesh, of the skin that poses it, and of its node if that has morph weights of its own.
+type MeshKey = (usize, Option<usize>, Option<usize>);
 
 struct Reader<'a> {
     document: &'a Document,
     buffers: &'a Buffers<'a>,
-    placements: Vec<(DAffine3, usize)>,
+    placements: Vec<(DAffine3, Option<usize>)>,
 }
 
 impl Reader<'_> {
@@ -98,8 +112,9 @@ impl Reader<'_> {
         let roots = (!scenes.is_empty()).then(|| entry(scenes, "scenes", *scene)).transpose()?;
         let roots: Option<BTreeSet<_>> = roots.map(|scene| scene.nodes.iter().copied().collect());
         let (mut uses, mut parts, mut elements) = (Vec::new(), 0, 0usize);
-        for (node, &(placement, root)) in nodes.iter().zip(&self.placements) {
-            let Some(mesh) = node.mesh.filter(|_| roots.as_ref().is_none_or(|roots| roots.contains(&root))) else {
+        for (number, (node, &(placement, root))) in nodes.iter().zip(&self.placements).enumerate() {
+            let is_shown = root.is_some_and(|root| roots.as_ref().is_none_or(|roots| roots.contains(&root)));
+            let Some(mesh) = node.mesh.filter(|_| is_shown) else {
                 continue;
             };
             // Joints alone place a skinned mesh.
@@ -115,7 +130,8 @@ impl Reader<'_> {
                     "its scene is past the limit of {limit} vertices or triangles, in {MAX_PARTS} parts"
                 ));
             }
-            uses.extend(instances.into_iter().map(|instance| ((mesh, node.skin), instance)));
+            let key = (mesh, node.skin, node.weights.as_ref().map(|_| number));
+            uses.extend(instances.into_iter().map(|instance| (key, instance)));
         }
         Ok(uses)
     }
@@ -150,13 +166,16 @@ impl Reader<'_> {
     }
 
     /// A mesh's primitives, each with the number of vertices that the file gives it.
-    fn parts(&self, (mesh, skin): MeshKey, paints: &[Paint]) -> Parsed<Vec<(Part, usize)>> {
+    fn parts(&self, (mesh, skin, node): MeshKey, paints: &[Paint]) -> Parsed<Vec<(Part, usize)>> {
         let joints = skin.map(|skin| self.joints(skin)).transpose()?;
+        let weights = node
+            .and_then(|node| self.document.nodes[node].weights.as_ref())
+            .unwrap_or(&self.document.meshes[mesh].weights);
         let part = |primitive: &Primitive| {
             let paint = primitive.material.map(|index| entry(paints, "materials", index)).transpose()?;
             let material = primitive.material.map(|index| &self.document.materials[index]);
             let uvs = material.and_then(|material| Some(material.surface().base_color_texture.as_ref()?.attribute()));
-            let (mesh, origin, count) = primitive.read(self.buffers, uvs.as_deref(), joints.as_deref())?;
+            let (mesh, origin, count) = primitive.read(self.buffers, uvs.as_deref(), weights, joints.as_deref())?;
             Ok((paint.cloned().unwrap_or_default().apply(mesh, origin), count))
         };
         let primitives = self.document.meshes[mesh].primitives.par_iter();

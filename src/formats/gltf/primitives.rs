@@ -31,18 +31,20 @@ impl Primitive {
         self.attributes.get("POSITION").map_or(0, |&accessor| buffers.count(accessor))
     }
 
-    /// The mesh, where its origin lies, and how many vertices the file gives it. `joints` pose a skinned one.
+    /// The mesh, where its origin lies, and how many vertices the file gives it. `weights` blend its morph targets, and
+    /// then `joints` pose a skinned one.
     pub fn read(
         &self,
         buffers: &Buffers,
         uvs: Option<&str>,
+        weights: &[f64],
         joints: Option<&[DMat4]>,
     ) -> Parsed<(Mesh, DAffine3, usize)> {
         let mut indices = self.indices.map(|accessor| buffers.read(accessor, |[index]| index as u32)).transpose()?;
         // Some exporters give every primitive all the model's vertices, of which each uses a few.
         let few = indices.as_deref_mut().filter(|indices| indices.len() < self.vertex_count(buffers));
         let chosen = few.map(renumber);
-        let (vertices, origin) = Attributes { primitive: self, buffers, chosen }.vertices(uvs, joints)?;
+        let (vertices, origin) = Attributes { primitive: self, buffers, chosen }.vertices(uvs, weights, joints)?;
         let count = vertices.positions.len();
         let triangles = self.triangles(indices.unwrap_or_else(|| (0..count as u32).collect()));
         let mesh = Mesh::build(vertices, triangles).map_err(|error| error.to_string())?;
@@ -93,9 +95,24 @@ impl Attributes<'_> {
     }
 
     /// With the origin that they are measured from.
-    fn vertices(&self, uvs: Option<&str>, joints: Option<&[DMat4]>) -> Parsed<(Vertices, DVec3)> {
+    fn vertices(&self, uvs: Option<&str>, weights: &[f64], joints: Option<&[DMat4]>) -> Parsed<(Vertices, DVec3)> {
         let mut positions = self.read("POSITION", DVec3::from_array)?.unwrap_or_default();
         let mut normals = self.read("NORMAL", |normal| DVec3::from_array(normal).as_vec3())?;
+        for (target, &weight) in self.primitive.targets.iter().zip(weights).filter(|target| *target.1 != 0.0) {
+            let offsets = |name| {
+                let read = |&accessor| {
+                    self.buffers
+                        .read_some(accessor, self.chosen.as_deref(), |offset| DVec3::from_array(offset) * weight)
+                };
+                target.get(name).map_or(Ok(Vec::new()), read)
+            };
+            positions.iter_mut().zip(offsets("POSITION")?).for_each(|(position, offset)| *position += offset);
+            normals
+                .iter_mut()
+                .flatten()
+                .zip(offsets("NORMAL")?)
+                .for_each(|(normal, offset)| *normal += offset.as_vec3());
+        }
         if let Some(joints) = joints {
             self.pose(joints, &mut positions, normals.as_deref_mut().unwrap_or_default())?;
         }

@@ -20,6 +20,7 @@ macro_rules! objects {
 objects! {
     Document {
         extensions_required: Vec<String>,
+        animations: Vec<serde::de::IgnoredAny>,
         scene: usize,
         scenes: Vec<Scene>,
         nodes: Vec<Node>,
@@ -38,6 +39,7 @@ objects! {
         children: Vec<usize>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        weights: Option<Vec<f64>>,
         matrix: Option<DMat4>,
         translation: DVec3,
         rotation: DQuat,
@@ -47,10 +49,19 @@ objects! {
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
     }
+    Visibility { visible: Option<bool> }
     Instancing { attributes: FxHashMap<String, usize> }
-    Mesh { primitives: Vec<Primitive> }
-    Primitive { attributes: FxHashMap<String, usize>, indices: Option<usize>, material: Option<usize>, mode: Option<u32> }
+    Mesh { primitives: Vec<Primitive>, weights: Vec<f64> }
+    Primitive {
+        attributes: FxHashMap<String, usize>,
+        targets: Vec<FxHashMap<String, usize>>,
+        indices: Option<usize>,
+        material: Option<usize>,
+        mode: Option<u32>,
+    }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
     Material { pbr_metallic_roughness: Surface, alpha_mode: String, alpha_cutoff: Option<f32>, extensions: MaterialExtensions }
     MaterialExtensions {

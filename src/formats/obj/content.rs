@@ -4,7 +4,7 @@ use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::data::Normals;
-use crate::formats::geometry::{Geometry, Paint, color_byte};
+use crate::formats::geometry::{Geometry, Paint, color_byte, full_channel};
 use crate::formats::polygons::Faces;
 
 /// The index of a normal or a UV that a corner does not give.
@@ -31,6 +31,8 @@ pub(super) struct Content {
     pub groups: Vec<Group>,
     pub libraries: Vec<String>,
     pub has_other_elements: bool,
+    /// How many faces have fewer than three corners.
+    pub short_faces: usize,
 }
 
 impl Content {
@@ -45,6 +47,7 @@ impl Content {
             all.normals.extend(piece.normals);
             all.uvs.extend(piece.uvs);
             all.libraries.extend(piece.libraries);
+            all.short_faces += piece.short_faces;
             all.has_other_elements |= piece.has_other_elements;
             for Group { material, faces, normals, uvs } in piece.groups {
                 if let Some(name) = material {
@@ -116,10 +119,10 @@ impl Content {
         pairs
     }
 
-    /// Colours run to 1, or in some scanners' files to 255. Vertices without one are white.
+    /// Vertices without one are white.
     fn vertex_colors(&self) -> Option<Vec<[u8; 4]>> {
         let brightest = self.colors.iter().map(|(_, color)| color.max_element()).reduce(f32::max)?;
-        let full = if brightest < 2.0 { 1.0 } else { 255.0 };
+        let full = full_channel(brightest);
         let mut colors = vec![[255; 4]; self.positions.len()];
         for &(vertex, color) in &self.colors {
             colors[vertex] = color.as_dvec3().extend(full).to_array().map(|channel| color_byte(channel, full));

@@ -55,6 +55,9 @@ pub(super) fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks
     let content = Content::join(pieces.into_iter().collect::<Parsed<_>>()?);
     let names: Vec<_> = content.groups.iter().filter_map(|group| group.material.as_deref()).collect();
     let paints = mtl::paints(neighbours, &content.libraries, &names, remarks);
+    if let count @ 1.. = content.short_faces {
+        remarks.push(format!("has faces of fewer than three corners, {count} in all, which are left out."));
+    }
     if content.has_other_elements {
         remarks.push("has lines, points or free-form surfaces; only its faces are drawn.".into());
     }
@@ -133,6 +136,7 @@ impl Parser<'_> {
                 }
                 b"f" | b"F" => {
                     self.face(&mut lists)?;
+                    content.short_faces += usize::from(lists[0].len() < 3);
                     group.faces.push(&lists[0]);
                     group.normals.push(&lists[1]);
                     group.uvs.push(&lists[2]);
@@ -208,9 +212,6 @@ impl Parser<'_> {
                     uv.map_or(Ok(ABSENT), |it| self.resolve("texture coordinate", it, self.seen.uvs, self.total.uvs))?,
                 );
             }
-        }
-        if corners.len() < 3 {
-            return Err(self.scanner.fault(format_args!("a face needs three corners, but has {}", corners.len())));
         }
         Ok(())
     }

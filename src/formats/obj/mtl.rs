@@ -7,7 +7,7 @@ use glam::{Affine2, Vec2, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::{Texture, Wrap};
-use crate::formats::geometry::Paint;
+use crate::formats::geometry::{Paint, UPWARD_V};
 use crate::formats::neighbours::Neighbours;
 use crate::formats::scanner::{Scanner, quote};
 use crate::formats::{Parsed, Remarks, file, texture};
@@ -17,6 +17,7 @@ struct Material {
     color: Option<Vec3>,
     map: Option<Map>,
     has_opacity_map: bool,
+    is_translucent: bool,
 }
 
 struct Map {
@@ -56,6 +57,10 @@ pub(super) fn paints(
         ));
     }
 
+    if used.iter().flatten().any(|material| material.is_translucent) {
+        remarks.push("has translucent materials, which are drawn solid.".into());
+    }
+
     let read = |(path, wrap, cutout): (&Path, Wrap, bool), remarks: &mut Remarks| {
         texture::read(path, remarks).map(|pixels| Texture { pixels, wrap: [wrap; 2], cutout })
     };
@@ -79,9 +84,7 @@ impl Material {
 
     fn paint(&self, texture: Option<Arc<Texture>>) -> Paint {
         let Some(map) = &self.map else { return Paint { color: self.color, ..Paint::default() } };
-        // OBJ's v runs upwards.
-        let flip = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
-        let texture_from_uv = flip * Affine2::from_scale_angle_translation(map.scale, 0.0, map.offset);
+        let texture_from_uv = UPWARD_V * Affine2::from_scale_angle_translation(map.scale, 0.0, map.offset);
         // Maya writes black for the colour of a material that has a texture.
         Paint { color: self.color.filter(|&color| color != Vec3::ZERO), texture, texture_from_uv }
     }
@@ -97,6 +100,9 @@ fn parse(text: &str, find: Find, materials: &mut FxHashMap<String, Material>) ->
             (b"newmtl", _) => current = Some(materials.entry(scanner.rest_of_line()).or_default()),
             (b"kd", Some(material)) => material.color = Some(color(&mut scanner)?),
             (b"map_kd", Some(material)) => material.map = map(&scanner.rest_of_line(), find),
+            (b"d", Some(material)) => {
+                material.is_translucent = scanner.rest_of_line().parse().is_ok_and(|d: f32| d < 1.0)
+            }
             (b"map_d", Some(material)) => material.has_opacity_map = true,
             _ => {}
         }

@@ -81,7 +81,6 @@ fn faults_name_their_line_and_cause() {
         ("f 1 2 4", "line 4: there is no vertex 4: the file has 3"),
         ("f 1 2 -4", "line 4: there is no vertex -4"),
         ("f 0 1 2", "line 4: there is no vertex 0"),
-        ("f 1 2", "line 4: a face needs three corners"),
         ("f 1 2 3.5", "line 4: `3.5` is not a face's corner"),
         ("v 1 2\n3", "line 4: a vertex needs three numbers, but has 2"),
         ("v 1 2 inf", "line 4: a vertex must have finite coordinates"),
@@ -96,4 +95,12 @@ fn faults_name_their_line_and_cause() {
 fn damage_never_panics() {
     let text = format!("{VERTICES}v .2 .2 0 1 1 1\nvn 0 0 1\nf 1//1 2/1/1 \\\n4//1 -2//-1\nf 1//1 2//1 3//1\n");
     assert_survives_damage(text.as_bytes(), parse);
+}
+
+#[test]
+fn a_face_of_two_corners_is_left_out_with_a_remark() {
+    let mut remarks = Remarks::new();
+    let model = parse(format!("{VERTICES}vn 0 0 1\nf 1//1 3//1\nf 1//1 2//1 3//1").as_bytes(), &mut remarks).unwrap();
+    assert_eq!(corners(&model), [[Vec3::ZERO, Vec3::X, Vec3::Y]]);
+    assert_eq!(remarks, ["has faces of fewer than three corners, 1 in all, which are left out."]);
 }

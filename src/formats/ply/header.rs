@@ -9,6 +9,8 @@ pub(super) struct Header {
     /// None where the data is text.
     pub byte_order: Option<ByteOrder>,
     pub elements: Vec<Element>,
+    /// The names in its `TextureFile` comments.
+    pub textures: Vec<String>,
     /// Its bytes, with the end of its last line.
     pub length: usize,
 }
@@ -37,6 +39,7 @@ impl Header {
         line.0.skip_line();
         let line_end = if line.0.eat(b'\r') { if line.0.eat(b'\n') { "\r\n" } else { "\r" } } else { "\n" };
         let (mut format, mut elements, mut stray) = (None, Vec::<Element>::new(), None);
+        let mut textures = Vec::new();
         loop {
             if !line.0.more() {
                 return Err("the file ends inside its header, before `end_header`".into());
@@ -49,6 +52,7 @@ impl Header {
                     Some(element) => element.properties.push(line.property()?),
                     None => return Err(line.0.fault("a property comes before any element")),
                 },
+                "comment" if line.word() == "texturefile" => textures.push(line.0.rest_of_line()),
                 "comment" | "obj_info" => {}
                 word => _ = stray.get_or_insert_with(|| line.0.fault(quote(word.as_bytes()))),
             }
@@ -61,7 +65,12 @@ impl Header {
             line.0.eat(b'\n');
         }
         remarks.extend(stray.map(|stray| format!("has a stray line in its header ({stray}), which is ignored.")));
-        Ok(Self { byte_order: format.ok_or("the header has no `format` line")?, elements, length: line.0.offset() })
+        Ok(Self {
+            byte_order: format.ok_or("the header has no `format` line")?,
+            elements,
+            textures,
+            length: line.0.offset(),
+        })
     }
 }
 

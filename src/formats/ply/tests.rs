@@ -10,6 +10,10 @@ const TEXT: &str = "ply\nformat ascii 1.0\ncomment a square\nelement vertex 4\n\
 const FAR_CORNER: Vec3 = Vec3::new(1.0, 1.0, 0.0);
 const SQUARE: [[Vec3; 3]; 2] = [[Vec3::ZERO, Vec3::X, FAR_CORNER], [Vec3::ZERO, FAR_CORNER, Vec3::Y]];
 
+fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
+    super::parse(bytes, &Neighbours::of("mesh.ply".as_ref()), remarks)
+}
+
 fn model(bytes: impl AsRef<[u8]>) -> Parsed<Model> {
     parse(bytes.as_ref(), &mut Remarks::new())
 }
@@ -148,4 +152,37 @@ fn faults_name_their_place_and_cause() {
 fn damage_never_panics() {
     assert_survives_damage(TEXT.as_bytes(), parse);
     assert_survives_damage(&binary(true, "\n"), parse);
+}
+
+/// The colours at the corners of a square's two triangles. The first pair gives each vertex's properties and values.
+fn colors_of([of_vertex, vertex]: [&str; 2], of_face: &str, faces: [&str; 2]) -> Vec<[u8; 4]> {
+    let declared =
+        |properties: &str| properties.split_terminator(',').map(|own| format!("property {own}\n")).collect::<String>();
+    let text = format!(
+        "ply\nformat ascii 1.0\nelement vertex 4\n{}{}element face 2\nproperty list uchar int vertex_indices\n{}end_header\n\
+         0 0 0 {vertex}\n1 0 0 {vertex}\n1 1 0 {vertex}\n0 1 0 {vertex}\n3 0 1 2 {}\n3 0 2 3 {}\n",
+        declared("float x,float y,float z"),
+        declared(of_vertex),
+        declared(of_face),
+        faces[0],
+        faces[1]
+    );
+    assert_survives_damage(text.as_bytes(), parse);
+    let model = model(text).unwrap();
+    assert_eq!((corners(&model), model.vertex_count), (SQUARE.into(), 4));
+    let mesh = &model.parts[0].mesh;
+    mesh.triangles().as_flattened().iter().map(|&vertex| mesh.colors().unwrap()[vertex as usize]).collect()
+}
+
+#[test]
+fn colours_may_be_decimals_to_1_or_255_a_splats_harmonics_or_each_faces_own() {
+    for (vertex, color) in [
+        (["float red,float green,float blue", "200 40 1"], [200, 40, 1, 255]),
+        (["float red,float green,float blue,uchar alpha", "1 0.2 0 51"], [255, 51, 0, 51]),
+        (["float f_dc_0,float f_dc_1,float f_dc_2", "9 0 -1"], [255, 128, 56, 255]),
+    ] {
+        assert_eq!(colors_of(vertex, "", [""; 2]), [color; 6]);
+    }
+    let faces = colors_of(["", ""], "uchar red,uchar green,uchar blue", ["255 0 0", "0 0 255"]);
+    assert_eq!(faces, [[[255, 0, 0, 255]; 3], [[0, 0, 255, 255]; 3]].concat());
 }

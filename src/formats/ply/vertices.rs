@@ -1,14 +1,14 @@
-//! The `vertex` element: positions, and any normals and colours.
+//! The `vertex` element: positions, and any normals, colours and texture coordinates.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::columns::{ColorColumns, columns, read_number};
 use super::header::{Element, Property};
-use super::skip;
 use super::values::Values;
-use crate::data::{Normals, ScalarType};
+use crate::data::Normals;
 use crate::formats::binary::zeroed;
-use crate::formats::geometry::{Geometry, color_byte};
+use crate::formats::geometry::Geometry;
 use crate::formats::{Parsed, file};
 
 /// The rows in one parallel task.
@@ -19,8 +19,8 @@ struct Columns<'a> {
     properties: &'a [Property],
     position: [usize; 3],
     normal: Option<[usize; 3]>,
-    color: Option<[usize; 3]>,
-    alpha: Option<usize>,
+    color: Option<ColorColumns>,
+    uv: Option<[usize; 2]>,
     /// Depth cameras write NaN for each pixel that saw nothing.
     allows_nan: bool,
 }
@@ -30,22 +30,24 @@ struct Batch<'a> {
     first: usize,
     positions: &'a mut [DVec3],
     normals: &'a mut [Vec3],
-    colors: &'a mut [[u8; 4]],
+    colors: &'a mut [Vec4],
+    uvs: &'a mut [Vec2],
 }
 
 /// A cloud's NaN points are left out.
 pub(super) fn read(element: &Element, is_cloud: bool, values: &mut impl Values, geometry: &mut Geometry) -> Parsed<()> {
     let columns = Columns::of(&element.properties, is_cloud)?;
-    let count = |columns: Option<_>| columns.map_or(0, |_| element.count);
+    let count = |is_there: bool| if is_there { element.count } else { 0 };
     let mut positions = zeroed(element.count).map_err(file::describe)?;
-    let mut normals = zeroed(count(columns.normal)).map_err(file::describe)?;
-    let mut colors = zeroed(count(columns.color)).map_err(file::describe)?;
+    let mut normals = zeroed(count(columns.normal.is_some())).map_err(file::describe)?;
+    let mut colors = zeroed(count(columns.color.is_some())).map_err(file::describe)?;
+    let mut uvs = zeroed(count(columns.uv.is_some())).map_err(file::describe)?;
 
     let (mut normal_batches, mut color_batches) = (normals.chunks_mut(BATCH), colors.chunks_mut(BATCH));
-    let mut apart = Vec::new();
+    let (mut uv_batches, mut apart) = (uvs.chunks_mut(BATCH), Vec::new());
     for (first, positions) in (0..).step_by(BATCH).zip(positions.chunks_mut(BATCH)) {
         let (normals, colors) = (normal_batches.next().unwrap_or_default(), color_batches.next().unwrap_or_default());
-        let batch = Batch { first, positions, normals, colors };
+        let batch = Batch { first, positions, normals, colors, uvs: uv_batches.next().unwrap_or_default() };
         match values.split_off(batch.positions.len(), columns.properties) {
             Some(own) => apart.push((batch, own)),
             None => columns.read(batch, values)?,
@@ -56,9 +58,11 @@ pub(super) fn read(element: &Element, is_cloud: bool, values: &mut impl Values, 
     if is_cloud {
         keep_known(&mut normals, &positions);
         keep_known(&mut colors, &positions);
+        keep_known(&mut uvs, &positions);
         positions.retain(|position| !position.is_nan());
     }
-    (geometry.positions, geometry.colors) = (positions, columns.color.map(|_| colors));
+    (geometry.positions, geometry.colors) = (positions, columns.color.map(|color| color.to_bytes(&colors)));
+    geometry.uvs = columns.uv.map(|_| uvs);
     geometry.normals = columns.normal.map_or(Normals::Creased, |_| Normals::Given(normals));
     Ok(())
 }
@@ -70,16 +74,14 @@ fn keep_known<T>(values: &mut Vec<T>, positions: &[DVec3]) {
 
 impl<'a> Columns<'a> {
     fn of(properties: &'a [Property], allows_nan: bool) -> Parsed<Self> {
-        let column =
-            |name| properties.iter().position(|property| property.name == name && property.list_length.is_none());
-        let columns = |[a, b, c]: [&'static str; 3]| Some([column(a)?, column(b)?, column(c)?]);
-        let colors = [["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]];
+        let uvs = [["texture_u", "texture_v"], ["s", "t"], ["u", "v"], ["texture_s", "texture_t"]];
         Ok(Self {
             properties,
-            position: columns(["x", "y", "z"]).ok_or("the `vertex` element needs the properties x, y and z")?,
-            normal: columns(["nx", "ny", "nz"]),
-            color: colors.into_iter().find_map(columns),
-            alpha: column("alpha"),
+            position: columns(properties, ["x", "y", "z"])
+                .ok_or("the `vertex` element needs the properties x, y and z")?,
+            normal: columns(properties, ["nx", "ny", "nz"]),
+            color: ColorColumns::of(properties),
+            uv: uvs.into_iter().find_map(|names| columns(properties, names)),
             allows_nan,
         })
     }
@@ -88,10 +90,7 @@ impl<'a> Columns<'a> {
         let mut row = vec![0.0; self.properties.len()];
         for (index, position) in batch.positions.iter_mut().enumerate() {
             for (property, value) in self.properties.iter().zip(&mut row) {
-                match property.list_length {
-                    None => *value = values.next(property.scalar)?,
-                    Some(_) => skip(std::slice::from_ref(property), values)?,
-                }
+                read_number(property, value, values)?;
             }
             let vector = |[x, y, z]: [usize; 3]| DVec3::new(row[x], row[y], row[z]);
             *position = vector(self.position);
@@ -102,20 +101,12 @@ impl<'a> Columns<'a> {
                 batch.normals[index] = vector(normal).as_vec3();
             }
             if let Some(color) = self.color {
-                let channel = |column: usize| color_byte(row[column], full_channel(self.properties[column].scalar));
-                let [red, green, blue] = color.map(channel);
-                batch.colors[index] = [red, green, blue, self.alpha.map_or(255, channel)];
+                batch.colors[index] = color.in_row(&row);
+            }
+            if let Some([u, v]) = self.uv {
+                batch.uvs[index] = Vec2::new(row[u] as f32, row[v] as f32);
             }
         }
         Ok(())
-    }
-}
-
-/// The brightest value of a colour channel.
-fn full_channel(scalar: ScalarType) -> f64 {
-    match scalar {
-        ScalarType::Float32 | ScalarType::Float64 => 1.0,
-        ScalarType::Uint16 => 65535.0,
-        _ => 255.0,
     }
 }
