@@ -104,7 +104,8 @@ impl Assets {
         let is_lone_slice = volume.size().z == 1 && scene.volumes.len() == 1 && scene.meshes.is_empty();
         // An eye that is placed with no `up` keeps Y for it, as does a stage.
         let is_free = (scene.camera.eye.is_none() || scene.camera.up.is_some()) && scene.sky.is_none();
-        if !is_lone_slice && !(volume.metadata().is_picture_stack && is_free && !self.shows_a_patient(scene)) {
+        let is_free_stack = volume.metadata().is_picture_stack && is_free && !self.shows_a_patient(scene);
+        if !is_lone_slice && !is_free_stack {
             return None;
         }
         let axes = (object.placement() * volume.world_from_voxel()).matrix3;

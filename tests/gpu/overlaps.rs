@@ -41,7 +41,7 @@ fn long_rays_that_skip_at_different_depths_reach_the_back() {
     let size = UVec3::new(128, 8, 2040);
     let value = |voxel: UVec3| match voxel.z {
         0..4 => 255,
-        depth => 50 * u8::from((depth / 64 + voxel.x / 16) % 8 == 0 || (voxel.x % 16 == 1 && depth % 12 == 1)),
+        depth => 50 * u8::from((depth / 64 + voxel.x / 16).is_multiple_of(8) || (voxel.x % 16 == 1 && depth % 12 == 1)),
     };
     let stage =
         Stage::new("").with_volume(volume_of(size, value), faint_to_solid(Vec3::X)).seen_from(DVec3::Z * 2000.0);
