@@ -115,9 +115,11 @@ fn blend(whole: Ray) -> vec4f {
             progress = next;
             trail = steps.trail;
         }
-        let resume = skip(ray, select(next.depth, ray.end + 1.0, is_done), -1.0) - 1.0;
-        ray.start = select(ray.start, resume, resume > next.depth);
-        progress = Progress(next.gathered, max(next.depth, resume), vec4f(0.0), 0.0);
+        // The old depth is never the greater. Reading it here stops that driver from overwriting it before the exit.
+        let depth = max(next.depth, progress.depth);
+        let resume = skip(ray, select(depth, ray.end + 1.0, is_done), -1.0) - 1.0;
+        ray.start = select(ray.start, resume, resume > depth);
+        progress = Progress(next.gathered, max(depth, resume), vec4f(0.0), 0.0);
         trail = steps.trail;
         if is_done || resume >= ray.end {
             break;

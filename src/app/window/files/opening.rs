@@ -217,5 +217,5 @@ fn note_on_missing(missing: &[(&PathBuf, &Error)]) -> Option<String> {
     let (path, error) = missing.first()?;
     let first = if path.exists() { error.to_string() } else { format!("{} is missing", path.display()) };
     let left_out = if missing.len() > 1 { format!("it and {} more", missing.len() - 1) } else { "it".into() };
-    Some(format!("{first}, so the scene is open without {left_out}. The Objects tab offers to locate each."))
+    Some(format!("{first}, so the scene is open without {left_out}. The Objects tab helps to find missing files."))
 }
