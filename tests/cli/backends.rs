@@ -73,3 +73,10 @@ fn asking_for_a_path_that_the_adapter_lacks_is_an_error() {
     let folder = Folder::with_variables(&[("WGPU_BACKEND", "gl")]);
     folder.fail("room.toml --cubemap multiview -o out.png", 1, &["multiview", "six-pass"]);
 }
+
+/// On GL, as Mesa 26's Vulkan keeps its own memory in a file and crashes when that cannot grow.
+#[test]
+#[cfg(unix)]
+fn a_limit_on_a_files_size_loses_no_picture() {
+    Folder::with_variables(&[("WGPU_BACKEND", "gl")]).assert_a_size_limit_loses_nothing("a.png");
+}

@@ -171,13 +171,8 @@ mod unix {
     }
 
     #[test]
-    fn a_limit_on_a_files_size_is_an_error_that_leaves_the_folder_as_it_was() {
-        let folder = Folder::new();
-        folder.write("a.png", "precious");
-        let before = folder.list("");
-        let run = folder.run_limited("-f 1", "--demo phong --size 200x200 -o a.png");
-        assert!(run.status == Some(1) && run.stderr.contains("a.png: cannot be written"), "{run:?}");
-        assert_eq!((folder.text("a.png"), folder.list("")), ("precious".into(), before));
+    fn a_limit_on_a_files_size_loses_no_scene() {
+        Folder::new().assert_a_size_limit_loses_nothing("a.toml");
     }
 
     #[test]

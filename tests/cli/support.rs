@@ -101,9 +101,20 @@ impl Folder {
     pub fn run_limited(&self, limit: &str, arguments: &str) -> Run {
         let script = format!("ulimit {limit} && exec \"$0\" {arguments}");
         let mut shell = Command::new("sh");
-        shell.args(["-c", &script, env!("CARGO_BIN_EXE_lampyr")]).current_dir(&self.root);
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_lampyr")]).current_dir(&self.root).envs(self.variables.clone());
         // A shader cache that is written under a limit would be left with entries that are cut short.
         Run::of(shell.env("RAYON_NUM_THREADS", "2").env("MESA_SHADER_CACHE_DISABLE", "true"))
+    }
+
+    /// Writing `name` past a limit on a file's size is an error, and leaves the folder as it was.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn assert_a_size_limit_loses_nothing(&self, name: &str) {
+        self.write(name, "precious");
+        let before = self.list("");
+        let run = self.run_limited("-f 1", &format!("--demo mirror --size 64x64 -o {name}"));
+        assert!(run.status == Some(1) && run.stderr.contains(&format!("{name}: cannot be written")), "{run:?}");
+        assert_eq!((self.text(name), self.list("")), ("precious".into(), before));
     }
 
     #[track_caller]
