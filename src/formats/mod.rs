@@ -20,6 +20,7 @@ mod nifti;
 mod nrrd;
 mod numbers;
 mod obj;
+mod packbits;
 mod panorama;
 mod paraview;
 mod picture;
@@ -229,8 +230,8 @@ pub(crate) fn read_model_with_progress(
     })
 }
 
-/// Reads a folder of DICOM, TIFF or PNG slices, or a DICOM, NIfTI, NRRD, MetaImage, TIFF or raw file. Given [`VolumeOptions::dims`], a file
-/// of an unknown kind is taken for a raw one.
+/// Reads a folder of DICOM, TIFF or PNG slices, or a DICOM, NIfTI, NRRD, MetaImage, TIFF or raw file. Given
+/// [`VolumeOptions::dims`], a file of an unknown kind is taken for a raw one.
 pub fn read_volume(path: &Path, options: &VolumeOptions, notes: &mut Notes) -> Result<Volume> {
     Ok(read_volume_with_progress(path, options, notes, &Progress::default())?.0)
 }

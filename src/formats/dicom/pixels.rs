@@ -10,7 +10,7 @@ use super::shades::Shades;
 use super::{jpeg, jpeg_ls, tags};
 use crate::data::{ScalarType, Stored, Voxels};
 use crate::formats::binary::{ByteOrder, read_voxels};
-use crate::formats::{Parsed, file, picture, stream};
+use crate::formats::{Parsed, file, packbits, picture, stream};
 
 /// The most pixels in one compressed frame: 8192 × 8192.
 const MAX_COMPRESSED_PIXELS: usize = 1 << 26;
@@ -169,24 +169,15 @@ fn decode_stored(Slice { image, frame }: Slice) -> Parsed<Voxels> {
 
 /// A table of offsets leads to a PackBits segment for each byte of a pixel, the most significant first.
 fn decode_rle(packed: &[u8], count: usize, width: usize) -> Option<Vec<u8>> {
-    const BEST_RATIO: usize = 64;
     let table = packed.get(..64)?.as_chunks().0.iter().map(|&entry| u32::from_le_bytes(entry) as usize);
     let table: Vec<_> = table.collect();
-    if table[0] != width || count * width > BEST_RATIO * packed.len() {
+    if table[0] != width || count * width > packbits::BEST_RATIO * packed.len() {
         return None;
     }
-    let (mut pixels, mut plane) = (vec![0; count * width], Vec::with_capacity(count + 128));
+    let (mut pixels, mut plane) = (vec![0; count * width], vec![0; count]);
     for segment in 0..width {
         let end = if segment + 1 < width { table[segment + 2] } else { packed.len() };
-        let mut rest = packed.get(table[segment + 1]..end)?;
-        plane.clear();
-        while plane.len() < count {
-            match usize::from(*rest.split_off_first()?) {
-                literal @ ..128 => plane.extend(rest.split_off(..=literal)?),
-                128 => {}
-                repeat => plane.resize(plane.len() + 257 - repeat, *rest.split_off_first()?),
-            }
-        }
+        packbits::unpack(packed.get(table[segment + 1]..end)?, &mut plane)?;
         pixels.chunks_exact_mut(width).zip(&plane).for_each(|(pixel, &byte)| pixel[segment] = byte);
     }
     Some(pixels)

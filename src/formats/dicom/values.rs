@@ -56,9 +56,7 @@ impl Values {
     }
 
     pub fn shorts(&self, tag: Tag, order: ByteOrder) -> impl Iterator<Item = u16> {
-        let pairs = self.0.get(&tag.0).into_iter().flat_map(|value| value.as_chunks().0);
-        pairs
-            .map(move |&pair| if order == ByteOrder::Big { u16::from_be_bytes(pair) } else { u16::from_le_bytes(pair) })
+        self.binary(tag, ScalarType::Uint16, order).map(|number| number as u16)
     }
 
     pub fn short(&self, tag: Tag, order: ByteOrder) -> Option<u16> {

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::formats::{Parsed, picture};
+use crate::formats::{Parsed, packbits, picture};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Compression {
@@ -40,7 +40,7 @@ impl Compression {
     pub fn best_ratio(&self) -> u64 {
         match self {
             Self::None => 1,
-            Self::PackBits => 64,
+            Self::PackBits => packbits::BEST_RATIO as u64,
             Self::Deflate => 1032,
             Self::Lzw | Self::Jpeg(_) => 2800,
             Self::Zstandard => 1 << 15,
@@ -51,7 +51,7 @@ impl Compression {
     pub fn unpack(&self, packed: &[u8], chunk: &mut [u8], row_bytes: usize) -> Parsed<()> {
         let unpacked = match self {
             Self::None => Read::read_exact(&mut &packed[..], chunk).ok(),
-            Self::PackBits => unpack_bits(packed, chunk),
+            Self::PackBits => packbits::unpack(packed, chunk),
             Self::Lzw => unpack_lzw(packed, chunk),
             Self::Deflate => flate2::bufread::ZlibDecoder::new(packed).read_exact(chunk).ok(),
             Self::Zstandard => {
@@ -61,22 +61,6 @@ impl Compression {
         };
         unpacked.ok_or_else(|| "its data is damaged or cut short".into())
     }
-}
-
-fn unpack_bits(mut packed: &[u8], mut chunk: &mut [u8]) -> Option<()> {
-    while !chunk.is_empty() {
-        match packed.split_off_first()?.cast_signed() {
-            -128 => {}
-            count @ 0.. => {
-                let run = chunk.split_off_mut(..chunk.len().min(count as usize + 1))?;
-                run.copy_from_slice(packed.split_off(..run.len())?);
-            }
-            count => chunk
-                .split_off_mut(..chunk.len().min(count.unsigned_abs() as usize + 1))?
-                .fill(*packed.split_off_first()?),
-        }
-    }
-    Some(())
 }
 
 fn unpack_lzw(mut packed: &[u8], mut chunk: &mut [u8]) -> Option<()> {
