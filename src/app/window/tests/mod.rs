@@ -1,8 +1,11 @@
 //! The viewer as a user meets it, with no window, and no GPU but for figures: its widgets are found by their names.
 
 mod files;
+mod missing;
 mod panel;
 mod picture;
+mod quitting;
+mod reloading;
 mod transfer;
 
 use std::path::{Path, PathBuf};
@@ -211,5 +214,19 @@ impl User {
         let files: Vec<_> = names.iter().map(|name| Arc::new(Dropped(self.path(name))) as _).collect();
         self.harness.input_mut().dropped_files = files;
         self.settle();
+    }
+
+    fn orbit(&mut self) -> Pose {
+        let middle = self.viewer().area.center();
+        self.drag(middle, middle + egui::vec2(90.0, 40.0));
+        self.pose()
+    }
+
+    fn await_figure(&mut self) {
+        self.wait_until("the figure is done", |user| user.viewer().files.figure.is_none());
+    }
+
+    fn is_asking(&self) -> bool {
+        self.viewer().files.is_asking()
     }
 }
