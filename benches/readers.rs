@@ -13,7 +13,8 @@ use lampyr::formats::{Kind, kind_of, read_model, read_volume};
 use write::dicom::{EXPLICIT, Elements, LOSSLESS_JPEG, RLE, lossless_jpeg, rle};
 use write::meshes::{FORMATS, Surface};
 use write::volumes::Phantom;
-use write::{Folder, gzip};
+use write::zip::zip;
+use write::{Folder, gzip, vtk};
 
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
@@ -23,13 +24,21 @@ const EDGE: usize = 512;
 /// Writes a volume's file or files, given the phantom and a name.
 type Writer = fn(&Folder, &Phantom, &str) -> PathBuf;
 
-const VOLUMES: [(&str, Writer); 9] = [
+const VOLUMES: [(&str, Writer); 15] = [
     ("raw", |folder, scan, _| folder.save(&format!("a_{EDGE}x{EDGE}x{}_int16.raw", scan.size[2]), scan.bytes())),
     ("scan.nrrd", |folder, scan, name| folder.save(name, scan.nrrd())),
     ("scan.mha", |folder, scan, name| folder.save(name, scan.metaimage())),
     ("scan.nii", |folder, scan, name| folder.save(name, scan.nifti().file())),
     ("scan.nii.gz", |folder, scan, name| folder.save(name, gzip(&scan.nifti().file()))),
     ("scan.tif", |folder, scan, name| folder.save(name, scan.tiff("a stack"))),
+    ("scan.mgz", |folder, scan, name| folder.save(name, gzip(&scan.mgh()))),
+    ("scan.npy", |folder, scan, name| folder.save(name, scan.npy())),
+    ("scan.vtk", |folder, scan, name| folder.save(name, scan.vtk(true))),
+    ("raw.vti", |folder, scan, name| folder.save(name, scan.vti(vtk::RAW))),
+    ("zlib.vti", |folder, scan, name| folder.save(name, scan.vti(vtk::USUAL))),
+    ("dicom.zip", |folder, scan, name| {
+        folder.save(name, zip((0..scan.size[2]).map(|z| (z.to_string(), Elements::slice(scan, z).file(EXPLICIT)))))
+    }),
     ("dicom", |folder, scan, _| slices(folder, scan, |slice| slice.file(EXPLICIT))),
     ("dicom-rle", |folder, scan, _| slices(folder, scan, |slice| slice.packed(|pixels| vec![rle(pixels)]).file(RLE))),
     ("dicom-jpeg", |folder, scan, _| {

@@ -31,7 +31,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let path = FOLDER.path().join(format!("a{ending}"));
     std::fs::write(&path, bytes).unwrap();
     match formats::kind_of(&path) {
-        Ok(Kind::Mesh) => _ = formats::read_model(&path, &mut Vec::new()),
+        Ok(Kind::Mesh) => {
+            _ = formats::read_model(&path, &mut Vec::new());
+            _ = formats::read_vertex_values(&path, &mut Vec::new());
+        }
         Ok(Kind::Volume) => {
             let volume = formats::read_volume(&path, &Default::default(), &mut Vec::new());
             _ = volume.map(|volume| data::TransferFunction::automatic(&volume));

@@ -207,10 +207,10 @@ pub(super) struct Raw {
     /// The type of a voxel, such as uint8, int16 or float32
     #[arg(long = "type", value_name = "TYPE")]
     pub scalar: Option<ScalarType>,
-    /// A voxel's length along each axis, for a raw or TIFF file [default: 1,1,1]
+    /// A voxel's length along each axis, for a raw, NumPy or TIFF file [default: 1,1,1]
     #[arg(long, value_name = "X,Y,Z", value_parser = vector)]
     pub spacing: Option<DVec3>,
-    /// Which series of a DICOM folder or a TIFF: its number, UID or name [default: the largest]
+    /// Which series of DICOM or a TIFF, or which array of a VTK image: its number, UID or name [default: the largest]
     #[arg(long)]
     pub series: Option<String>,
     /// Which time step; or which channel, in a file with channels and no time [default: 1]

@@ -145,7 +145,8 @@ mod tests {
     fn a_stack_of_pictures_opens_with_its_first_row_at_the_top_and_its_first_column_at_the_left() {
         let volume = Volume::with_spacing(glam::UVec3::splat(2), Voxels::U8(vec![9; 8]), DVec3::ONE).unwrap();
         let mut assets = Assets::default();
-        assets.insert_volume("stack", volume.described(Metadata { is_picture_stack: true, ..Metadata::default() }));
+        assets
+            .insert_volume("stack", volume.described(Metadata { is_picture_stack: true, ..Metadata::default() }, None));
         let scene = Scene { volumes: vec![VolumeObject::new("stack")], ..Scene::default() };
         let [right, up, _] = assets.pose(&scene, 1.0).unwrap().axes();
         assert!(right.x > 0.8 && up.y < -0.8, "{right} {up}");

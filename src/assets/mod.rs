@@ -20,7 +20,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scan::LoadedVolume;
 
-use crate::data::{Model, Sky, TransferFunction, Volume};
+use crate::data::{Basis, Model, Sky, TransferFunction, Volume};
 use crate::formats::{self, Notes, Progress, VolumeOptions, WithFiles};
 use crate::scene::{Scene, VolumeObject};
 use crate::{Error, Result};
@@ -35,7 +35,7 @@ pub(crate) fn is_built_in(path: &Path) -> bool {
 pub struct Assets {
     models: FxHashMap<PathBuf, (Arc<Model>, Envelope)>,
     volumes: FxHashMap<PathBuf, Vec<LoadedVolume>>,
-    transfers: FxHashMap<PathBuf, Arc<TransferFunction>>,
+    transfers: FxHashMap<PathBuf, (Arc<TransferFunction>, Basis)>,
     skies: FxHashMap<PathBuf, Arc<Sky>>,
     /// For each path that was read from disk, the other files that its data came from.
     files: FxHashMap<PathBuf, Arc<[PathBuf]>>,
@@ -119,7 +119,7 @@ impl Assets {
             self.skies.extend(one.skies);
             all_notes.extend(notes);
         }
-        self.fit_tables(scene);
+        self.fit_transfers(scene);
         Ok(all_notes)
     }
 
@@ -130,13 +130,15 @@ impl Assets {
         }
     }
 
-    fn fit_tables(&mut self, scene: &Scene) {
+    fn fit_transfers(&mut self, scene: &Scene) {
         for object in &scene.volumes {
-            let Some(path) = object.transfer.as_deref().filter(|path| formats::is_table(path)) else { continue };
-            let Some(table) = self.transfers.get(path) else { continue };
+            let Some((path, (function, basis))) =
+                object.transfer.as_ref().and_then(|path| self.transfers.get_key_value(path))
+            else {
+                continue;
+            };
             for loaded in self.volumes.get_mut(&object.path).into_iter().flatten() {
-                let fit = || Arc::new(table.table_for(&loaded.volume));
-                loaded.tables.entry(path.into()).or_insert_with(fit);
+                loaded.fitted.entry(path.clone()).or_insert_with(|| Arc::new(basis.fit(function, &loaded.volume)));
             }
         }
     }
@@ -158,7 +160,9 @@ impl Assets {
                 files
             }
             Need::Transfer(_) => {
-                one.insert_transfer(path, generate::transfer(path).unwrap_or_else(|| read_transfer(path))?);
+                let (function, basis) = generate::transfer(path)
+                    .map_or_else(|| read_transfer(path), |built_in| Ok((built_in?, Basis::Voxels)))?;
+                one.transfers.insert(path.into(), (Arc::new(function), basis));
                 Vec::new()
             }
             Need::Sky(_) => {
@@ -186,8 +190,9 @@ impl Assets {
     /// Makes `function` what scenes get for `path`, which need not be a file's.
     pub fn insert_transfer(&mut self, path: impl Into<PathBuf>, function: TransferFunction) {
         let path = path.into();
-        self.volumes.values_mut().flatten().for_each(|loaded| drop(loaded.tables.remove(&path)));
-        self.transfers.insert(path, Arc::new(function));
+        self.volumes.values_mut().flatten().for_each(|loaded| drop(loaded.fitted.remove(&path)));
+        let basis = formats::basis_by_name(&path);
+        self.transfers.insert(path, (Arc::new(function), basis));
     }
 
     /// Makes `sky` what scenes get for `path`, which need not be a file's.
@@ -199,7 +204,7 @@ impl Assets {
     pub fn forget(&mut self, unwanted: impl Fn(&Path) -> bool) {
         self.models.retain(|path, _| !unwanted(path));
         self.volumes.retain(|path, _| !unwanted(path));
-        self.volumes.values_mut().flatten().for_each(|loaded| loaded.tables.retain(|path, _| !unwanted(path)));
+        self.volumes.values_mut().flatten().for_each(|loaded| loaded.fitted.retain(|path, _| !unwanted(path)));
         self.transfers.retain(|path, _| !unwanted(path));
         self.skies.retain(|path, _| !unwanted(path));
         self.files.retain(|path, _| !unwanted(path));
@@ -228,7 +233,10 @@ impl Assets {
         }
         let path = object.transfer.as_deref().unwrap_or(&object.path);
         let loaded = self.loaded_volume(object)?;
-        let named = object.transfer.as_ref().and_then(|name| loaded.tables.get(name).or(self.transfers.get(name)));
+        let named = object.transfer.as_ref().and_then(|name| {
+            let (stated, basis) = self.transfers.get(name)?;
+            Some(loaded.fitted.get(name).filter(|_| object.fits(*basis)).unwrap_or(stated))
+        });
         present(named.or_else(|| loaded.preset(object.preset()?)), path)
     }
 
@@ -249,12 +257,12 @@ fn generated_or<T>(generated: Option<Result<T>>, read: impl FnOnce() -> Result<W
 }
 
 /// A name that is no file's, and does not look like one, was probably meant for a preset's.
-fn read_transfer(path: &Path) -> Result<TransferFunction> {
+fn read_transfer(path: &Path) -> Result<(TransferFunction, Basis)> {
     if path.extension().is_none() && !path.exists() {
         let names = TransferFunction::preset_names().collect::<Vec<_>>().join(", ");
         return Err(Error::file(path, format!("there is no such file or preset; the presets are {names}")));
     }
-    formats::read_transfer(path)
+    formats::read_transfer_with_basis(path)
 }
 
 fn present<T>(found: Option<T>, path: &Path) -> Result<T> {

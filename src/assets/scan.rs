@@ -20,8 +20,8 @@ pub(super) struct LoadedVolume {
     /// `None` for one that was handed over, which serves whatever a scene says of raw layouts.
     pub options: Option<VolumeOptions>,
     pub volume: Arc<Volume>,
-    /// The `.dat` tables that it is drawn with, fitted to its values.
-    pub tables: FxHashMap<PathBuf, Arc<TransferFunction>>,
+    /// The transfer functions from files that it is drawn with, fitted to its values and voxels.
+    pub fitted: FxHashMap<PathBuf, Arc<TransferFunction>>,
     /// In the order of [`TransferFunction::preset_names`].
     presets: Arc<[OnceLock<Option<Arc<TransferFunction>>>]>,
     envelopes: Arc<Mutex<Vec<KnownEnvelope>>>,
@@ -30,7 +30,7 @@ pub(super) struct LoadedVolume {
 impl LoadedVolume {
     pub fn new(volume: Volume, options: Option<VolumeOptions>) -> Self {
         let presets = TransferFunction::preset_names().map(|_| OnceLock::new()).collect();
-        Self { options, volume: Arc::new(volume), tables: FxHashMap::default(), presets, envelopes: Arc::default() }
+        Self { options, volume: Arc::new(volume), fitted: FxHashMap::default(), presets, envelopes: Arc::default() }
     }
 
     pub fn preset(&self, name: &str) -> Option<&Arc<TransferFunction>> {

@@ -6,7 +6,7 @@ use glam::{DAffine3, Mat3A, Vec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Bounds, Mesh, Model, Normals, Part, Stored, Vertices, normal_matrix};
+use super::{Bounds, Mesh, Model, Normals, Part, Source, Stored, Vertices, normal_matrix};
 
 /// A mesh with so many triangles is worth its own cost.
 const LARGE: usize = 8192;
@@ -22,6 +22,7 @@ impl Model {
         let least_size = SMALLEST_SHARE * self.bounds().size().length();
         let is_small = |part: &Part| {
             (1..LARGE).contains(&part.mesh.triangles().len())
+                && part.mesh.properties().is_empty()
                 && bounds_of(part).size().length() >= least_size
                 && part.model_from_mesh.inverse().is_finite()
         };
@@ -82,8 +83,8 @@ fn merge(parts: &[Part]) -> Option<Part> {
         }
     }
     let (colors, uvs) = ((!colors.is_empty()).then_some(colors), (!uvs.is_empty()).then_some(uvs));
-    let mut mesh =
-        Mesh::build(Vertices { positions, normals: Normals::Given(normals), colors, uvs }, triangles).ok()?;
+    let vertices = Vertices { positions, normals: Normals::Given(normals), colors, uvs };
+    let mut mesh = Mesh::build(vertices, triangles).ok()?.with_source(joined_source(parts));
     (mesh.part_starts, mesh.has_parts_colors) = (part_starts, !is_one_color);
     Some(Part {
         mesh: Arc::new(mesh),
@@ -91,4 +92,18 @@ fn merge(parts: &[Part]) -> Option<Part> {
         color: parts[0].color.filter(|_| is_one_color),
         texture: parts[0].texture.clone(),
     })
+}
+
+/// Only the pieces of one mesh number their vertices and faces together. Other parts are numbered afresh.
+fn joined_source(parts: &[Part]) -> Source {
+    let join = |list: fn(&Source) -> Option<&[u32]>| {
+        Some(parts.iter().map(|part| list(&part.mesh.source)).collect::<Option<Vec<_>>>()?.concat())
+    };
+    let faces = join(|source| source.faces.as_deref());
+    Source {
+        vertices: faces.as_ref().and_then(|_| join(|source| source.vertices.as_deref())),
+        faces,
+        has_face_colors: parts.iter().any(|part| part.mesh.source.has_face_colors),
+        ..Source::default()
+    }
 }

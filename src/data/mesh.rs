@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine2, DAffine3, DMat3, DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{Bounds, Points, Texture, normals};
+use super::{Bounds, Points, Source, Texture, normals, select};
 use crate::{Error, Result};
 
 /// Indexed triangles, or points alone. Positions are finite, indices are in range, and every vertex has a unit normal.
@@ -23,6 +23,7 @@ pub struct Mesh {
     pub(super) part_starts: Vec<u32>,
     /// Its colours are those of the parts, which a scene's colour replaces.
     pub(crate) has_parts_colors: bool,
+    pub(crate) source: Source,
 }
 
 /// What a mesh is built from. Each list has one entry for each position.
@@ -84,6 +85,8 @@ impl Mesh {
             None if is_averaged || points.is_some() => normals::averaged(&positions, &mut triangles),
             None => normals::creased(&positions, &mut triangles, bounds),
         };
+        let with_copies = || (0..positions.len() as u32).chain(shading.copies.iter().copied()).collect();
+        let source = Source { vertices: (!shading.copies.is_empty()).then(with_copies), ..Source::default() };
         shading.extend_to_copies(&mut positions);
         colors.iter_mut().for_each(|colors| shading.extend_to_copies(colors));
         uvs.iter_mut().for_each(|uvs| shading.extend_to_copies(uvs));
@@ -97,6 +100,7 @@ impl Mesh {
             bounds,
             part_starts: Vec::new(),
             has_parts_colors: false,
+            source,
         })
     }
 
@@ -111,26 +115,30 @@ impl Mesh {
 
     /// Some of the triangles, with only the vertices that they use.
     pub(crate) fn piece(&self, triangles: Range<usize>) -> Self {
-        fn pick<T: Copy>(values: &[T], kept: &[usize]) -> Vec<T> {
-            kept.iter().map(|&vertex| values[vertex]).collect()
-        }
         let (mut kept, mut numbers) = (Vec::new(), FxHashMap::default());
         let mut renumber = |vertex: u32| {
             *numbers.entry(vertex).or_insert_with(|| {
-                kept.push(vertex as usize);
+                kept.push(vertex);
                 kept.len() as u32 - 1
             })
         };
+        let faces = triangles.clone().map(|triangle| self.face(triangle)).collect();
         let triangles = self.triangles[triangles].iter().map(|triangle| triangle.map(&mut renumber)).collect();
-        let positions = pick(&self.positions, &kept);
+        let positions = select(&self.positions, &kept);
         Self {
-            normals: pick(&self.normals, &kept),
-            colors: self.colors().map(|colors| pick(colors, &kept)),
-            uvs: self.uvs().map(|uvs| pick(uvs, &kept)),
+            normals: select(&self.normals, &kept),
+            colors: self.colors().map(|colors| select(colors, &kept)),
+            uvs: self.uvs().map(|uvs| select(uvs, &kept)),
             bounds: bounds_of(&positions),
             points: None,
             part_starts: Vec::new(),
             has_parts_colors: false,
+            source: Source {
+                vertices: Some(kept.iter().map(|&vertex| self.file_vertex(vertex)).collect()),
+                faces: Some(faces),
+                properties: self.source.properties.clone(),
+                ..self.source
+            },
             positions,
             triangles,
         }

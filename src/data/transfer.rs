@@ -55,22 +55,6 @@ impl TransferFunction {
         Self { colors, opacities }
     }
 
-    /// A table over 0 to 255, made to fit `volume`: bytes index it as they are, and other values span it.
-    pub(crate) fn table_for(&self, volume: &Volume) -> Self {
-        let [low, high] = match volume.voxels() {
-            super::Voxels::U8(_) => [0.0, 255.0].map(|stored| volume.real(stored)),
-            _ => volume.range(),
-        };
-        let mut fitted = self.clone();
-        let values = fitted
-            .colors
-            .iter_mut()
-            .map(|point| &mut point.0)
-            .chain(fitted.opacities.iter_mut().map(|point| &mut point.0));
-        values.for_each(|value| *value = low + (high - low) / 255.0 * *value);
-        fitted
-    }
-
     /// Fails unless colours and opacities each have a point, are in rising order, and lie between 0 and 1.
     pub fn validate(&self) -> Result<()> {
         let opacities = self.opacities.iter().map(|&(value, opacity)| (value, Vec3::splat(opacity)));

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::{DAffine3, DVec3, UVec3};
 use rayon::prelude::*;
 
-use super::{Bricks, Metadata};
+use super::{Bricks, Integers, Metadata};
 use crate::{Error, Result};
 
 /// Voxels as they are stored, with x fastest and z slowest.
@@ -57,6 +57,7 @@ pub struct Volume {
     rescale: [f32; 2],
     is_ras: bool,
     metadata: Metadata,
+    integers: Option<Integers>,
     bricks: OnceLock<Bricks>,
 }
 
@@ -87,6 +88,7 @@ impl Volume {
             rescale: [1.0, 0.0],
             is_ras: false,
             metadata: Metadata::default(),
+            integers: None,
             bricks: OnceLock::new(),
         })
     }
@@ -103,6 +105,7 @@ impl Volume {
         }
         self.rescale = [slope, intercept];
         self.bricks.take();
+        self.integers.take_if(|_| [slope, intercept] != [1.0, 0.0]);
         if slope < 0.0 {
             let pivot = self.voxels.turn_over();
             self.stored_range = [pivot - self.stored_range[1], pivot - self.stored_range[0]];
@@ -121,8 +124,14 @@ impl Volume {
         self.is_ras
     }
 
-    pub(crate) fn described(self, metadata: Metadata) -> Self {
-        Self { metadata, ..self }
+    pub(crate) fn described(self, metadata: Metadata, integers: Option<Integers>) -> Self {
+        // Rescaled values are no whole numbers.
+        Self { metadata, integers: integers.filter(|_| self.rescale == [1.0, 0.0]), ..self }
+    }
+
+    /// The exact values, if they are whole numbers that [`Self::voxels`] has had to round: some lie beyond ±2²⁴.
+    pub fn integers(&self) -> Option<&Integers> {
+        self.integers.as_ref()
     }
 
     /// What its file says of it.

@@ -4,7 +4,10 @@ use std::io::{self, Read};
 
 use bytemuck::Pod;
 
-use crate::data::{ScalarType, Voxels};
+use crate::data::{Integers, ScalarType, Voxels};
+
+/// The numbers that are converted at a time.
+const BATCH: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum ByteOrder {
@@ -66,14 +69,41 @@ pub(super) fn put_number(bytes: &mut Vec<u8>, value: f64, scalar: ScalarType, or
     (stored == value || is_rounded).then_some(())
 }
 
-/// Reads `count` voxels into the narrowest kind that holds them; the 32 and 64-bit types become `f32`. If that cannot
-/// hold them, a remark comes too.
+/// What 32 and 64-bit numbers lose by becoming `f32`.
+pub(super) enum Rounding {
+    /// Nothing that matters.
+    Harmless,
+    /// These are their exact values.
+    OfIntegers(Integers),
+    /// Some are out of range, as this remark says.
+    OfRange(String),
+}
+
+/// Reads `count` voxels into the narrowest kind that holds them; the 32 and 64-bit types become `f32`.
 pub(super) fn read_voxels(
     source: &mut dyn Read,
     count: usize,
     scalar: ScalarType,
     order: ByteOrder,
-) -> io::Result<(Voxels, Option<String>)> {
+) -> io::Result<(Voxels, Rounding)> {
+    macro_rules! read_integers {
+        ($type:ty, $kind:path) => {{
+            // Up to here, every whole number is exact.
+            const LIMIT: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
+            let (mut rounded, mut exact) = (zeroed::<f32>(count)?, None::<Vec<$type>>);
+            read_batches(source, count, order, |start, batch: &[$type]| {
+                let (before, own) = rounded[..start + batch.len()].split_at_mut(start);
+                own.iter_mut().zip(batch).for_each(|(rounded, &value)| *rounded = value as f32);
+                if exact.is_none() && own.iter().fold(false, |is_large, value| is_large | (value.abs() >= LIMIT)) {
+                    let all = exact.insert(zeroed(count)?);
+                    all.iter_mut().zip(before).for_each(|(exact, value)| *exact = *value as $type);
+                }
+                exact.iter_mut().for_each(|all| all[start..][..batch.len()].copy_from_slice(batch));
+                Ok(())
+            })?;
+            return Ok((Voxels::F32(rounded), exact.map($kind).map_or(Rounding::Harmless, Rounding::OfIntegers)));
+        }};
+    }
     let mut losses = Losses::default();
     let voxels = match scalar {
         ScalarType::Uint8 => Voxels::U8(read_as_stored(source, count, order)?),
@@ -81,13 +111,13 @@ pub(super) fn read_voxels(
         ScalarType::Int16 => Voxels::I16(read_as_stored(source, count, order)?),
         ScalarType::Float32 => Voxels::F32(read_as_stored(source, count, order)?),
         ScalarType::Int8 => Voxels::I16(read_converted(source, count, order, |value: i8| value.into())?),
-        ScalarType::Uint32 => Voxels::F32(read_converted(source, count, order, |value: u32| value as f32)?),
-        ScalarType::Int32 => Voxels::F32(read_converted(source, count, order, |value: i32| value as f32)?),
-        ScalarType::Uint64 => Voxels::F32(read_converted(source, count, order, |value: u64| value as f32)?),
-        ScalarType::Int64 => Voxels::F32(read_converted(source, count, order, |value: i64| value as f32)?),
+        ScalarType::Uint32 => read_integers!(u32, Integers::U32),
+        ScalarType::Int32 => read_integers!(i32, Integers::I32),
+        ScalarType::Uint64 => read_integers!(u64, Integers::U64),
+        ScalarType::Int64 => read_integers!(i64, Integers::I64),
         ScalarType::Float64 => Voxels::F32(read_converted(source, count, order, |value| losses.narrow(value))?),
     };
-    Ok((voxels, losses.remark()))
+    Ok((voxels, losses.remark().map_or(Rounding::Harmless, Rounding::OfRange)))
 }
 
 /// Counts of the `f64` values that are too large for `f32`, too small for it, and neither those nor zero.
@@ -126,17 +156,42 @@ pub(super) fn zeroed<T: Pod>(count: usize) -> io::Result<Vec<T>> {
 }
 
 fn fill<T: Pod>(values: &mut [T], source: &mut dyn Read, order: ByteOrder) -> io::Result<()> {
-    let bytes: &mut [u8] = bytemuck::cast_slice_mut(values);
-    source.read_exact(bytes)?;
-    if order != ByteOrder::NATIVE {
-        bytes.chunks_exact_mut(size_of::<T>()).for_each(<[u8]>::reverse);
+    fn swap<Word: Pod>(values: &mut [impl Pod], swapped: impl Fn(Word) -> Word) {
+        bytemuck::cast_slice_mut(values).iter_mut().for_each(|word| *word = swapped(*word));
+    }
+    source.read_exact(bytemuck::cast_slice_mut(values))?;
+    match size_of::<T>() {
+        _ if order == ByteOrder::NATIVE => {}
+        2 => swap(values, u16::swap_bytes),
+        4 => swap(values, u32::swap_bytes),
+        8 => swap(values, u64::swap_bytes),
+        _ => {}
     }
     Ok(())
 }
 
 fn read_as_stored<T: Pod>(source: &mut dyn Read, count: usize, order: ByteOrder) -> io::Result<Vec<T>> {
     let mut values = zeroed(count)?;
-    fill(&mut values, source, order).map(|()| values)
+    // A batch that fits in the cache is still there when its bytes are swapped.
+    let batch = if order == ByteOrder::NATIVE { count.max(1) } else { BATCH };
+    values.chunks_mut(batch).try_for_each(|batch| fill(batch, source, order))?;
+    Ok(values)
+}
+
+/// Hands `take` a few numbers at a time, with the index of the first.
+fn read_batches<T: Pod>(
+    source: &mut dyn Read,
+    count: usize,
+    order: ByteOrder,
+    mut take: impl FnMut(usize, &[T]) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut buffer = zeroed(BATCH.min(count))?;
+    for start in (0..count).step_by(BATCH) {
+        let batch = &mut buffer[..BATCH.min(count - start)];
+        fill(batch, source, order)?;
+        take(start, batch)?;
+    }
+    Ok(())
 }
 
 fn read_converted<Stored: Pod, T: Pod>(
@@ -145,11 +200,10 @@ fn read_converted<Stored: Pod, T: Pod>(
     order: ByteOrder,
     mut convert: impl FnMut(Stored) -> T,
 ) -> io::Result<Vec<T>> {
-    const BATCH: usize = 1 << 16;
-    let (mut values, mut stored) = (zeroed(count)?, zeroed(BATCH.min(count))?);
-    for batch in values.chunks_mut(BATCH) {
-        fill(&mut stored[..batch.len()], source, order)?;
-        batch.iter_mut().zip(&stored).for_each(|(value, &stored)| *value = convert(stored));
-    }
+    let mut values = zeroed(count)?;
+    read_batches(source, count, order, |start, batch| {
+        values[start..].iter_mut().zip(batch).for_each(|(value, &stored)| *value = convert(stored));
+        Ok(())
+    })?;
     Ok(values)
 }

@@ -4,13 +4,16 @@ use std::io::{self, Read};
 
 use glam::UVec3;
 
-use super::binary::{ByteOrder, read_voxels};
+use super::binary::{ByteOrder, Rounding, read_voxels};
 use super::stream::Skip;
 use super::{Parsed, Reading, file};
 use crate::data::{ScalarType, Volume, Voxels};
 
 /// The most that a file's images may unpack to, all together.
 const MAX_BYTES: u64 = 64 << 30;
+
+/// How far a file is read past its voxels. FreeSurfer keeps a history there, which the checksum follows.
+const MOST_REST: u64 = 1 << 18;
 
 /// The axes that are not of space together number a file's 3D images, the fastest first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -114,7 +117,7 @@ impl Grid {
         format!("it holds {found} bytes, but {self} take {}", self.bytes)
     }
 
-    /// Reads the image that was asked for. If it is the only one, any first few bytes after it come too.
+    /// Reads the image that was asked for. If it is the only one, the start of anything after it comes too.
     pub fn read(&self, source: Box<dyn Skip + '_>, reading: &mut Reading) -> Parsed<(Voxels, Vec<u8>)> {
         self.read_image(reading.pick_image(&self.axes)?, source, reading)
     }
@@ -139,12 +142,16 @@ impl Grid {
         reading.progress.expect(count * self.scalar.size() as u64);
         let read = || -> io::Result<_> {
             let count = count.try_into().map_err(io::Error::other)?;
-            let (voxels, remark) =
+            let (voxels, rounding) =
                 read_voxels(&mut reading.progress.watch(&mut source), count, self.scalar, self.order)?;
-            reading.remarks.extend(remark);
+            match rounding {
+                Rounding::Harmless => {}
+                Rounding::OfIntegers(exact) => reading.integers = Some(exact),
+                Rounding::OfRange(remark) => reading.remark(remark),
+            }
             // Reading on to the end also has a compressed stream verify its checksum.
             let mut rest = Vec::new();
-            source.take(if self.images() == 1 { 64 } else { 0 }).read_to_end(&mut rest)?;
+            source.take(if self.images() == 1 { MOST_REST } else { 0 }).read_to_end(&mut rest)?;
             Ok((voxels, rest))
         };
         read().map_err(|error| match error.kind() {

@@ -2,6 +2,7 @@
 //!
 //! A format's parser returns a bare cause, such as "line 3: …"; the function that opened the file adds its name.
 
+mod array;
 mod binary;
 mod byu;
 mod camera;
@@ -10,16 +11,21 @@ mod color_space;
 mod dicom;
 mod fields;
 mod file;
+mod freesurfer;
 mod geometry;
+mod gifti;
 mod gltf;
 mod grid;
 mod light;
 mod metaimage;
+mod mgh;
 mod neighbours;
 mod nifti;
+mod npy;
 mod nrrd;
 mod numbers;
 mod obj;
+mod off;
 mod packbits;
 mod panorama;
 mod paraview;
@@ -41,11 +47,14 @@ mod stream;
 #[cfg(test)]
 mod testing;
 mod texture;
+mod three_mf;
 mod tiff;
 mod transfer;
 mod units;
+mod vtk;
 mod welder;
 mod xml;
+mod zip;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -60,10 +69,10 @@ use reading::Reading;
 pub use reading::VolumeOptions;
 pub use sky::read_sky;
 pub(crate) use sky::read_sky_with_files;
-pub(crate) use transfer::is_table;
 pub use transfer::read_transfer;
+pub(crate) use transfer::{basis_by_name, read_transfer_with_basis};
 
-use crate::data::{Model, Volume};
+use crate::data::{Model, Property, Volume};
 use crate::{Error, Result};
 
 /// Warnings and assumptions for the user, each a whole sentence that starts with the file's name.
@@ -98,6 +107,11 @@ enum Reader {
 const RAW: Reader = Reader::Volume(raw::read, &["--dims", "--type", "--spacing"]);
 #[cfg(feature = "dicom")]
 const DICOM: Reader = Reader::Volume(dicom::read, &["--series"]);
+const VTK_IMAGE: Reader = Reader::Volume(vtk::read_image, &["--series"]);
+const FREESURFER: Reader = Reader::Mesh(freesurfer::parse);
+
+/// The error for a file that [`read_vertex_values`] reads, where a mesh is wanted.
+const ONLY_VALUES: &str = "it holds values for the vertices of a surface, but no surface; open the surface's own file";
 
 /// Every file that opens by the end of its name.
 const READERS: &[(&[&str], Reader)] = &[
@@ -106,12 +120,21 @@ const READERS: &[(&[&str], Reader)] = &[
     (&[".ply"], Reader::Mesh(ply::parse)),
     (&[".stl"], Reader::Mesh(|bytes, _, remarks| stl::parse(bytes, remarks))),
     (&[".gltf", ".glb"], Reader::Mesh(gltf::parse)),
+    (&[".off"], Reader::Mesh(|bytes, _, remarks| off::parse(bytes, remarks))),
+    (&[".3mf"], Reader::Mesh(|bytes, _, remarks| three_mf::parse(bytes, remarks))),
+    (&[".vtp", ".vtu", ".vtk"], Reader::Mesh(|bytes, _, remarks| vtk::parse_surface(bytes, remarks))),
+    (&[".gii"], Reader::Mesh(gifti::parse)),
     #[cfg(feature = "dicom")]
     (&[".dcm"], DICOM),
+    #[cfg(feature = "dicom")]
+    (&[".zip"], Reader::Volume(dicom::read_zip, &["--series"])),
     (&[".nii", ".nii.gz", ".hdr", ".hdr.gz", ".img", ".img.gz"], Reader::Volume(nifti::read, &[])),
     (&[".nrrd", ".nhdr"], Reader::Volume(nrrd::read, &[])),
     (&[".mha", ".mhd"], Reader::Volume(metaimage::read, &[])),
     (&[".tif", ".tiff"], Reader::Volume(tiff::read, &["--spacing", "--series"])),
+    (&[".mgh", ".mgz", ".mgh.gz"], Reader::Volume(mgh::read, &[])),
+    (&[".vti", ".vtk"], VTK_IMAGE),
+    (&[".npy"], Reader::Volume(npy::read, &["--spacing"])),
     (&[".raw", ".raw.gz"], RAW),
     (&[".toml"], Reader::Scene),
 ];
@@ -140,7 +163,9 @@ impl Reader {
         }
         match known {
             _ if is_folder => Ok(Reader::Volume(read_folder, &["--series", "--spacing"])),
+            _ if name.ends_with(".vtk") && vtk::holds_image(path) => Ok(VTK_IMAGE),
             Some(&(_, reader)) => Ok(reader),
+            None if name.ends_with(".annot") || freesurfer::is_freesurfer(path) => Ok(FREESURFER),
             None if file::is_archive(path) => Err(Error::file(path, format!("this is an archive; {}", file::UNPACK))),
             None => Err(match option_for(&name) {
                 Some(hint) => refuse(&format_args!("if this is {hint}")),
@@ -179,11 +204,20 @@ fn endings(kind: Kind) -> String {
 
 fn what_opens() -> String {
     let [meshes, volumes, scenes] = [Kind::Mesh, Kind::Volume, Kind::Scene].map(endings);
-    format!("lampyr opens meshes ({meshes}), volumes ({volumes}) and scenes ({scenes})")
+    format!("lampyr opens meshes ({meshes} and FreeSurfer's), volumes ({volumes}) and scenes ({scenes})")
 }
 
 /// What a parser has to say about its file: sentences that lack only their subject, such as "has no faces."
 type Remarks = Vec<String>;
+
+/// A remark on the parts of a file that have these `names`, if there are any.
+fn not_read(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
+    const MOST_NAMED: usize = 8;
+    let mut names = names.into_iter().map(|name| scanner::quote(name.as_ref().as_bytes()));
+    let mut listed: Vec<_> = names.by_ref().take(MOST_NAMED).collect();
+    listed.extend(names.next().map(|_| "and more".into()));
+    (!listed.is_empty()).then(|| format!("holds data that is not read: {}.", listed.join(", ")))
+}
 
 /// Runs a parser, and puts the file's name before its error or its remarks.
 fn naming<T>(
@@ -205,11 +239,13 @@ pub fn kind_of(path: &Path) -> Result<Kind> {
 
 /// Whether `path` is one DICOM file, and so stands for its whole series.
 pub(crate) fn is_dicom_slice(path: &Path) -> bool {
-    // No other reader heeds that option alone.
-    path.is_file() && matches!(Reader::of(path), Ok(Reader::Volume(_, ["--series"])))
+    #[cfg(feature = "dicom")]
+    return kind_of(path) == Ok(Kind::Volume) && dicom::is_dicom(path);
+    #[cfg(not(feature = "dicom"))]
+    false
 }
 
-/// Reads a BYU, OBJ, PLY, STL or glTF file, which may be gzipped.
+/// Reads a BYU, OBJ, PLY, STL, glTF, OFF, 3MF, VTK, GIFTI or FreeSurfer file, which may be gzipped.
 pub fn read_model(path: &Path, notes: &mut Notes) -> Result<Model> {
     Ok(read_model_with_progress(path, notes, &Progress::default())?.0)
 }
@@ -230,8 +266,23 @@ pub(crate) fn read_model_with_progress(
     })
 }
 
-/// Reads a folder of DICOM, TIFF or PNG slices, or a DICOM, NIfTI, NRRD, MetaImage, TIFF or raw file. Given
-/// [`VolumeOptions::dims`], a file of an unknown kind is taken for a raw one.
+/// Reads the values that a GIFTI or FreeSurfer file, such as `lh.thickness`, gives the vertices of some surface.
+pub fn read_vertex_values(path: &Path, notes: &mut Notes) -> Result<Vec<Property>> {
+    let name = file::lowercase_name(path);
+    let name = name.trim_end_matches(".gz").trim_start_matches("lh.").trim_start_matches("rh.");
+    let parse = |neighbours: &Neighbours, _: &mut Remarks| {
+        let bytes = stream::read_whole(path, &Progress::default())?;
+        match name.rsplit_once('.') {
+            Some((_, "gii")) => gifti::parse_values(&bytes, neighbours),
+            Some((stem, "annot")) => Ok(vec![freesurfer::parse_annotation(&bytes, stem)?]),
+            _ => Ok(vec![freesurfer::parse_values(&bytes, name)?]),
+        }
+    };
+    Ok(naming(path, notes, parse)?.0)
+}
+
+/// Reads a folder of DICOM, TIFF or PNG slices, a zip of DICOM, or a DICOM, NIfTI, NRRD, MetaImage, TIFF, FreeSurfer,
+/// VTK, NumPy or raw file. Given [`VolumeOptions::dims`], a file of an unknown kind is taken for a raw one.
 pub fn read_volume(path: &Path, options: &VolumeOptions, notes: &mut Notes) -> Result<Volume> {
     Ok(read_volume_with_progress(path, options, notes, &Progress::default())?.0)
 }
@@ -257,8 +308,9 @@ pub(crate) fn read_volume_with_progress(
         }
         let idle = options.given().filter(|option| !heeded.contains(option));
         remarks.extend(idle.map(|option| format!("is of a kind for which {option} does nothing.")));
-        let mut reading = Reading { path, neighbours, options, progress, remarks, metadata: Default::default() };
-        Ok(read(&mut reading)?.described(reading.metadata))
+        let mut reading =
+            Reading { path, neighbours, options, progress, remarks, metadata: Default::default(), integers: None };
+        Ok(read(&mut reading)?.described(reading.metadata, reading.integers))
     })
 }
 
@@ -282,7 +334,7 @@ mod tests {
         assert_fails(kind_of(Path::new("absent.ply")), "absent.ply: there is no such file; lampyr opens meshes (.byu");
         assert_fails(kind_of(&Saved::new("a.doc", "").path), "a.doc: this kind of file is not known; lampyr opens");
         assert_fails(read_model(&Saved::new("a.obj", "").path, &mut Notes::new()), "a.obj: the file is empty");
-        for name in ["scan.ZIP", "scan.tar.gz", "scan.nrrd.gz"] {
+        for name in ["scan.7Z", "scan.tar.gz", "scan.nrrd.gz"] {
             assert_fails(kind_of(&Saved::new(name, "").path), "this is an archive; unzip it, and open what it holds");
         }
     }

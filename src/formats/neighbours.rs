@@ -27,6 +27,11 @@ impl<'a> Neighbours<'a> {
         Self { file, listings, used, substitutes }
     }
 
+    /// The main file.
+    pub fn file(&self) -> &Path {
+        self.file
+    }
+
     /// The path of a name that the main file gives.
     pub fn find(&self, name: &str) -> PathBuf {
         self.find_from(self.file, name)

@@ -82,7 +82,7 @@ struct Header {
 
 impl Header {
     fn read(path: &Path) -> Parsed<Self> {
-        let packing = if stream::is_gzip(&file::read_start(path, 2)?) { Packing::Deflate } else { Packing::Plain };
+        let packing = Packing::by_content(path)?;
         let mut bytes = Vec::new();
         stream::open(path, 0, packing)?.take(HEADER_BYTES[1] as u64).read_to_end(&mut bytes).map_err(file::describe)?;
         if bytes.starts_with(b"#?") {

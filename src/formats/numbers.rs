@@ -11,7 +11,9 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Parsed;
+use super::binary::{ByteOrder, put_number};
 use super::scanner::{Scanner, quote, stretches};
+use crate::data::ScalarType;
 
 #[derive(Default)]
 struct Block {
@@ -85,6 +87,34 @@ impl<'a> Numbers<'a> {
         })
     }
 
+    /// The next `count` numbers, as the bytes of `scalar`. `what` names them if the text ends first.
+    pub fn pack(&mut self, count: u64, scalar: ScalarType, order: ByteOrder, what: &str) -> Parsed<Vec<u8>> {
+        /// From here on, `f64` skips whole numbers, so the digits are read again.
+        const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+        let mut bytes = Vec::with_capacity(count.min(self.most_left() as u64) as usize * scalar.size());
+        let (mut words, mut words_taken) = (self.scanner(), 0);
+        for index in 0..count {
+            let value = self.any(what)?;
+            let stored = if value.abs() >= INEXACT && matches!(scalar, ScalarType::Int64 | ScalarType::Uint64) {
+                let word = (words_taken..=index).fold(&[][..], |_, _| words.next_word().unwrap_or_default());
+                words_taken = index + 1;
+                let whole = String::from_utf8_lossy(word).parse().unwrap_or(value as i128);
+                let bits = if scalar == ScalarType::Int64 {
+                    i64::try_from(whole).map(i64::cast_unsigned)
+                } else {
+                    u64::try_from(whole)
+                };
+                bits.ok().map(|bits| {
+                    bytes.extend(if order == ByteOrder::Big { bits.to_be_bytes() } else { bits.to_le_bytes() })
+                })
+            } else {
+                put_number(&mut bytes, value, scalar, order)
+            };
+            stored.ok_or_else(|| self.fault(format_args!("{value:?} is not a value of {scalar}")))?;
+        }
+        Ok(bytes)
+    }
+
     #[cold]
     fn advance(&mut self, what: &dyn Display) -> Parsed<()> {
         const BLOCKS_AHEAD: usize = 32;
@@ -111,8 +141,7 @@ impl<'a> Numbers<'a> {
     fn scanner(&self) -> Scanner<'a> {
         let mut scanner = Scanner::new(self.text, self.current.stretch.start..self.text.len());
         for _ in 0..self.taken {
-            scanner.more();
-            scanner.word();
+            scanner.next_word();
         }
         scanner
     }
@@ -126,7 +155,7 @@ impl<'a> Numbers<'a> {
     /// The next word and its line, if there is anything left.
     pub fn leftover(&self) -> Option<String> {
         let mut scanner = self.scanner();
-        let word = scanner.more().then(|| scanner.word())?;
+        let word = scanner.next_word()?;
         Some(scanner.fault(quote(word)))
     }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Parsed;
 use super::color_space::ColorSpace;
-use crate::data::TransferFunction;
+use crate::data::{Basis, TransferFunction};
 
 /// The straight pieces that stand for one curved stretch.
 const PIECES: u32 = 64;
@@ -24,7 +24,7 @@ struct Preset {
 }
 
 /// Reads the first preset of a list, or one on its own.
-pub(super) fn parse(text: &str) -> Parsed<TransferFunction> {
+pub(super) fn parse(text: &str) -> Parsed<(TransferFunction, Basis)> {
     let is_list = text.trim_start().starts_with('[');
     let presets = if is_list { serde_json::from_str(text) } else { serde_json::from_str(text).map(|one| vec![one]) };
     let presets: Vec<Preset> = presets.map_err(|error| format!("this is not a ParaView .json preset: {error}"))?;
@@ -36,7 +36,12 @@ pub(super) fn parse(text: &str) -> Parsed<TransferFunction> {
         None | Some([]) => vec![(colors[0].0, 0.0), (colors[colors.len() - 1].0, 1.0)],
         Some(numbers) => resample_opacities(&points("Points", "value, opacity, midpoint, sharpness", numbers)?),
     };
-    Ok(TransferFunction { colors: resample_colors(&colors, preset.color_space()?), opacities })
+    let range = [colors[0].0.min(opacities[0].0), colors[colors.len() - 1].0.max(opacities[opacities.len() - 1].0)];
+    // A function that lampyr saved has this form, and is in its volume's values whatever its range.
+    let is_as_saved = preset.space.as_deref() == Some("RGB") && preset.opacities.is_some();
+    let is_normalized = matches!(range, [0.0 | -1.0, 1.0]) && !is_as_saved;
+    let function = TransferFunction { colors: resample_colors(&colors, preset.color_space()?), opacities };
+    Ok((function, if is_normalized { Basis::Normalized(range) } else { Basis::Voxels }))
 }
 
 /// The text of a ParaView preset that reads back as exactly `function`.
@@ -157,6 +162,10 @@ mod tests {
 
     fn preset(fields: &str) -> Parsed<TransferFunction> {
         parse(&format!(r#"[{{"RGBPoints": [-100, 0.23, 0.299, 0.754, 300, 0.706, 0.016, 0.15], {fields}}}]"#))
+    }
+
+    fn parse(text: &str) -> Parsed<TransferFunction> {
+        Ok(super::parse(text)?.0)
     }
 
     #[test]

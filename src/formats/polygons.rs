@@ -10,6 +10,8 @@ pub(super) struct Faces {
     triangles: Vec<[u32; 3]>,
     polygon_corners: Vec<u32>,
     polygon_sizes: Vec<usize>,
+    /// The index of each polygon among all the faces. The triangles have the indices in between.
+    polygon_faces: Vec<u32>,
 }
 
 impl Faces {
@@ -17,8 +19,8 @@ impl Faces {
         self.triangles.reserve(triangles);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.triangles.is_empty() && self.polygon_sizes.is_empty()
+    pub fn count(&self) -> usize {
+        self.triangles.len() + self.polygon_sizes.len()
     }
 
     /// Fewer than three corners make no face.
@@ -28,6 +30,7 @@ impl Faces {
             [] | [_] | [_, _] => {}
             [a, b, c] => self.triangles.push([a, b, c]),
             _ => {
+                self.polygon_faces.push(self.count() as u32);
                 self.polygon_corners.extend(corners);
                 self.polygon_sizes.push(corners.len());
             }
@@ -41,6 +44,8 @@ impl Faces {
     }
 
     pub fn append(&mut self, other: Self) {
+        let before = self.count() as u32;
+        self.polygon_faces.extend(other.polygon_faces.iter().map(|face| before + face));
         if self.triangles.capacity() == 0 {
             self.triangles = other.triangles;
         } else {
@@ -55,25 +60,37 @@ impl Faces {
         self.triangles.as_flattened_mut().iter_mut().chain(&mut self.polygon_corners)
     }
 
-    /// Cuts each polygon in its own plane, keeping its winding.
-    pub fn triangulate(self, positions: &[Vec3]) -> Vec<[u32; 3]> {
+    /// Cuts each polygon in its own plane, keeping its winding. If there are any, each triangle's face comes too.
+    pub fn triangulate(self, positions: &[Vec3]) -> (Vec<[u32; 3]>, Option<Vec<u32>>) {
         const BATCH: usize = 1 << 13;
+        if self.polygon_sizes.is_empty() {
+            return (self.triangles, None);
+        }
         let mut rest = &self.polygon_corners[..];
         let with_corners = |sizes: &[usize]| rest.split_off(..sizes.iter().sum()).unwrap_or_default();
         let batches: Vec<_> = self.polygon_sizes.chunks(BATCH).map(with_corners).collect();
-        let cut_batch = |(sizes, mut rest): (&[usize], &[u32])| {
-            let mut triangles = Vec::with_capacity(rest.len() - 2 * sizes.len());
+        let cut_batch = |(sizes, own_faces, mut rest): (&[usize], &[u32], &[u32])| {
+            let count = rest.len() - 2 * sizes.len();
+            let (mut triangles, mut faces) = (Vec::with_capacity(count), Vec::with_capacity(count));
             let mut earcut = Earcut::new();
-            for corners in sizes.iter().filter_map(|&size| rest.split_off(..size)) {
+            for (corners, &face) in sizes.iter().filter_map(|&size| rest.split_off(..size)).zip(own_faces) {
                 Polygon { corners, positions }.cut(&mut earcut, &mut triangles);
+                faces.resize(triangles.len(), face);
             }
-            triangles
+            (triangles, faces)
         };
-        let pieces: Vec<_> = self.polygon_sizes.par_chunks(BATCH).zip(batches).map(cut_batch).collect();
-        let mut triangles = self.triangles;
-        triangles.reserve_exact(pieces.iter().map(Vec::len).sum());
-        triangles.extend(pieces.into_iter().flatten());
-        triangles
+        let batches = (self.polygon_sizes.par_chunks(BATCH), self.polygon_faces.par_chunks(BATCH), batches);
+        let (cut_triangles, cut_faces): (Vec<_>, Vec<_>) = batches.into_par_iter().map(cut_batch).unzip();
+
+        let mut polygon_faces = self.polygon_faces.iter().peekable();
+        let mut faces: Vec<_> =
+            (0..self.count() as u32).filter(|face| polygon_faces.next_if_eq(&face).is_none()).collect();
+        let (mut triangles, added) = (self.triangles, cut_faces.iter().map(Vec::len).sum());
+        triangles.reserve_exact(added);
+        faces.reserve_exact(added);
+        cut_triangles.into_iter().for_each(|batch| triangles.extend(batch));
+        cut_faces.into_iter().for_each(|batch| faces.extend(batch));
+        (triangles, Some(faces))
     }
 }
 
@@ -146,7 +163,7 @@ mod tests {
         let cut = |corners: [[f32; 2]; 4]| {
             let mut faces = Faces::default();
             faces.push(&[0, 1, 2, 3]);
-            faces.triangulate(&corners.map(|[x, y]| Vec3::new(x, y, 0.0)))
+            faces.triangulate(&corners.map(|[x, y]| Vec3::new(x, y, 0.0))).0
         };
         assert_eq!(cut([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]), [[0, 1, 2], [0, 2, 3]]);
         assert_eq!(cut([[0.0, 0.0], [2.0, -1.0], [4.0, 0.0], [2.0, 1.0]]), [[0, 1, 3], [1, 2, 3]]);
@@ -162,7 +179,7 @@ mod tests {
             let (positions, mut faces) = (angles.map(at).collect::<Vec<_>>(), Faces::default());
             faces.push(&(0..CORNERS).collect::<Vec<_>>());
             let area_of = |triangle| Polygon { corners: &[], positions: &positions }.normal_of(triangle).length() / 2.0;
-            let area: f64 = faces.triangulate(&positions).into_iter().map(area_of).sum();
+            let area: f64 = faces.triangulate(&positions).0.into_iter().map(area_of).sum();
             assert!((area / std::f64::consts::PI - 1.0 - f64::from(dent * dent / 2.0)).abs() < 1e-5, "{dent}: {area}");
         }
     }

@@ -7,7 +7,7 @@ use glam::{DVec3, UVec3};
 use super::grid::Axis;
 use super::neighbours::Neighbours;
 use super::{Parsed, Progress, Remarks};
-use crate::data::{Metadata, ScalarType};
+use crate::data::{Integers, Metadata, ScalarType};
 
 /// Which part of a file to read as a volume, and how, where the file does not say.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,9 +16,9 @@ pub struct VolumeOptions {
     pub dims: Option<[u32; 3]>,
     /// For a raw file: how each voxel is stored.
     pub scalar: Option<ScalarType>,
-    /// For a raw or TIFF file: the distance between voxels along x, y and z.
+    /// For a raw, NumPy or TIFF file: the distance between voxels along x, y and z.
     pub spacing: Option<[f64; 3]>,
-    /// For DICOM and TIFF: a series' number, UID or name. By default, the largest.
+    /// For DICOM and TIFF, a series' number, UID or name; for VTK, an array's name. By default, the largest.
     pub series: Option<String>,
     /// Which time step, from 1; or which channel, in a file with channels and no time. By default, the first.
     pub frame: Option<u32>,
@@ -39,6 +39,14 @@ impl VolumeOptions {
     }
 }
 
+/// How one of a file's series is known.
+pub(super) struct SeriesName {
+    /// What `--series` takes, such as its number and its description. All of a file's series have as many.
+    pub keys: Vec<String>,
+    /// What stands for it in a list.
+    pub shown: String,
+}
+
 pub(super) struct Reading<'a> {
     pub path: &'a Path,
     pub neighbours: &'a Neighbours<'a>,
@@ -47,6 +55,8 @@ pub(super) struct Reading<'a> {
     pub remarks: &'a mut Remarks,
     /// What the reader has learnt so far.
     pub metadata: Metadata,
+    /// The exact values of the voxels that were read, if those are rounded.
+    pub integers: Option<Integers>,
 }
 
 impl Reading<'_> {
@@ -86,6 +96,35 @@ impl Reading<'_> {
             Some(_) => index("image", image, channels.saturating_mul(frames)),
             None => Ok(Axis::image_at(axes, index("channel", channel, channels)?, index("frame", frame, frames)?)),
         }
+    }
+
+    /// The index of the series that was asked for, or else `usual`. The other series are listed in a remark.
+    pub fn pick_series(&mut self, all: &[SeriesName], usual: usize) -> Parsed<usize> {
+        const MOST_LISTED: usize = 60;
+        let list = |except: Option<usize>| {
+            let mut others = (0..all.len()).filter(|&index| Some(index) != except);
+            let mut shown: Vec<_> = others.by_ref().take(MOST_LISTED).map(|index| all[index].shown.clone()).collect();
+            shown.extend(Some(others.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more")));
+            shown.join(", ")
+        };
+        let Some(name) = &self.options.series else {
+            if all.len() > 1 {
+                self.remark(format!(
+                    "opens as series {}; --series picks another: {}.",
+                    all[usual].shown,
+                    list(Some(usual))
+                ));
+            }
+            return Ok(usual);
+        };
+        let wanted = name.trim().to_lowercase();
+        // One series' number comes before another's name, which may be a number too.
+        let find = |rank| {
+            all.iter().position(|series| series.keys.get(rank).is_some_and(|key: &String| key.to_lowercase() == wanted))
+        };
+        (0..all[0].keys.len())
+            .find_map(find)
+            .ok_or_else(|| format!("there is no series `{name}`; there are {}", list(None)))
     }
 
     /// The spacing that was asked for, if any.

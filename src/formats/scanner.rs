@@ -99,6 +99,12 @@ impl<'a> Scanner<'a> {
         &self.text[start..self.at]
     }
 
+    /// Takes the next word, on any line.
+    #[inline]
+    pub fn next_word(&mut self) -> Option<&'a [u8]> {
+        self.more().then(|| self.word())
+    }
+
     /// Takes the digits that start here, with their sign. Very long numbers saturate.
     #[inline]
     pub fn integer(&mut self) -> Option<i64> {
@@ -199,7 +205,7 @@ impl<'a> Scanner<'a> {
     fn has_decimal_points(&mut self) -> bool {
         let mut words = Self::new(self.text, self.start..self.text.len());
         *self.has_decimal_points.get_or_insert_with(|| {
-            std::iter::from_fn(|| words.more().then(|| words.word()))
+            std::iter::from_fn(|| words.next_word())
                 .any(|word| word.contains(&b'.') && fast_float2::parse::<f64, _>(word).is_ok())
         })
     }

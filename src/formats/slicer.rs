@@ -5,17 +5,21 @@ use serde::Deserialize;
 
 use super::Parsed;
 use super::numbers::Numbers;
-use crate::data::TransferFunction;
+use crate::data::{Basis, TransferFunction};
+
+/// VTK's `ScalarOpacityUnitDistance`, unless a file gives it: opacities are for one millimetre.
+const UNIT_DISTANCE: f64 = 1.0;
 
 /// Six settings of the lighting; then opacities, gradient opacities and colours, each after a count of its numbers.
-pub(super) fn parse(text: &str) -> Parsed<TransferFunction> {
+pub(super) fn parse(text: &str) -> Parsed<(TransferFunction, Basis)> {
     let mut numbers = Numbers::new(text.as_bytes(), 0);
     (0..6).try_for_each(|_| numbers.finite("a setting of the lighting").map(drop))?;
     let opacities = points::<1>(&mut numbers, "the opacities")?;
     points::<1>(&mut numbers, "the gradient opacities")?;
     let colors = points::<3>(&mut numbers, "the colours")?;
     numbers.finish("the colours")?;
-    function(colors, opacities.into_iter().map(|(value, [opacity])| (value, opacity)).collect())
+    let opacities = opacities.into_iter().map(|(value, [opacity])| (value, opacity)).collect();
+    Ok((function(colors, opacities)?, Basis::Length(UNIT_DISTANCE)))
 }
 
 /// Values, each with `N` fractions.
@@ -53,6 +57,7 @@ struct Property {
 struct Component {
     rgb_transfer_function: Curve<[f32; 3]>,
     scalar_opacity: Curve<f32>,
+    scalar_opacity_unit_distance: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -74,12 +79,16 @@ impl<T> Curve<T> {
 }
 
 /// Reads the first component of the first property.
-pub(super) fn parse_json(text: &str) -> Parsed<TransferFunction> {
+pub(super) fn parse_json(text: &str) -> Parsed<(TransferFunction, Basis)> {
     let file: Properties =
         serde_json::from_str(text).map_err(|error| format!("this is not a Slicer .vp.json: {error}"))?;
     let mut components = file.volume_properties.into_iter().flat_map(|property| property.components);
     let component = components.next().ok_or("`volumeProperties` has no components")?;
-    function(component.rgb_transfer_function.pairs(), component.scalar_opacity.pairs())
+    let length = component.scalar_opacity_unit_distance.unwrap_or(UNIT_DISTANCE);
+    if length <= 0.0 {
+        return Err(format!("`scalarOpacityUnitDistance` is {length}, but must be above zero"));
+    }
+    Ok((function(component.rgb_transfer_function.pairs(), component.scalar_opacity.pairs())?, Basis::Length(length)))
 }
 
 fn function(colors: Vec<(f32, [f32; 3])>, mut opacities: Vec<(f32, f32)>) -> Parsed<TransferFunction> {

@@ -3,7 +3,6 @@
 use std::io::{self, BufRead, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use super::binary::put_number;
 use super::grid::Grid;
 use super::neighbours::Neighbours;
 use super::numbers::Numbers;
@@ -48,6 +47,15 @@ impl Storage {
 
     /// Checks that the files can hold `grid`, and only then reads it.
     pub fn read(&self, grid: &Grid, reading: &mut Reading) -> Parsed<Voxels> {
+        let (voxels, rest) = self.read_with_rest(grid, reading)?;
+        if !rest.trim_ascii().is_empty() {
+            reading.remark(format!("has data after the {grid} that its header declares; the rest is ignored."));
+        }
+        Ok(voxels)
+    }
+
+    /// The same, with the start of anything that follows the voxels.
+    pub fn read_with_rest(&self, grid: &Grid, reading: &mut Reading) -> Parsed<(Voxels, Vec<u8>)> {
         let (count, header) = (self.files.len() as u64, reading.path);
         if count == 0 || !(grid.bytes / grid.scalar.size() as u64).is_multiple_of(count) {
             return Err(format!("{grid} cannot be shared among {count} data files"));
@@ -55,17 +63,13 @@ impl Storage {
         let share = grid.bytes / count;
         let blame = |path: &Path, cause| if path == header { cause } else { format!("{}: {cause}", path.display()) };
         let open = |path: &PathBuf| self.open(path, grid, share).map_err(|cause| blame(path, cause));
-        let (voxels, rest) = if let [path] = &self.files[..] {
-            grid.read(open(path)?, reading).map_err(|cause| blame(path, cause))?
+        if let [path] = &self.files[..] {
+            grid.read(open(path)?, reading).map_err(|cause| blame(path, cause))
         } else {
             self.files.iter().try_for_each(|path| open(path).map(drop))?;
             let shares = self.files.iter().map(|path| Ok(open(path)?.take(share)));
-            grid.read(Box::new(Joined { shares, current: None }), reading)?
-        };
-        if !rest.trim_ascii().is_empty() {
-            reading.remark(format!("has data after the {grid} that its header declares; the rest is ignored."));
+            grid.read(Box::new(Joined { shares, current: None }), reading)
         }
-        Ok(voxels)
     }
 
     /// The `bytes` of voxels in one file.
@@ -109,13 +113,9 @@ impl Storage {
 }
 
 fn decode_decimal(text: &[u8], start: usize, grid: &Grid, bytes: u64) -> Parsed<Vec<u8>> {
-    let (mut numbers, mut decoded) = (Numbers::new(text, start), Vec::new());
-    while (decoded.len() as u64) < bytes {
-        let value = numbers.any(format_args!("its {grid}"))?;
-        put_number(&mut decoded, value, grid.scalar, grid.order)
-            .ok_or_else(|| numbers.fault(format_args!("{value:?} is not a value of {}", grid.scalar)))?;
-    }
-    numbers.finish(&format!("its {grid}"))?;
+    let (mut numbers, what) = (Numbers::new(text, start), format!("its {grid}"));
+    let decoded = numbers.pack(bytes / grid.scalar.size() as u64, grid.scalar, grid.order, &what)?;
+    numbers.finish(&what)?;
     Ok(decoded)
 }
 

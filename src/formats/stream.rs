@@ -1,11 +1,14 @@
 //! A file's bytes from some offset on, unpacked if need be.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
+use flate2::{Decompress, FlushDecompress, Status};
 
 use super::{Parsed, Progress, file};
 
@@ -26,6 +29,11 @@ impl Packing {
         Ok(if is_gzip { Self::Deflate } else { Self::Plain })
     }
 
+    /// For a format whose own first bytes are never those of gzip.
+    pub fn by_content(path: &Path) -> Parsed<Self> {
+        Ok(if is_gzip(&file::read_start(path, 2)?) { Self::Deflate } else { Self::Plain })
+    }
+
     /// The most that `stored` bytes can unpack to.
     pub fn most_unpacked(self, stored: u64) -> u64 {
         stored.saturating_mul(match self {
@@ -36,8 +44,43 @@ impl Packing {
     }
 }
 
-pub(super) fn is_gzip(start: &[u8]) -> bool {
+fn is_gzip(start: &[u8]) -> bool {
     start.starts_with(&[0x1F, 0x8B])
+}
+
+/// A file, whether it is still on disk or has been read.
+#[derive(Clone, Copy)]
+pub(super) enum Input<'a> {
+    File(&'a Path),
+    Memory(&'a [u8]),
+}
+
+impl<'a> Input<'a> {
+    pub fn length(self) -> Parsed<u64> {
+        match self {
+            Self::File(path) => file::length(path),
+            Self::Memory(bytes) => Ok(bytes.len() as u64),
+        }
+    }
+
+    pub fn open(self, offset: u64) -> Parsed<Box<dyn Skip + 'a>> {
+        Ok(match self {
+            Self::File(path) => Box::new(open_file(path, offset)?),
+            Self::Memory(bytes) => Box::new(Cursor::new(bytes.get(offset as usize..).unwrap_or_default())),
+        })
+    }
+
+    pub fn read(self, range: Range<u64>) -> Parsed<Cow<'a, [u8]>> {
+        if range.end > self.length()? {
+            return Err(format!("the file is cut short: it ends before byte {}", range.end));
+        }
+        if let Self::Memory(bytes) = self {
+            return Ok(bytes[range.start as usize..range.end as usize].into());
+        }
+        let mut bytes = super::binary::zeroed((range.end - range.start) as usize).map_err(file::describe)?;
+        self.open(range.start)?.read_exact(&mut bytes).map_err(file::describe)?;
+        Ok(bytes.into())
+    }
 }
 
 /// Bytes that can be passed over, which in a plain file costs nothing.
@@ -54,7 +97,7 @@ impl Skip for BufReader<File> {
     }
 }
 
-impl Skip for Cursor<Vec<u8>> {}
+impl<T: AsRef<[u8]>> Skip for Cursor<T> {}
 
 impl<R: Read> Skip for BufReader<Unpacker<R>> {}
 
@@ -76,13 +119,31 @@ pub(super) fn open_file(path: &Path, offset: u64) -> Parsed<BufReader<File>> {
 
 pub(super) fn open(path: &Path, offset: u64, packing: Packing) -> Parsed<Box<dyn Skip>> {
     let mut file = open_file(path, offset)?;
-    let unpacked: Box<dyn Read> = match packing {
-        Packing::Plain => return Ok(Box::new(file)),
-        Packing::Deflate if is_gzip(file.fill_buf().map_err(file::describe)?) => Box::new(MultiGzDecoder::new(file)),
-        Packing::Deflate => Box::new(ZlibDecoder::new(file)),
-        Packing::Bzip2 => Box::new(MultiBzDecoder::new(file)),
-    };
-    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, Unpacker(unpacked))))
+    Ok(match packing {
+        Packing::Plain => Box::new(file),
+        Packing::Deflate if is_gzip(file.fill_buf().map_err(file::describe)?) => unpacked(MultiGzDecoder::new(file)),
+        Packing::Deflate => unpacked(ZlibDecoder::new(file)),
+        Packing::Bzip2 => unpacked(MultiBzDecoder::new(file)),
+    })
+}
+
+/// What `decoder` gives, with errors that say what is wrong.
+pub(super) fn unpacked<'a>(decoder: impl Read + 'a) -> Box<dyn Skip + 'a> {
+    Box::new(BufReader::new(Unpacker(decoder)))
+}
+
+/// Whether `packed`, which has a gzip or a zlib header, fills `bytes` exactly and passes its checksum.
+pub(super) fn inflate_exactly(packed: &[u8], bytes: &mut [u8]) -> bool {
+    let mut inflater = if is_gzip(packed) { Decompress::new_gzip(15) } else { Decompress::new(true) };
+    let status = inflater.decompress(packed, bytes, FlushDecompress::Finish);
+    matches!(status, Ok(Status::StreamEnd)) && inflater.total_out() == bytes.len() as u64
+}
+
+/// Up to `count` bytes from the start, unpacked if the file is gzipped.
+pub(super) fn read_start(path: &Path, count: u64) -> Parsed<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path, 0, Packing::of(path)?)?.take(count).read_to_end(&mut bytes).map_err(file::describe)?;
+    Ok(bytes)
 }
 
 /// All of a file's bytes, unpacked if it is gzipped.

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 /// Each unit's symbol, its length in millimetres, and its other spellings. ImageJ escapes the micro sign.
-const UNITS: [(&str, f64, &[&str]); 8] = [
+const UNITS: [(&str, f64, &[&str]); 9] = [
     ("m", 1e3, &["meter"]),
     ("cm", 10.0, &["centimeter"]),
     ("mm", 1.0, &["millimeter"]),
@@ -12,12 +12,17 @@ const UNITS: [(&str, f64, &[&str]); 8] = [
     ("Å", 1e-7, &["å", "a", "\\u00c5", "\\u212b", "angstrom", "ångström"]),
     ("pm", 1e-9, &["picometer"]),
     ("in", 25.4, &["inch", "inche"]),
+    ("ft", 304.8, &["foot", "feet"]),
 ];
 
 fn known(name: &str) -> Option<(&'static str, f64)> {
     let name = name.trim().to_lowercase().replace("metre", "meter");
     let name = name.strip_suffix('s').filter(|singular| singular.len() > 3).unwrap_or(&name);
     UNITS.iter().find(|unit| unit.0 == name || unit.2.contains(&name)).map(|unit| (unit.0, unit.1))
+}
+
+pub(super) fn millimetres_in(unit: &str) -> Option<f64> {
+    known(unit).map(|(_, length)| length)
 }
 
 /// One unit for all three axes, and what takes each axis's lengths to it.

@@ -83,6 +83,6 @@ mod tests {
         let negative_zeros = DVec3::new(-0.0, 1.0, -0.0);
         let whole = join(vec![piece(DVec3::AXES), piece([negative_zeros, DVec3::ONE, DVec3::X])]);
         assert_eq!(whole.positions, [DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE]);
-        assert_eq!(whole.faces.triangulate(&[]), [[0, 1, 2], [1, 3, 0]]);
+        assert_eq!(whole.faces.triangulate(&[]).0, [[0, 1, 2], [1, 3, 0]]);
     }
 }

@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use serde::{Deserialize, Serialize};
 
 use super::{Color, ShownIn, TransferPoints, choice, table};
-use crate::data::{Reading, ScalarType, TransferFunction};
+use crate::data::{Basis, Reading, ScalarType, TransferFunction};
 
 table! {
     /// A mesh file, its place, its motion and its material.
@@ -83,6 +83,8 @@ table! {
         /// A preset's name, or a transfer function's file. Without it, `auto`, `grey` or `solid`, by `mode`; and
         /// `ink` for `grey` on a light background.
         transfer: Option<PathBuf> = None,
+        /// Whether a normalised ParaView preset is stretched over the values, and 3D Slicer's opacities are for a millimetre.
+        fit_transfer: bool = true,
         /// In place of `transfer`: the function itself.
         points: Option<TransferPoints> = None,
         /// How the samples along a ray make a pixel.
@@ -103,9 +105,9 @@ table! {
         /// For a raw file: the type of a voxel.
         #[serde(rename = "type")]
         scalar: Option<ScalarType> = None,
-        /// For a raw or TIFF file: a voxel's length along each axis.
+        /// For a raw, NumPy or TIFF file: a voxel's length along each axis.
         spacing: Option<DVec3> = None,
-        /// For DICOM and TIFF: a series' number, UID or name. Without it, the largest.
+        /// For DICOM and TIFF, a series' number, UID or name; for VTK, an array's name. Without it, the largest.
         #[serde(deserialize_with = "number_or_name")]
         series: Option<String> = None,
         /// Which time step, from 1; or which channel, in a file with channels and no time.
@@ -226,6 +228,17 @@ impl VolumeObject {
                 Mode::Mip => "grey",
                 Mode::Iso => "solid",
             }),
+        }
+    }
+
+    /// Whether a transfer function that is stated in this `basis` is fitted to the volume.
+    pub(crate) fn fits(&self, basis: Basis) -> bool {
+        match basis {
+            Basis::Voxels => false,
+            Basis::Table => true,
+            Basis::Normalized(_) => self.fit_transfer,
+            // The other modes take an opacity as it is, for no length.
+            Basis::Length(_) => self.fit_transfer && self.mode == Mode::Composite,
         }
     }
 

@@ -29,8 +29,12 @@ impl Scene {
     /// The scene in the newest version, with all that it states drawn as before.
     fn migrated(mut self) -> Self {
         if self.version == 1 {
-            // A frame was then any 3D image of the file, whatever its channel and time.
-            self.volumes.iter_mut().for_each(|volume| volume.image = volume.frame.take());
+            for volume in &mut self.volumes {
+                // A frame was then any 3D image of the file, whatever its channel and time.
+                volume.image = volume.frame.take();
+                // A transfer function's file was taken as it stood.
+                volume.fit_transfer = volume.preset().is_some();
+            }
         }
         Self { version: FORMAT_VERSION, ..self }
     }

@@ -67,8 +67,8 @@ fn info_says_what_a_file_holds() {
     assert_eq!(
         info("square.obj"),
         json!({
-            "kind": "mesh", "vertices": 4, "triangles": 2, "bounds": bounds,
-            "parts": 1, "textured_parts": 0, "vertex_colors": false, "notes": [],
+            "kind": "mesh", "vertices": 4, "faces": 1, "triangles": 2, "bounds": bounds,
+            "parts": 1, "textured_parts": 0, "vertex_colors": false, "face_colors": false, "notes": [],
         })
     );
     let matrix = [[2.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.5], [0.0, 0.0, 3.0, 1.5], [0.0, 0.0, 0.0, 1.0]];
@@ -79,6 +79,26 @@ fn info_says_what_a_file_holds() {
             "spacing": [2.0, 1.0, 3.0], "channels": 1, "frames": 1, "held_as": "uint8", "rescale": [1.0, 0.0], "notes": [],
         })
     );
+}
+
+#[test]
+fn info_lists_named_values_and_gives_whole_numbers_exactly() {
+    let folder = Folder::new();
+    let info = |name: &str, content: &[u8]| -> Value {
+        folder.write(name, content);
+        serde_json::from_str(&folder.succeed(&format!("info {name} --json")).stdout).unwrap()
+    };
+    let mesh = "# vtk DataFile Version 2.0\n\nASCII\nDATASET POLYDATA\nPOINTS 3 float\n0 0 0 1 0 0 0 1 0\n\
+        POLYGONS 1 4\n3 0 1 2\nPOINT_DATA 3\nSCALARS heat float\n7 nan -2\nCELL_DATA 1\nVECTORS flow float\n1 2 3";
+    let facts = info("a.vtk", mesh.as_bytes());
+    assert_eq!(facts["vertex_properties"], json!([{ "name": "heat", "components": 1, "range": [-2.0, 7.0] }]));
+    assert_eq!(facts["face_properties"], json!([{ "name": "flow", "components": 3, "range": [1.0, 3.0] }]));
+    assert!(folder.succeed("info a.vtk").stdout.contains("heat (components 1, range -2  7)"));
+
+    let facts = info("lh.sulc", b"\xFF\xFF\xFF\0\0\0\x01\0\0\0\0\0\0\0\x01\x40\0\0\0");
+    assert_eq!((&facts["kind"], &facts["vertex_properties"][0]["range"]), (&json!("values"), &json!([2.0, 2.0])));
+    let facts = info("a_2x1x1_uint64.raw", &[u64::MAX, 3].map(u64::to_le_bytes).concat());
+    assert_eq!((&facts["range"], &facts["held_as"]), (&json!([3, u64::MAX]), &json!("uint64")));
 }
 
 #[test]

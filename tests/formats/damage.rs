@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use lampyr::Result;
-use lampyr::data::TransferFunction;
-use lampyr::formats::{Kind, kind_of, read_transfer};
+use lampyr::data::{Domain, TransferFunction};
+use lampyr::formats::{Kind, kind_of, read_transfer, read_vertex_values};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use crate::support::*;
 use crate::write::meshes::{FORMATS, Surface};
 use crate::write::volumes::Nifti;
-use crate::{gltf, metaimage, nrrd, transfer};
+use crate::write::vtk::Storage;
+use crate::{brain_surfaces, gltf, mesh_data, metaimage, nrrd, off, three_mf, transfer, vtk};
 
 const OBJ: &str = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 1\nvn 0 0 1\nf 1 2 3\nusemtl m\nf 1/1/1 3/-1/1 2//1\n";
 const MTL: &str = "newmtl m\nKd 1 0.5 0\nmap_Kd -o 1 2 -clamp on a.png\nmap_d a.png\n";
@@ -28,6 +29,20 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("a_5x4x3_int16.raw.gz", gzip(&phantom.bytes())),
         ("a.glb", gltf::painted().glb()),
         ("a.glb", gltf::skinned().glb()),
+        ("a.glb", gltf::draco().glb()),
+        ("a.mgh", phantom.mgh()),
+        ("a.npy", phantom.npy()),
+        ("a.npy", crate::write::volumes::npy("<u4", true, &[2, 3, 2], &[9; 48])),
+        ("a.vtk", phantom.vtk(true)),
+        ("a.vtk", phantom.vtk(false)),
+        ("a.vtk", vtk::CELLS.into()),
+        ("a.vtu", vtk::GRID.into()),
+        ("a.ply", mesh_data::PLY.into()),
+        ("a.off", off::COLOURED.into()),
+        ("a.3mf", three_mf::with_triangle(r#"pid="8" p1="0" p2="1""#)),
+        ("a.gii", brain_surfaces::sparse_gifti()),
+        ("a.annot", brain_surfaces::annotation()),
+        ("a.thickness", brain_surfaces::thickness(&[1.0; 3])),
         ("a.obj", OBJ.into()),
         ("a.mtl", MTL.into()),
         ("a.vp", transfer::VP.into()),
@@ -39,6 +54,7 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
     for description in [&*ome, r#"{"shape": [2, 2, 1, 1], "axes": "ZCYX"}"#] {
         samples.push(("a.tif", crate::write::tiff::numbered(0..4, description)));
     }
+    samples.extend(Storage::all().map(|storage| ("a.vti", phantom.vti(storage))));
     samples.extend(nrrd::encodings().into_iter().map(|bytes| ("a.nrrd", bytes)));
     samples.extend(metaimage::forms().into_iter().map(|bytes| ("a.mha", bytes)));
     samples.extend(FORMATS.map(|(name, write)| (name, write(&Surface::hills(2)))));
@@ -59,6 +75,8 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         samples.extend(
             files.into_iter().chain(crate::dicom::foreign_slices().map(|slice| slice.0)).map(|bytes| ("a.dcm", bytes)),
         );
+        samples.extend(crate::dicom_colour::lossless_forms().into_iter().map(|bytes| ("a.dcm", bytes)));
+        samples.push(("a.zip", crate::dicom::zipped(&phantom)));
     }
     samples
 }
@@ -67,6 +85,9 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
 fn check(path: &Path) -> Result<()> {
     let path = &if path.ends_with("a.mtl") { path.with_extension("obj") } else { path.into() };
     match kind_of(path) {
+        _ if path.ends_with("a.annot") || path.ends_with("a.thickness") => {
+            assert_eq!(read_vertex_values(path, &mut Vec::new())?.len(), 1);
+        }
         Ok(Kind::Volume) => {
             let (volume, _) = open(path)?;
             assert_eq!(real_values(&volume).len() as u64, volume.size().as_u64vec3().element_product());
@@ -77,6 +98,12 @@ fn check(path: &Path) -> Result<()> {
             let (model, _) = open_model(path)?;
             assert!(corners(&model).as_flattened().iter().all(|corner| corner.is_finite()));
             assert!(model.parts.iter().flat_map(|part| part.mesh.normals()).all(|normal| normal.is_normalized()));
+            for mesh in model.parts.iter().map(|part| &part.mesh) {
+                let vertices = (0..mesh.positions().len() as u32).map(|vertex| mesh.file_vertex(vertex)).max();
+                let faces = (0..mesh.triangles().len()).map(|triangle| mesh.face(triangle)).max();
+                let last = |domain| if domain == Domain::Vertex { vertices } else { faces };
+                assert!(mesh.properties().iter().all(|own| last(own.domain) < Some(own.count() as u32)));
+            }
         }
         _ => assert!(read_transfer(path)?.sample(0.0).is_finite()),
     }

@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 use lampyr::data::Voxels;
 use lampyr::formats::VolumeOptions;
 use lampyr::glam::{DAffine3, DVec3};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 use crate::support::*;
 use crate::write::dicom::*;
+use crate::write::zip::zip;
 
 const SLOPE: u32 = 0x0028_1053;
 const INTERCEPT: u32 = 0x0028_1052;
@@ -24,22 +27,47 @@ fn plain_folder(phantom: &Phantom) -> Folder {
     folder_of(phantom, |slice, _| slice.file(EXPLICIT))
 }
 
-fn unhex(text: &str) -> Vec<u8> {
-    (0..text.len()).step_by(2).map(|at| u8::from_str_radix(&text[at..at + 2], 16).unwrap()).collect()
-}
-
-/// A slice with runs and jumps, as CharLS packs it, and less 1000 as OpenJPEG does; each with its values.
-pub fn foreign_slices() -> [(Vec<u8>, Vec<i16>); 2] {
+/// A slice with runs and jumps as other encoders pack it, each with the values that their own decoders give.
+///
+/// They are CharLS; OpenJPEG, less 1000; libjpeg-turbo, with a point transform of 2; and Thomas Richter's libjpeg, with
+/// an error of up to 3. The last two restart every two rows.
+pub fn foreign_slices() -> [(Vec<u8>, Vec<i16>); 4] {
     const JPEG_LS: &str = "ffd8fff7000b100006000801011100fff8000d01ffff0012004301140040ffda00080101000000004c7801004010002e\
         3cb7dfc00f0cc0f9c0dbbc78fa4f895dd37806334a0cdcfd0002cfdd1024fa5080ffd9";
     const JPEG_2000: &str = "ff4fff5100290000000000080000000600000000000000000000000800000006000000000000000000018f0101\
         ff52000c00000001000004040001ff5c00044080ff90000a00000000004c0001ff93c1fe0e802e17118277140d40f3f0b79c2e6ba04ac0\
         c38012931e3a77722cd6022bf143deda31dc30f5bee00dfbdaf370a9d1012f7c710d7ced3881c529bfffd9";
-    [("4.80", JPEG_LS, 0), ("4.90", JPEG_2000, -1000)].map(|(syntax, packed, offset)| {
+    const LOSSLESS: &str = "ffd8ffe000104a46494600010100000100010000ffc3000b0c0006000801011100ffc4001900010101010101000000000000\
+        000000000009070a0806ffdd00040010ffda00080101000600028301eced9b78054ca75ccdff00ffd08301f6d63ad003abc8\
+        13a47fffd18301d3f4cd9be0d13d6d403fffd9";
+    const NEAR_LOSSLESS: &str = "ffd8ffdd00040002fff8000d010fff001b005201290040ffee000e41646f626500640000000000fff7000b0c000600080100\
+        1100ffda00080100000300003708900000000013a804c930f000000700001e00000f00ffd03708900000000c0000002e3661\
+        e0000009800000005400d0ffd13708900000000016e400001e3221e07800b80190ffd9";
+    const NEAR_JUMPS: [i16; 18] =
+        [924, 1330, 1814, 2254, 3255, 322, 315, 1911, 3571, 3115, 1302, 3557, 2653, 1428, 279, 2926, 2289, 1735];
+    let near = |at: usize| if at % 8 < 5 { 98 } else { NEAR_JUMPS[at / 8 * 3 + at % 8 - 5] };
+    let slice = |syntax: &str, packed, value: &dyn Fn(usize) -> i16| {
         let slice = Elements::slice(&Phantom::new([8, 6, 1]), 0).packed(|_| vec![unhex(packed)]);
-        let values = (0..48).map(|at| if at % 8 < 5 { 100 } else { at * at * 37 % 4000 } as i16 + offset).collect();
-        (slice.file(&format!("{IMPLICIT}.{syntax}")), values)
-    })
+        (slice.file(&format!("{IMPLICIT}.{syntax}")), (0..48).map(value).collect())
+    };
+    [
+        slice("4.80", JPEG_LS, &runs_and_jumps),
+        slice("4.90", JPEG_2000, &|at| runs_and_jumps(at) - 1000),
+        slice("4.57", LOSSLESS, &|at| runs_and_jumps(at) & !3),
+        slice("4.81", NEAR_LOSSLESS, &near),
+    ]
+}
+
+/// A picture of 8 × 6.
+pub fn runs_and_jumps(at: usize) -> i16 {
+    if at % 8 < 5 { 100 } else { (at * at * 37 % 4000) as i16 }
+}
+
+/// The phantom's slices among other files, with names that would lead out of a folder.
+pub fn zipped(phantom: &Phantom) -> Vec<u8> {
+    let slices =
+        (0..phantom.size[2]).map(|z| (format!("../scan\\I{}", 90 - z), Elements::slice(phantom, z).file(EXPLICIT)));
+    zip(slices.chain([("notes.txt".into(), "not a scan".into()), ("empty/".into(), Vec::new())]))
 }
 
 /// The whole phantom in one enhanced file, its frames from last to first.
@@ -286,4 +314,41 @@ fn a_last_slice_that_was_not_copied_whole_is_not_lost_in_silence() {
     let mut start = Elements::slice(&phantom(), 2).with(0x0002_0002, text("1.2.840.10008.5.1.4.1.1.2"));
     start.0.retain(|&tag, _| tag <= SERIES_UID);
     assert_fails(ending_with(start.file(EXPLICIT)), "I88: the file ends before its pixels");
+}
+
+#[test]
+fn a_zip_opens_as_its_folder_does_and_writes_nothing() {
+    let (folder, large) = (Folder::new(), Phantom::new([90, 70, 3]));
+    assert_is(open(&folder.save("deep/scan.ZIP", zipped(&large))), &large);
+    assert_eq!([folder.path(), folder.path().join("deep")].map(|path| path.read_dir().unwrap().count()), [1, 1]);
+    for file in [multi_frame(&large).file(IMPLICIT), crate::dicom_makers::deflated(&multi_frame(&large))] {
+        assert_is(open_bytes("a.zip", zip([("a", file)])), &large);
+    }
+}
+
+#[test]
+fn a_zip_that_is_damaged_locked_or_too_large_is_refused() {
+    let good = zipped(&phantom());
+    let record = good.windows(4).position(|start| start == b"PK\x01\x02").unwrap();
+    for (offset, bytes, message) in [
+        (8, &[1][..], "../scan/I90 has a password"),
+        (10, &[14], "which is not read; unzip it"),
+        (16, &[1, 2], "../scan/I90: it is damaged: its checksum"),
+        (24, &[0, 0, 0, 0xF0], "cannot unpack to the 4026531840 bytes"),
+    ] {
+        let mut bad = good.clone();
+        bad[record + offset..][..bytes.len()].copy_from_slice(bytes);
+        assert_fails(open_bytes("a.zip", bad), message);
+    }
+    assert_fails(open_bytes("a.zip", &good[..record]), "damaged or cut short");
+    assert_fails(open_bytes("a.zip", zip([("a.nii", vec![1])])), "no DICOM images; unzip it");
+
+    // Noise of 4 MiB is as long as 4 GiB can be packed into.
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut bomb = zip([("a", (0..1 << 19).flat_map(|_| random.random::<[u8; 8]>()).collect())]);
+    let end = bomb.split_off(bomb.len() - 22);
+    let mut record = bomb.split_off(bomb.len() - 47);
+    record[24..28].copy_from_slice(&4_000_000_000u32.to_le_bytes());
+    let bomb = [&bomb, &record.repeat(5), &end[..8], &[5, 0, 5, 0, 5 * 47, 0, 0, 0], &end[16..]].concat();
+    assert_fails(open_bytes("a.zip", bomb), "4 GiB each and 16 GiB in all");
 }

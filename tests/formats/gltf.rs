@@ -145,7 +145,7 @@ fn faults_name_their_field_and_cause() {
         ("/nodes/0", json!({ "mesh": 4 }), "there is no `meshes[4]`"),
         ("/nodes/0", json!({ "mesh": 0, "children": [0] }), "do not form trees"),
         ("/buffers/0", json!({ "uri": "gone.bin" }), "gone.bin: there is no such file"),
-        ("", json!({ "extensionsRequired": ["KHR_draco_mesh_compression"] }), "packed with KHR_draco_mesh_compression"),
+        ("", json!({ "extensionsRequired": ["EXT_meshopt_compression"] }), "packed with EXT_meshopt_compression"),
         ("", json!({}), "no triangles or points"),
     ] {
         let mut gltf = triangle();
@@ -176,4 +176,34 @@ fn a_hidden_node_hides_its_children_and_what_is_not_read_is_said() {
     let (model, notes) = open_model(&Folder::new().save("a.glb", gltf.glb())).unwrap();
     assert_eq!(corners(&model), [TRIANGLE]);
     assert!(notes.len() == 2 && notes[0].contains("ACME_displacement") && notes[1].contains("animations"), "{notes:?}");
+}
+
+/// A corner of the unit cube, whose colours are its positions, as Google's encoder packs it.
+pub fn draco() -> Gltf {
+    const PACKED: &str = "445241434f02020101000000040401030000012f010110ff02664002000000ff000001020203010001010009030001020101\
+        01000303011001300300508224910400000000ff000000010101000303011001300300508224910400000000ff0000000000\
+        000000000000000000000000803f08";
+    let mut gltf = triangle();
+    let packed = json!({ "bufferView": gltf.view(&unhex(PACKED)), "attributes": { "POSITION": 1, "COLOR_0": 0 } });
+    gltf.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
+    gltf.json["accessors"] = json!([
+        { "count": 4, "type": "VEC3", "componentType": 5126 },
+        { "count": 4, "type": "VEC3", "componentType": 5121, "normalized": true },
+        { "count": 12, "type": "SCALAR", "componentType": 5123 },
+    ]);
+    gltf.json["meshes"][0]["primitives"][0] = json!({
+        "attributes": { "POSITION": 0, "COLOR_0": 1 }, "indices": 2, "extensions": { "KHR_draco_mesh_compression": packed },
+    });
+    gltf
+}
+
+#[test]
+fn draco_is_unpacked() {
+    let model = model_of("a.glb", draco().glb()).unwrap();
+    let volume: f32 = corners(&model).iter().map(|[a, b, c]| a.dot(b.cross(*c))).sum();
+    assert_eq!((corners(&model).len(), model.vertex_count, volume), (4, 4, 1.0));
+    let mesh = &model.parts[0].mesh;
+    for (position, color) in mesh.positions().iter().zip(mesh.colors().unwrap()) {
+        assert_eq!((position.extend(1.0) * 255.0).to_array(), color.map(f32::from));
+    }
 }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use lampyr::Result;
-use lampyr::data::{Model, Volume, Voxels};
+use lampyr::data::{Mesh, Model, Volume, Voxels};
 use lampyr::formats::{Notes, VolumeOptions, read_model, read_volume};
 use lampyr::glam::{DAffine3, Vec3};
 use lampyr::image::{ImageFormat, Rgba, RgbaImage};
@@ -51,6 +51,29 @@ pub fn real_values(volume: &Volume) -> Vec<f32> {
         Voxels::F32(values) => values.clone(),
     };
     stored.into_iter().map(|stored| volume.real(stored)).collect()
+}
+
+pub fn open_channel(path: &Path, channel: u32) -> Vec<f32> {
+    real_values(&open_with(path, VolumeOptions { channel: Some(channel), ..Default::default() }).unwrap().0)
+}
+
+/// The values of a mesh's property.
+pub fn property<'a>(mesh: &'a Mesh, name: &str) -> &'a [f64] {
+    &mesh.properties().iter().find(|property| property.name == name).unwrap().values
+}
+
+/// The colour of each triangle, whose corners must agree on it.
+pub fn face_colors(mesh: &Mesh) -> Vec<[u8; 4]> {
+    let color = |triangle: &[u32; 3]| {
+        let [first, second, third] = triangle.map(|vertex| mesh.colors().unwrap()[vertex as usize]);
+        assert!(first == second && second == third);
+        first
+    };
+    mesh.triangles().iter().map(color).collect()
+}
+
+pub fn unhex(text: &str) -> Vec<u8> {
+    (0..text.len()).step_by(2).map(|at| u8::from_str_radix(&text[at..at + 2], 16).unwrap()).collect()
 }
 
 pub fn floats<T: Copy + Into<f32>>(values: &[T]) -> Vec<f32> {

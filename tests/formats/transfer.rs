@@ -4,7 +4,7 @@ use lampyr::Assets;
 use lampyr::data::TransferFunction;
 use lampyr::formats::read_transfer;
 use lampyr::glam::{Vec3, Vec4};
-use lampyr::scene_of;
+use lampyr::{Scene, scene_of};
 
 use crate::support::*;
 
@@ -43,4 +43,45 @@ fn bytes_index_a_table_and_other_values_span_it() {
         assert!(assets.transfer(volume).unwrap().sample(value).abs_diff_eq(Vec4::new(0.2, 0.0, 1.0, 0.2), 1e-5));
     }
     assert_fails(read_transfer(&folder.save("a.dat", [0; 768])), "768 bytes, but a table of 256 × RGBA8 has 1024");
+}
+
+/// The function that a scene with these `settings` draws a volume from 0 to 200 with, in voxels of a quarter.
+fn fitted(name: &str, text: &str, settings: &str) -> TransferFunction {
+    let folder = Folder::new();
+    let (volume, transfer) = (folder.save("a_2x1x1_uint8.raw", [0, 200]), folder.save(name, text));
+    let scene = format!("{settings}\npath = {volume:?}\ntransfer = {transfer:?}\nspacing = [0.25, 1, 1]");
+    let (scene, mut assets) = (Scene::from_toml(&scene).unwrap(), Assets::default());
+    assets.load(&scene).unwrap();
+    TransferFunction::clone(assets.transfer(&scene.volumes[0]).unwrap())
+}
+
+#[test]
+fn a_normalised_colour_map_is_stretched_over_the_values_but_a_saved_function_is_not() {
+    const MAP: &str = r#"[{ "ColorSpace": "RGB", "RGBPoints": [0, 0, 0, 1, 1, 1, 0, 0] }]"#;
+    for text in [MAP, &MAP.replace("[0,", "[-1,")] {
+        assert_eq!(fitted("a.json", text, "[[volume]]").sample(50.0), Vec4::new(0.25, 0.0, 0.75, 0.25));
+    }
+    let saved = MAP.replace(" }", r#", "Points": [0, 0, 0.5, 0, 1, 1, 0.5, 0] }"#);
+    for (text, settings) in
+        [(&*saved, "[[volume]]"), (MAP, "version = 1\n[[volume]]"), (MAP, "[[volume]]\nfit_transfer = false")]
+    {
+        assert_eq!(fitted("a.json", text, settings).sample(0.25), Vec4::new(0.25, 0.0, 0.75, 0.25));
+    }
+}
+
+#[test]
+fn slicers_opacities_are_for_a_millimetre() {
+    let halved = VP_JSON.replace(r#""scalarOpacity""#, r#""scalarOpacityUnitDistance": 0.5, "scalarOpacity""#);
+    for (name, text, settings, voxels) in [
+        ("a.vp", VP, "[[volume]]", 4),
+        ("a.vp.json", &halved, "[[volume]]", 2),
+        ("a.vp", VP, "[[volume]]\nmode = 'mip'", 1),
+        ("a.vp", VP, "version = 1\n[[volume]]", 1),
+    ] {
+        let function = fitted(name, text, settings);
+        for value in [-100.0, -70.0, 10.0, 130.0, 300.0] {
+            let (found, stated) = (1.0 - (1.0 - function.sample(value).w).powi(voxels), (value + 100.0) / 800.0);
+            assert!((found - stated).abs() <= 0.03 * stated, "{name} at {value}: {found}, where {stated} is right");
+        }
+    }
 }

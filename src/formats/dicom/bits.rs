@@ -1,16 +1,44 @@
 //! What the two kinds of lossless JPEG share: marked segments, and then a stream of bits.
 
-use super::pixels::check_size;
+use super::pixels::{Shape, check_shape};
 use crate::formats::Parsed;
 
-pub(super) const START_OF_SCAN: u8 = 0xDA;
-pub(super) const RESTART_INTERVAL: u8 = 0xDD;
+const START_OF_SCAN: u8 = 0xDA;
+const RESTART_INTERVAL: u8 = 0xDD;
 
-pub(super) fn damaged() -> String {
-    "the JPEG data is damaged or cut short".into()
+/// Gives the samples of a scan, pixel by pixel, from the bits in a sample and the scan's shape.
+type ScanDecoder = fn(&Segments, u32, Shape) -> Option<Vec<u16>>;
+
+/// Decodes a picture whose frame header has this `marker`. Its components are in one scan, or have one each.
+pub(super) fn decode_picture(packed: &[u8], marker: u8, shape: Shape, decode_scan: ScanDecoder) -> Parsed<Vec<u16>> {
+    const DAMAGED: &str = "the JPEG data is damaged or cut short";
+    let mut segments = Segments::of(packed).ok_or(DAMAGED)?;
+    let Some(&[bits @ 2..=16, a, b, c, d, count, ref components @ ..]) = segments.marked(marker).next() else {
+        return Err("the JPEG data is not of the kind that its transfer syntax names".into());
+    };
+    let [width, height] = [[c, d], [a, b]].map(|length| u16::from_be_bytes(length).into());
+    check_shape([width, height, count.into()], shape)?;
+    if components.as_chunks().0.iter().any(|&[_, sampling, _]| count > 1 && sampling != 0x11) {
+        return Err("its lossless JPEG data has subsampled colours, which are not read".into());
+    }
+    let components_in = |segments: &Segments| segments.header().map_or(0, |header| header.0.len());
+    if components_in(&segments) == shape[2] {
+        return decode_scan(&segments, bits.into(), shape).ok_or(DAMAGED.into());
+    }
+    let mut samples = vec![0; shape.iter().product()];
+    for index in 0..shape[2] {
+        if index > 0 {
+            segments = segments.next().ok_or(DAMAGED)?;
+        }
+        let plane = decode_scan(&segments, bits.into(), [width, height, 1])
+            .filter(|_| components_in(&segments) == 1)
+            .ok_or(DAMAGED)?;
+        samples.chunks_exact_mut(shape[2]).zip(plane).for_each(|(pixel, sample)| pixel[index] = sample);
+    }
+    Ok(samples)
 }
 
-/// A picture of one component and one scan.
+/// One scan of a picture.
 pub(super) struct Segments<'a> {
     /// Each marker with its content, up to the scan's own.
     all: Vec<(u8, &'a [u8])>,
@@ -18,31 +46,41 @@ pub(super) struct Segments<'a> {
 }
 
 impl<'a> Segments<'a> {
+    /// The first scan.
     pub fn of(packed: &'a [u8]) -> Option<Self> {
-        let (mut rest, mut all) = (packed.strip_prefix(&[0xFF, 0xD8])?, Vec::new());
-        while all.last().is_none_or(|&(marker, _)| marker != START_OF_SCAN) {
+        Self::up_to_scan(Vec::new(), packed.strip_prefix(&[0xFF, 0xD8])?)
+    }
+
+    /// The scan after this one.
+    pub fn next(self) -> Option<Self> {
+        let is_segment =
+            |&at: &usize| self.scan.get(at + 1).is_some_and(|next| matches!(next, 0x80..0xD0 | 0xD8..=0xFE));
+        Self::up_to_scan(self.all, &self.scan[memchr::memchr_iter(0xFF, self.scan).find(is_segment)?..])
+    }
+
+    fn up_to_scan(mut all: Vec<(u8, &'a [u8])>, mut rest: &'a [u8]) -> Option<Self> {
+        loop {
             match *rest {
                 [0xFF, 0xFF, ..] => rest = &rest[1..],
                 [0xFF, marker, high, low, ..] => {
                     all.push((marker, rest.split_off(..2 + usize::from(u16::from_be_bytes([high, low])))?.get(4..)?));
+                    if marker == START_OF_SCAN {
+                        return Some(Self { all, scan: rest });
+                    }
                 }
                 _ => return None,
             }
         }
-        Some(Self { all, scan: rest })
     }
 
     pub fn marked(&self, marker: u8) -> impl Iterator<Item = &'a [u8]> {
         self.all.iter().filter(move |segment| segment.0 == marker).map(|segment| segment.1)
     }
 
-    /// The bits in a sample, from the frame header that has this `marker`, which must agree with `size`.
-    pub fn precision(&self, marker: u8, size: [usize; 2]) -> Parsed<u32> {
-        let Some(&[bits @ 2..=16, a, b, c, d, 1, ..]) = self.marked(marker).next() else {
-            return Err("the JPEG data is not the kind of grey picture that its transfer syntax names".into());
-        };
-        check_size([[c, d], [a, b]].map(|length| u16::from_be_bytes(length).into()), size)?;
-        Ok(bits.into())
+    /// The scan's header: a number and a table for each of its components, and three bytes of parameters.
+    pub fn header(&self) -> Option<(&'a [[u8; 2]], [u8; 3])> {
+        let (components, parameters) = self.all.last()?.1.get(1..)?.split_last_chunk()?;
+        Some((components.as_chunks().0, *parameters))
     }
 
     /// The scan between its restart markers. In the data, 0xFF is never followed by a byte of 0x80 or more.

@@ -1,26 +1,26 @@
 //! Walks a file's data elements up to its pixels, keeping the few that matter.
 
-use std::io::{BufReader, Cursor, Read, Seek};
+use std::io::{Cursor, Read};
 use std::ops::Range;
 use std::path::Path;
 
+use super::location::Location;
 use super::tags;
 use super::values::Values;
 use crate::formats::binary::ByteOrder;
-use crate::formats::{Parsed, file, stream};
+use crate::formats::stream::Skip;
+use crate::formats::{Parsed, file};
 
 const PREAMBLE_BYTES: usize = 128;
 const UNDEFINED_LENGTH: u32 = u32::MAX;
 const MAX_DEPTH: usize = 32;
 const MAX_VALUE_BYTES: u32 = 1 << 20;
-const MAX_INFLATED_BYTES: u64 = 1 << 30;
 const BIG_ENDIAN: &str = "1.2.840.10008.1.2.2";
 const DEFLATED: &str = "1.2.840.10008.1.2.1.99";
 
 /// Where the elements start, if this is DICOM: after the preamble or, in old files, at once with group 2 or 8.
-fn first_element(path: &Path) -> Option<u64> {
-    let start = file::read_start(path, PREAMBLE_BYTES as u64 + 4).ok()?;
-    match start[..] {
+fn first_element(start: &[u8]) -> Option<u64> {
+    match start {
         _ if start.get(PREAMBLE_BYTES..) == Some(b"DICM") => Some(start.len() as u64),
         [2 | 8, 0, ..=0x18, 0, b'A'..=b'Z', b'A'..=b'Z', ..] | [8, 0, ..=0x18, 0, 1..=0xFF, 0, 0, 0, ..] => Some(0),
         _ => None,
@@ -29,7 +29,7 @@ fn first_element(path: &Path) -> Option<u64> {
 
 /// Tells by the content, as DICOM files often have no extension.
 pub(in crate::formats) fn is_dicom(path: &Path) -> bool {
-    first_element(path).is_some()
+    file::read_start(path, PREAMBLE_BYTES as u64 + 4).is_ok_and(|start| first_element(&start).is_some())
 }
 
 /// Where the pixels lie in the file.
@@ -37,6 +37,8 @@ pub(super) enum Pixels {
     Native {
         bytes: Range<u64>,
         is_float: bool,
+        /// Whether their type is `OW`.
+        is_words: bool,
     },
     /// Each with whether it opens a JPEG or JPEG 2000 stream.
     Fragments(Vec<(Range<u64>, bool)>),
@@ -52,11 +54,13 @@ pub(super) struct DataSet {
 }
 
 impl DataSet {
-    /// Fills this from the file at `path`. After an error, it holds what came before the fault.
-    pub fn read(&mut self, path: &Path) -> Parsed<()> {
-        let Some(start) = first_element(path) else { return Ok(()) };
-        let file = BufReader::new(Box::new(file::open(path)?) as Box<dyn Source>);
-        let mut walker = Walker { file, at: 0, length: file::length(path)?, order: ByteOrder::Little, explicit: true };
+    /// Fills this from the file at `location`. After an error, it holds what came before the fault.
+    pub fn read(&mut self, location: &Location) -> Parsed<()> {
+        let Ok(source) = location.open() else { return Ok(()) };
+        let mut walker = Walker::new(source, location.length()?);
+        let Some(start) = first_element(walker.ahead(walker.length.min(PREAMBLE_BYTES as u64 + 4) as usize)?) else {
+            return Ok(());
+        };
         walker.skip(start)?;
         while walker.at < walker.length && walker.peek::<2>()? == [2, 0] {
             let header = walker.header()?;
@@ -64,13 +68,9 @@ impl DataSet {
         }
         if self.values.text(tags::TRANSFER_SYNTAX) == DEFLATED {
             self.deflated_from = Some(walker.at);
-            let bytes = inflate(path, walker.at)?;
-            walker = Walker {
-                at: 0,
-                length: bytes.len() as u64,
-                file: BufReader::new(Box::new(Cursor::new(bytes))),
-                ..walker
-            };
+            let bytes = location.unpack(self.deflated_from)?;
+            let length = bytes.len() as u64;
+            walker = Walker::new(Box::new(Cursor::new(bytes)), length);
         }
         walker.order = self.order();
         // Files that name one form and use the other are common, so the first element decides.
@@ -90,69 +90,67 @@ impl DataSet {
     }
 }
 
-/// The elements of a deflated file, which start at `offset`.
-pub(super) fn inflate(path: &Path, offset: u64) -> Parsed<Vec<u8>> {
-    let mut inflated =
-        flate2::bufread::DeflateDecoder::new(stream::open_file(path, offset)?).take(MAX_INFLATED_BYTES + 1);
-    let mut bytes = Vec::new();
-    match inflated.read_to_end(&mut bytes).map_err(|error| format!("its deflated data cannot be read: {error}"))? as u64
-    {
-        ..=MAX_INFLATED_BYTES => Ok(bytes),
-        _ => Err(format!("it inflates to more than the limit of {} MiB", MAX_INFLATED_BYTES >> 20)),
-    }
-}
-
-trait Source: Read + Seek {}
-
-impl<T: Read + Seek> Source for T {}
-
 #[derive(Clone, Copy)]
 struct Header {
     tag: u32,
     length: u32,
-    /// Whether its writer did not know its type, in which case whatever it holds is in the implicit form.
-    is_unknown: bool,
+    /// Its value representation, or zeros in the implicit form.
+    kind: [u8; 2],
 }
 
-struct Walker {
-    file: BufReader<Box<dyn Source>>,
+/// It reads only forwards and no further than it must, so a zipped file's pixels are not unpacked to be passed over.
+struct Walker<'a> {
+    source: Box<dyn Skip + 'a>,
+    /// The last bytes that were read from `source`, and the offset after them.
+    window: Vec<u8>,
+    window_end: u64,
     at: u64,
     length: u64,
     order: ByteOrder,
     explicit: bool,
 }
 
-impl Walker {
-    /// Accounts for `count` bytes, which the file must still hold.
-    fn claim(&mut self, count: u64) -> Parsed<Range<u64>> {
+impl<'a> Walker<'a> {
+    fn new(source: Box<dyn Skip + 'a>, length: u64) -> Self {
+        Self { source, window: Vec::new(), window_end: 0, at: 0, length, order: ByteOrder::Little, explicit: true }
+    }
+
+    fn require(&self, count: u64) -> Parsed<()> {
         if count > self.length.saturating_sub(self.at) {
             return Err(format!("byte {}: the file is cut short, at {} of {}", self.at, self.length, self.at + count));
         }
+        Ok(())
+    }
+
+    fn skip(&mut self, count: u64) -> Parsed<Range<u64>> {
+        self.require(count)?;
         self.at += count;
         Ok(self.at - count..self.at)
     }
 
-    fn skip(&mut self, count: u64) -> Parsed<Range<u64>> {
-        let range = self.claim(count)?;
-        self.file.seek_relative(count as i64).map_err(file::describe)?;
-        Ok(range)
-    }
-
-    fn fill(&mut self, bytes: &mut [u8]) -> Parsed<()> {
-        self.claim(bytes.len() as u64)?;
-        self.file.read_exact(bytes).map_err(file::describe)
-    }
-
-    fn take<const N: usize>(&mut self) -> Parsed<[u8; N]> {
-        let mut bytes = [0; N];
-        self.fill(&mut bytes).map(|()| bytes)
+    /// The next `count` bytes, which are not passed.
+    fn ahead(&mut self, count: usize) -> Parsed<&[u8]> {
+        const LEAST_READ: usize = 4096;
+        self.require(count as u64)?;
+        if self.at + count as u64 > self.window_end {
+            let kept = self.window_end.saturating_sub(self.at) as usize;
+            self.source.skip(self.at.saturating_sub(self.window_end)).map_err(file::describe)?;
+            self.window.drain(..self.window.len() - kept);
+            self.window_end = self.length.min(self.at + count.max(LEAST_READ) as u64);
+            self.window.resize((self.window_end - self.at) as usize, 0);
+            self.source.read_exact(&mut self.window[kept..]).map_err(file::describe)?;
+        }
+        Ok(&self.window[self.window.len() - (self.window_end - self.at) as usize..][..count])
     }
 
     fn peek<const N: usize>(&mut self) -> Parsed<[u8; N]> {
-        let bytes = self.take()?;
-        self.at -= N as u64;
-        self.file.seek_relative(-(N as i64)).map_err(file::describe)?;
+        let mut bytes = [0; N];
+        bytes.copy_from_slice(self.ahead(N)?);
         Ok(bytes)
+    }
+
+    fn take<const N: usize>(&mut self) -> Parsed<[u8; N]> {
+        self.peek().inspect(|_| self.at += N as u64)
     }
 
     fn number<const N: usize>(&mut self) -> Parsed<u32> {
@@ -166,12 +164,12 @@ impl Walker {
     fn header(&mut self) -> Parsed<Header> {
         let tag = self.number::<2>()? << 16 | self.number::<2>()?;
         if !self.explicit || tag >> 16 == tags::ITEM >> 16 {
-            return Ok(Header { tag, length: self.number::<4>()?, is_unknown: false });
+            return Ok(Header { tag, length: self.number::<4>()?, kind: [0; 2] });
         }
         let kind = self.take::<2>()?;
         let is_long = matches!(&kind, [b'O', _] | b"SQ" | b"SV" | b"UC" | b"UN" | b"UR" | b"UT" | b"UV");
         let short = self.number::<2>()?;
-        Ok(Header { tag, length: if is_long { self.number::<4>()? } else { short }, is_unknown: &kind == b"UN" })
+        Ok(Header { tag, length: if is_long { self.number::<4>()? } else { short }, kind })
     }
 
     fn element(&mut self, header: Header, values: &mut Values, frames: &mut Vec<Values>, depth: usize) -> Parsed<()> {
@@ -185,9 +183,8 @@ impl Walker {
         } else if length == UNDEFINED_LENGTH {
             self.items(header, false, depth)?;
         } else if tags::VALUES.contains(&tag) && (1..=MAX_VALUE_BYTES).contains(&length) {
-            let mut value = vec![0; length as usize];
-            self.fill(&mut value)?;
-            values.0.insert(tag, value);
+            values.0.insert(tag, self.ahead(length as usize)?.into());
+            self.skip(length.into())?;
         } else {
             self.skip(length.into())?;
         }
@@ -219,7 +216,8 @@ impl Walker {
             return Err(format!("byte {}: sequences are nested more than {MAX_DEPTH} deep", self.at));
         }
         let (outer_form, end, mut items) = ((self.explicit, self.order), self.end_of(sequence), Vec::new());
-        if sequence.is_unknown {
+        // What a writer did not know the type of is in the implicit form.
+        if sequence.kind == *b"UN" {
             (self.explicit, self.order) = (false, ByteOrder::Little);
         }
         while let Some(item) = self.next_item(end)? {
@@ -241,6 +239,7 @@ impl Walker {
             return Ok(Pixels::Native {
                 bytes: self.skip(header.length.into())?,
                 is_float: header.tag != tags::PIXELS,
+                is_words: header.kind == *b"OW",
             });
         }
         let mut fragments = Vec::new();

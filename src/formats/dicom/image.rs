@@ -1,12 +1,14 @@
 //! What one file says of its series, its pixels and the place of each of its frames.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3};
 
+use super::colour::Colour;
 use super::elements::{DataSet, Pixels};
+use super::location::Location;
 use super::mosaic::Mosaic;
 use super::pixels::Format;
 use super::tags::{self, Tag};
@@ -24,7 +26,7 @@ pub(super) struct Series {
 }
 
 pub(super) struct Image {
-    pub path: PathBuf,
+    pub location: Location,
     pub series: Series,
     pub uid: String,
     /// Tells apart the pictures that one series has of one place, such as magnitude and phase.
@@ -37,8 +39,8 @@ pub(super) struct Image {
     pub format: Parsed<Format>,
     pub frames: Vec<Frame>,
     pub deflated_from: Option<u64>,
-    /// What several slices are cut from, kept from when the first is read: a deflated file's bytes, and a mosaic.
-    pub inflated: OnceLock<Parsed<Vec<u8>>>,
+    /// What several slices are cut from, kept from when the first is read: a zipped or deflated file's bytes, and a mosaic.
+    pub unpacked: OnceLock<Parsed<Vec<u8>>>,
     pub mosaic: OnceLock<Parsed<Voxels>>,
 }
 
@@ -87,15 +89,15 @@ impl std::fmt::Display for Fault {
 
 impl Image {
     /// `None` for a file that is not DICOM, or is a report or an index.
-    pub fn read(path: &Path) -> Result<Option<Self>, Fault> {
+    pub fn read(location: &Location) -> Result<Option<Self>, Fault> {
         let mut data = DataSet::default();
-        data.read(path).and_then(|()| Self::of(path, &data)).map_err(|cause| {
+        data.read(location).and_then(|()| Self::of(location, &data)).map_err(|cause| {
             let series = data.values.has(tags::SERIES_UID).then(|| data.values.text(tags::SERIES_UID));
-            Fault { path: path.into(), series, cause }
+            Fault { path: location.path.clone(), series, cause }
         })
     }
 
-    fn of(path: &Path, data: &DataSet) -> Parsed<Option<Self>> {
+    fn of(location: &Location, data: &DataSet) -> Parsed<Option<Self>> {
         let values = &data.values;
         let Some(pixels) = &data.pixels else {
             return if promises_pixels(values) { Err("the file ends before its pixels".into()) } else { Ok(None) };
@@ -105,7 +107,9 @@ impl Image {
         };
         let size = [length(tags::COLUMNS)?, length(tags::ROWS)?];
         let samples = values.short(tags::SAMPLES_PER_PIXEL, data.order()).unwrap_or(1).max(1);
-        let frame_bits = [size[0], size[1], length(tags::BITS_ALLOCATED)?].map(u64::from).iter().product();
+        let stored_samples = Colour::of(data).ok().flatten().map_or(1, Colour::samples) as u16;
+        let frame_bits =
+            [size[0], size[1], stored_samples, length(tags::BITS_ALLOCATED)?].map(u64::from).iter().product();
         let count = values.numbers(tags::FRAME_COUNT)?.map_or(1, |[count]| (count as u64).max(1));
         let (offsets, none) = (values.list(tags::FRAME_OFFSETS)?, Values::default());
         let [slice_numbers, time_slots] =
@@ -145,17 +149,17 @@ impl Image {
         let [uid, number, modality] =
             [tags::SERIES_UID, tags::SERIES_NUMBER, tags::MODALITY].map(|tag| values.text(tag));
         Ok(Some(Self {
-            path: path.into(),
+            location: location.clone(),
             series: Series { uid, number, modality, description: values.name(tags::SERIES_DESCRIPTION) },
             uid: values.text(tags::INSTANCE_UID),
             kind: values.text(tags::IMAGE_TYPE),
             size: slice_size,
             stored_size: size,
             is_colour: samples > 1,
-            format: mosaic.and_then(|_| Format::of(data, pixels, samples)),
+            format: mosaic.and_then(|_| Format::of(data, pixels)),
             frames,
             deflated_from: data.deflated_from,
-            inflated: OnceLock::new(),
+            unpacked: OnceLock::new(),
             mosaic: OnceLock::new(),
         }))
     }

@@ -3,49 +3,57 @@
 //! Written here because `jpeg-decoder` gives wrong values after a restart marker and under a point transform, and
 //! `j2k-jpeg` needs a newer Rust.
 
-use super::bits::{Bits, START_OF_SCAN, Segments, damaged};
+use super::bits::{Bits, Segments, decode_picture};
+use super::pixels::Shape;
 use crate::formats::Parsed;
 
 const LOSSLESS_FRAME: u8 = 0xC3;
 const HUFFMAN_TABLES: u8 = 0xC4;
 
-pub(super) fn decode_lossless(packed: &[u8], size: [usize; 2]) -> Parsed<Vec<u16>> {
-    let segments = Segments::of(packed).ok_or_else(damaged)?;
-    let precision = segments.precision(LOSSLESS_FRAME, size)?;
-    decode_scan(&segments, precision, size).ok_or_else(damaged)
+pub(super) fn decode_lossless(packed: &[u8], shape: Shape) -> Parsed<Vec<u16>> {
+    decode_picture(packed, LOSSLESS_FRAME, shape, |segments, precision, [width, height, components]| match components {
+        1 => decode_scan::<1>(segments, precision, width, height),
+        _ => decode_scan::<3>(segments, precision, width, height),
+    })
 }
 
-fn decode_scan(segments: &Segments, precision: u32, [width, height]: [usize; 2]) -> Option<Vec<u16>> {
-    let &[1, _, tables, predictor @ 1..=7, _, shift] = segments.marked(START_OF_SCAN).next()? else { return None };
+/// Of `N` components.
+fn decode_scan<const N: usize>(segments: &Segments, precision: u32, width: usize, height: usize) -> Option<Vec<u16>> {
+    let (components, [predictor @ 1..=7, _, shift]) = segments.header()? else { return None };
     let shift = u32::from(shift & 15);
     let middle = 1 << precision.checked_sub(shift + 1)?;
-    let codes = code_table(segments, tables >> 4)?;
+    let codes: Option<Vec<_>> = components.iter().map(|[_, tables]| code_table(segments, tables >> 4)).collect();
+    let codes: [_; N] = codes?.try_into().ok()?;
     let interval = segments.restart_interval().unwrap_or(width * height);
     // A sample takes a bit at least.
     if !interval.is_multiple_of(width) || width * height > 8 * segments.scan.len() {
         return None;
     }
 
-    let mut samples = vec![0u16; width * height];
-    for (rows, bytes) in samples.chunks_mut(interval).zip(segments.intervals()) {
-        let (mut bits, mut above) = (Bits::new(bytes), None::<&[u16]>);
+    let (mut pixels, mut intervals) = (vec![[0u16; N]; width * height], segments.intervals());
+    for rows in pixels.chunks_mut(interval) {
+        let (mut bits, mut above) = (Bits::new(intervals.next()?), None::<&[[u16; N]]>);
         for row in rows.chunks_mut(width) {
-            let mut left = 0;
-            for (x, sample) in row.iter_mut().enumerate() {
-                let prediction = match above {
-                    None if x == 0 => middle,
-                    None => left,
-                    Some(above) if x == 0 => above[0].into(),
-                    Some(above) => predict(predictor, left, above[x].into(), above[x - 1].into()),
-                };
-                *sample = (prediction + difference(&mut bits, &codes)?) as u16;
-                left = i32::from(*sample);
+            let mut left = [0; N];
+            for (x, pixel) in row.iter_mut().enumerate() {
+                for index in 0..N {
+                    let prediction = match above {
+                        None if x == 0 => middle,
+                        None => left[index],
+                        Some(above) if x == 0 => above[0][index].into(),
+                        Some(above) => {
+                            predict(predictor, left[index], above[x][index].into(), above[x - 1][index].into())
+                        }
+                    };
+                    pixel[index] = (prediction + difference(&mut bits, &codes[index])?) as u16;
+                    left[index] = i32::from(pixel[index]);
+                }
             }
             above = (!bits.is_overrun()).then_some(Some(&*row))?;
         }
     }
-    samples.iter_mut().for_each(|sample| *sample <<= shift);
-    Some(samples)
+    pixels.as_flattened_mut().iter_mut().for_each(|sample| *sample <<= shift);
+    Some(pixels.into_flattened())
 }
 
 #[inline]

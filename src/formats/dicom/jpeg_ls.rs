@@ -3,7 +3,8 @@
 //! Written here because the `dicom` crates leave it to CharLS, which is C++, and `dicom-toolkit-codec` ignores restart
 //! intervals.
 
-use super::bits::{Bits, START_OF_SCAN, Segments, damaged};
+use super::bits::{Bits, Segments, decode_picture};
+use super::pixels::Shape;
 use crate::formats::Parsed;
 
 const FRAME: u8 = 0xF7;
@@ -12,27 +13,42 @@ const PRESETS: u8 = 0xF8;
 const RUN_BITS: [u32; 32] =
     [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
-pub(super) fn decode(packed: &[u8], size: [usize; 2]) -> Parsed<Vec<u16>> {
-    let segments = Segments::of(packed).ok_or_else(damaged)?;
-    let precision = segments.precision(FRAME, size)?;
-    decode_scan(&segments, precision, size).ok_or_else(damaged)
+pub(super) fn decode(packed: &[u8], shape: Shape) -> Parsed<Vec<u16>> {
+    /// A scan's components take turns either row by row, or sample by sample.
+    const BY_SAMPLE: u8 = 2;
+    decode_picture(packed, FRAME, shape, |segments, precision, shape| match segments.header()? {
+        (_, [_, BY_SAMPLE, _]) if shape[2] == 3 => decode_scan::<3>(segments, precision, shape),
+        _ => decode_scan::<1>(segments, precision, shape),
+    })
 }
 
-fn decode_scan(segments: &Segments, precision: u32, [width, height]: [usize; 2]) -> Option<Vec<u16>> {
-    let &[1, _, 0, near, _, 0] = segments.marked(START_OF_SCAN).next()? else { return None };
+/// `N` of its components are coded together.
+fn decode_scan<const N: usize>(segments: &Segments, precision: u32, [width, height, count]: Shape) -> Option<Vec<u16>> {
+    // Tables that map values, and a point transform, are not allowed for.
+    let (components, [near, _, 0]) = segments.header()? else { return None };
+    if components.iter().any(|&[_, table]| table != 0) {
+        return None;
+    }
     let presets = segments.marked(PRESETS).filter_map(|segment| segment.strip_prefix(&[1])).last();
     let parameters = Parameters::new(precision, near.into(), presets.unwrap_or_default())?;
     let rows_per_interval = segments.restart_interval().map_or(height, |rows| rows.min(height));
-    let mut samples = vec![0; width * height];
-    for (rows, bytes) in samples.chunks_mut(rows_per_interval * width).zip(segments.intervals()) {
-        let mut decoder = Decoder::new(parameters, bytes);
-        // Each has a sample of margin at both ends.
-        let (mut above, mut current) = (vec![0; width + 2], vec![0; width + 2]);
-        for row in rows.chunks_mut(width) {
-            (current[0], above[width + 1]) = (above[1], above[width]);
-            decoder.row(&above, &mut current[..=width])?;
-            row.iter_mut().zip(&current[1..]).for_each(|(sample, &value)| *sample = value as u16);
-            std::mem::swap(&mut above, &mut current);
+    let (mut samples, mut intervals) = (vec![0; width * height * count], segments.intervals());
+    for rows in samples.chunks_mut(rows_per_interval * width * count) {
+        let mut decoder = Decoder::new(parameters, intervals.next()?);
+        // Components that take turns by rows each have their own row above and their own run index. A row has a pixel
+        // of margin at both ends.
+        let mut current = vec![[0; N]; width + 2];
+        let mut states = vec![(current.clone(), 0); count / N];
+        for row in rows.chunks_mut(width * count) {
+            for (first, (above, run_index)) in states.iter_mut().enumerate() {
+                (current[0], above[width + 1], decoder.run_index) = (above[1], above[width], *run_index);
+                decoder.row(above, &mut current[..=width])?;
+                for (pixel, values) in row.chunks_exact_mut(count).zip(&current[1..]) {
+                    pixel[first..][..N].copy_from_slice(&values.map(|value| value as u16));
+                }
+                *run_index = decoder.run_index;
+                std::mem::swap(above, &mut current);
+            }
         }
     }
     Some(samples)
@@ -133,22 +149,32 @@ impl<'a> Decoder<'a> {
         Self { parameters, bits: Bits::new(bytes), regular: [fresh; 365], interruptions: [fresh; 2], run_index: 0 }
     }
 
-    /// Fills `current` from its second sample on.
-    fn row(&mut self, above: &[i32], current: &mut [i32]) -> Option<()> {
+    /// Fills `current` from its second pixel on.
+    fn row<const N: usize>(&mut self, above: &[[i32; N]], current: &mut [[i32; N]]) -> Option<()> {
         let mut x = 1;
         while x < current.len() {
             let (a, b, c, d) = (current[x - 1], above[x], above[x - 1], above[x + 1]);
-            let context =
-                [d - b, b - c, c - a].iter().fold(0, |sum, &gradient| 9 * sum + self.parameters.quantize(gradient));
-            if context == 0 {
+            let contexts: [_; N] = std::array::from_fn(|i| {
+                [d[i] - b[i], b[i] - c[i], c[i] - a[i]]
+                    .iter()
+                    .fold(0, |sum, &gradient| 9 * sum + self.parameters.quantize(gradient))
+            });
+            if contexts == [0; N] {
                 let length = self.run_length(current.len() - x)?;
                 current[x..x + length].fill(a);
                 x += length;
                 if x < current.len() {
-                    current[x] = self.interruption(a, above[x])?;
+                    for i in 0..N {
+                        let is_level = N == 1 && (a[i] - above[x][i]).abs() <= self.parameters.near;
+                        current[x][i] = self.interruption(a[i], above[x][i], is_level)?;
+                    }
+                    self.run_index = self.run_index.saturating_sub(1);
                 }
             } else {
-                current[x] = self.sample(context, (a + b - c).clamp(a.min(b), a.max(b)))?;
+                for i in 0..N {
+                    current[x][i] =
+                        self.sample(contexts[i], (a[i] + b[i] - c[i]).clamp(a[i].min(b[i]), a[i].max(b[i])))?;
+                }
             }
             x += 1;
         }
@@ -175,7 +201,7 @@ impl<'a> Decoder<'a> {
     #[inline]
     fn sample(&mut self, signed_context: i32, prediction: i32) -> Option<i32> {
         let Parameters { max, near, reset, limit, .. } = self.parameters;
-        let (sign, index) = (signed_context.signum(), signed_context.unsigned_abs() as usize);
+        let (sign, index) = (sign_of(signed_context), signed_context.unsigned_abs() as usize);
         let mut context = self.regular[index];
         let prediction = (prediction + sign * context.correction).clamp(0, max);
         let code_bits = context.code_bits(0);
@@ -211,9 +237,8 @@ impl<'a> Decoder<'a> {
     }
 
     /// The sample that ends a run.
-    fn interruption(&mut self, left: i32, above: i32) -> Option<i32> {
-        let Parameters { near, reset, limit, .. } = self.parameters;
-        let is_level = (left - above).abs() <= near;
+    fn interruption(&mut self, left: i32, above: i32, is_level: bool) -> Option<i32> {
+        let Parameters { reset, limit, .. } = self.parameters;
         let (mut context, level) = (self.interruptions[usize::from(is_level)], i32::from(is_level));
         let code_bits = context.code_bits(level * (context.count >> 1));
         let mapped = self.golomb(code_bits, limit - RUN_BITS[self.run_index] - 1)?;
@@ -224,8 +249,13 @@ impl<'a> Decoder<'a> {
         context.magnitude += i64::from((mapped + 1 - level) >> 1);
         context.count_sample(reset);
         self.interruptions[usize::from(is_level)] = context;
-        self.run_index = self.run_index.saturating_sub(1);
-        let (prediction, sign) = if is_level { (left, 1) } else { (above, (above - left).signum()) };
+        let (prediction, sign) = if is_level { (left, 1) } else { (above, sign_of(above - left)) };
         Some(self.parameters.reconstruct(prediction, sign * error))
     }
+}
+
+/// As the standard has it, zero is positive.
+#[inline]
+fn sign_of(value: i32) -> i32 {
+    if value < 0 { -1 } else { 1 }
 }

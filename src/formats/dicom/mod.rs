@@ -1,13 +1,15 @@
-//! DICOM: a folder, or any one slice of it, stacked into a volume.
+//! DICOM: a folder, a zip of one, or any one slice of one, stacked into a volume.
 //!
 //! The elements are walked here because `dicom-parser` allocates whatever length a text element claims, and the RLE
 //! decoder of the same family panics on a damaged header. Only the few dozen attributes of `tags` are needed.
 
 mod bits;
+mod colour;
 mod elements;
 mod image;
 mod jpeg;
 mod jpeg_ls;
+mod location;
 mod mosaic;
 mod pixels;
 mod planes;
@@ -17,13 +19,13 @@ mod stack;
 mod tags;
 mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(super) use elements::is_dicom;
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
 use self::image::{Fault, Image};
+use self::location::Location;
 use super::{Parsed, Reading, file};
 use crate::data::Volume;
 
@@ -32,6 +34,11 @@ const HEADER_WORK: u64 = 1 << 15;
 
 pub(super) fn read(reading: &mut Reading) -> Parsed<Volume> {
     read_if_any(reading)?.ok_or_else(|| "this folder holds no DICOM images".into())
+}
+
+pub(super) fn read_zip(reading: &mut Reading) -> Parsed<Volume> {
+    let volume = read_files(&Location::in_archive(reading.path)?, None, reading)?;
+    volume.ok_or_else(|| format!("this is an archive with no DICOM images; {}", file::UNPACK))
 }
 
 /// `None` for a folder that holds no DICOM files.
@@ -52,14 +59,19 @@ fn read_series(reading: &mut Reading) -> Parsed<Option<Volume>> {
         _ => (parent, Some(parent.join(path.file_name().unwrap_or_default()))),
     };
     if slice.is_some() {
-        Image::read(path).map_err(|fault| fault.cause)?.ok_or("this is not a DICOM image")?;
+        Image::read(&Location::on_disk(path.into()))
+            .map_err(|fault| fault.cause)?
+            .ok_or("this is not a DICOM image")?;
     }
+    read_files(&Location::in_folder(folder, if slice.is_some() { 1 } else { usize::MAX })?, slice.as_deref(), reading)
+}
 
-    let files = list_files(folder, if slice.is_some() { 1 } else { usize::MAX })?;
+/// `opened` is the one of `files` that was asked for, if any.
+fn read_files(files: &[Location], opened: Option<&Path>, reading: &mut Reading) -> Parsed<Option<Volume>> {
     reading.progress.expect(HEADER_WORK * files.len() as u64);
-    let scan = |path: &PathBuf| {
+    let scan = |location: &Location| {
         reading.progress.advance(HEADER_WORK);
-        Image::read(path).transpose()
+        Image::read(location).transpose()
     };
     let (images, faults): (Vec<Image>, Vec<Fault>) = files
         .par_iter()
@@ -69,7 +81,7 @@ fn read_series(reading: &mut Reading) -> Parsed<Option<Volume>> {
         return faults.first().map_or(Ok(None), |fault| Err(fault.to_string()));
     }
 
-    let chosen = series::choose(&images, slice.as_deref(), reading)?;
+    let chosen = series::choose(&images, opened, reading)?;
     if let Some(fault) = faults.iter().find(|fault| fault.series.as_ref() == Some(&chosen[0].image.series.uid)) {
         return Err(fault.to_string());
     }
@@ -77,19 +89,14 @@ fn read_series(reading: &mut Reading) -> Parsed<Option<Volume>> {
         reading.remark(format!("has DICOM files that cannot be read, {} in all, such as {fault}.", faults.len()));
     }
     // A copy that failed leaves an empty file, and a slice that is missing from an end leaves no gap.
-    let is_empty = |path: &&PathBuf| path.parent() == chosen[0].image.path.parent() && file::length(path) == Ok(0);
-    if let Some(empty) = files.iter().filter(|path| !file::lowercase_name(path).starts_with('.')).find(is_empty) {
-        reading.remark(format!("has an empty file among its slices, {}; a slice may be missing.", empty.display()));
+    let folder = chosen[0].image.location.path.parent();
+    let is_beside = |own: &&Location| own.path.parent() == folder && !file::lowercase_name(&own.path).starts_with('.');
+    if let Some(empty) = files.iter().filter(is_beside).find(|location| location.length() == Ok(0)) {
+        reading
+            .remark(format!("has an empty file among its slices, {}; a slice may be missing.", empty.path.display()));
     }
-    for slice in &chosen {
-        reading.neighbours.add(slice.image.path.clone());
+    for location in chosen.iter().map(|slice| &slice.image.location).filter(|location| !location.is_zipped()) {
+        reading.neighbours.add(location.path.clone());
     }
     stack::build(chosen, reading).map(Some)
-}
-
-/// In the order of their names. Folders that cannot be entered, and links that lead nowhere, are passed over.
-fn list_files(folder: &Path, depth: usize) -> Parsed<Vec<PathBuf>> {
-    folder.read_dir().map_err(file::describe)?;
-    let entries = WalkDir::new(folder).max_depth(depth).follow_links(true).sort_by_file_name().into_iter().flatten();
-    Ok(entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect())
 }

@@ -1,26 +1,33 @@
 //! One frame's pixels, from whichever transfer syntax holds them.
 
 use std::io::Read;
-use std::ops::{Shl, Shr};
+use std::ops::{Range, Shl, Shr};
 use std::sync::OnceLock;
 
-use super::elements::{DataSet, Pixels, inflate};
+use super::bits::Segments;
+use super::colour::Colour;
+use super::elements::{DataSet, Pixels};
 use super::series::Slice;
 use super::shades::Shades;
 use super::{jpeg, jpeg_ls, tags};
-use crate::data::{ScalarType, Stored, Voxels};
-use crate::formats::binary::{ByteOrder, read_voxels};
+use crate::data::{ScalarType, Stored, Voxels, with_voxels};
+use crate::formats::binary::{ByteOrder, Rounding, read_voxels};
 use crate::formats::{Parsed, file, packbits, picture, stream};
 
 /// The most pixels in one compressed frame: 8192 × 8192.
 const MAX_COMPRESSED_PIXELS: usize = 1 << 26;
 
-/// Makes the samples of a frame of these columns and rows, each as the 16 bits that it would be stored in.
-type Codec = fn(&[u8], [usize; 2]) -> Parsed<Vec<u16>>;
+/// A frame's columns and rows, and the samples in each pixel.
+pub(super) type Shape = [usize; 3];
+
+/// Makes a frame's samples, pixel by pixel, each as the 16 bits that it would be stored in.
+type Codec = fn(&[u8], Shape) -> Parsed<Vec<u16>>;
 
 #[derive(Clone, Copy)]
 enum Compression {
     None(ByteOrder),
+    /// Bytes that a big-endian file holds as words, and so in swapped pairs.
+    SwappedPairs,
     Rle,
     Codec(Codec),
 }
@@ -31,19 +38,39 @@ pub(super) struct Format {
     /// The unused bits below those, which only old files have.
     low_bit: u16,
     compression: Compression,
+    colour: Option<Colour>,
     pub shades: Shades,
 }
 
 impl Format {
-    pub fn of(data: &DataSet, pixels: &Pixels, samples: u16) -> Parsed<Self> {
+    pub fn of(data: &DataSet, pixels: &Pixels) -> Parsed<Self> {
         let short = |tag| data.values.short(tag, data.order());
-        if samples > 1 {
-            return Err("this is a colour picture, and no slice of a scan".into());
-        }
+        let (syntax, mut colour) = (data.values.text(tags::TRANSFER_SYNTAX), Colour::of(data)?);
         let (kind, compression) = match pixels {
+            Pixels::Native { is_words: true, .. }
+                if data.order() == ByteOrder::Big && short(tags::BITS_ALLOCATED) == Some(8) =>
+            {
+                (None, Compression::SwappedPairs)
+            }
             Pixels::Native { is_float, .. } => (is_float.then_some("float"), Compression::None(data.order())),
-            Pixels::Fragments(_) => (None, compression(&data.values.text(tags::TRANSFER_SYNTAX))?),
+            Pixels::Fragments(_) => (None, compression(&syntax, colour)?),
         };
+        match (&mut colour, compression) {
+            (Some(Colour { is_subsampled: true, .. }), Compression::None(_) | Compression::SwappedPairs)
+                if short(tags::COLUMNS).is_some_and(|columns| columns % 2 == 1) =>
+            {
+                return Err("pairs of pixels share their colour, but `Columns` is odd".into());
+            }
+            (None, _) | (_, Compression::None(_) | Compression::SwappedPairs) => {}
+            // Each decoder gives whole pixels, and that of baseline JPEG gives RGB.
+            (Some(colour), _) => {
+                *colour = Colour {
+                    is_planar: false,
+                    is_subsampled: false,
+                    is_ycbcr: colour.is_ycbcr && !syntax.ends_with(".4.50"),
+                }
+            }
+        }
         let kind = kind.unwrap_or(if short(tags::PIXEL_REPRESENTATION) == Some(1) { "int" } else { "uint" });
         let bits = short(tags::BITS_ALLOCATED).unwrap_or_default();
         let scalar = format!("{kind}{bits}")
@@ -54,7 +81,7 @@ impl Format {
         let bits_stored = short(tags::BITS_STORED).filter(|stored| (1..bits).contains(stored)).unwrap_or(bits);
         let high_bit = short(tags::HIGH_BIT).filter(|&bit| bit < bits && !matches!(compression, Compression::Codec(_)));
         let low_bit = high_bit.map_or(0, |high_bit| (high_bit + 1).saturating_sub(bits_stored));
-        Ok(Self { scalar, bits_stored, low_bit, compression, shades: Shades::of(data, scalar, bits_stored)? })
+        Ok(Self { scalar, bits_stored, low_bit, compression, colour, shades: Shades::of(data, scalar, bits_stored)? })
     }
 
     /// The bits beside those that are stored may hold overlays, or lack the sign.
@@ -73,11 +100,12 @@ impl Format {
     }
 }
 
-fn compression(syntax: &str) -> Parsed<Compression> {
+fn compression(syntax: &str, colour: Option<Colour>) -> Parsed<Compression> {
     let refuse =
         |name| Err(format!("its transfer syntax, {name} ({syntax}), is not read; gdcmconv --raw unpacks most"));
     match syntax.strip_prefix("1.2.840.10008.1.2.").unwrap_or_default() {
         "5" => Ok(Compression::Rle),
+        "4.50" if colour.is_some_and(|colour| !colour.is_ycbcr) => Ok(Compression::Codec(decode_rgb_jpeg)),
         "4.50" => Ok(Compression::Codec(decode_baseline_jpeg)),
         "4.57" | "4.70" => Ok(Compression::Codec(jpeg::decode_lossless)),
         "4.80" | "4.81" => Ok(Compression::Codec(jpeg_ls::decode)),
@@ -91,23 +119,25 @@ fn compression(syntax: &str) -> Parsed<Compression> {
     }
 }
 
-/// Its values, before they are rescaled. An error names the file.
-pub(super) fn decode(slice: Slice) -> Parsed<Voxels> {
+/// The values of one channel, before they are rescaled. An error names the file.
+pub(super) fn decode(slice: Slice, channel: usize) -> Parsed<Voxels> {
     let voxels = match slice.frame.tile_corner {
         Some(corner) => {
-            slice.image.mosaic.get_or_init(|| decode_stored(slice)).as_ref().map_err(Clone::clone).map(|mosaic| {
-                let [size, stored] = [slice.image.size, slice.image.stored_size].map(|size| size.map(usize::from));
-                match mosaic {
-                    Voxels::U8(values) => Voxels::U8(tile(values, stored[0], corner, size)),
-                    Voxels::I16(values) => Voxels::I16(tile(values, stored[0], corner, size)),
-                    Voxels::U16(values) => Voxels::U16(tile(values, stored[0], corner, size)),
-                    Voxels::F32(values) => Voxels::F32(tile(values, stored[0], corner, size)),
-                }
-            })
+            slice.image.mosaic.get_or_init(|| decode_stored(slice, channel)).as_ref().map_err(Clone::clone).map(
+                |mosaic| {
+                    let [size, stored] = [slice.image.size, slice.image.stored_size].map(|size| size.map(usize::from));
+                    match mosaic {
+                        Voxels::U8(values) => Voxels::U8(tile(values, stored[0], corner, size)),
+                        Voxels::I16(values) => Voxels::I16(tile(values, stored[0], corner, size)),
+                        Voxels::U16(values) => Voxels::U16(tile(values, stored[0], corner, size)),
+                        Voxels::F32(values) => Voxels::F32(tile(values, stored[0], corner, size)),
+                    }
+                },
+            )
         }
-        None => decode_stored(slice),
+        None => decode_stored(slice, channel),
     };
-    voxels.map_err(|cause| format!("{}: {cause}", slice.image.path.display()))
+    voxels.map_err(|cause| format!("{}: {cause}", slice.image.location.path.display()))
 }
 
 fn tile<T: Copy>(picture: &[T], width: usize, [x, y]: [usize; 2], [columns, rows]: [usize; 2]) -> Vec<T> {
@@ -115,20 +145,19 @@ fn tile<T: Copy>(picture: &[T], width: usize, [x, y]: [usize; 2], [columns, rows
 }
 
 /// The whole frame, as it is stored.
-fn decode_stored(Slice { image, frame }: Slice) -> Parsed<Voxels> {
+fn decode_stored(Slice { image, frame }: Slice, channel: usize) -> Parsed<Voxels> {
     let (format, size) = (image.format.as_ref()?, image.stored_size.map(usize::from));
+    let samples = format.colour.map_or(1, Colour::samples);
     let (count, width) = (size[0] * size[1], format.scalar.size());
-    // A file of one frame is inflated for just as long as that takes.
+    // A file of one frame is unpacked for just as long as that takes.
     let own = OnceLock::new();
-    let inflated = if image.frames.len() > 1 { &image.inflated } else { &own };
-    let inflated = image
-        .deflated_from
-        .map(|offset| inflated.get_or_init(|| inflate(&image.path, offset)).as_deref())
-        .transpose()?;
-    let open = |piece: &std::ops::Range<u64>| -> Parsed<Box<dyn Read>> {
-        Ok(match inflated {
+    let unpacked = if image.frames.len() > 1 { &image.unpacked } else { &own };
+    let unpack = || unpacked.get_or_init(|| image.location.unpack(image.deflated_from)).as_deref();
+    let unpacked = (image.deflated_from.is_some() || image.location.is_zipped()).then(unpack).transpose()?;
+    let open = |piece: &Range<u64>| -> Parsed<Box<dyn Read>> {
+        Ok(match unpacked {
             Some(bytes) => Box::new(bytes.get(piece.start as usize..piece.end as usize).unwrap_or_default()),
-            None => Box::new(stream::open_file(&image.path, piece.start)?.take(piece.end - piece.start)),
+            None => Box::new(stream::open_file(&image.location.path, piece.start)?.take(piece.end - piece.start)),
         })
     };
     let packed = || {
@@ -142,19 +171,25 @@ fn decode_stored(Slice { image, frame }: Slice) -> Parsed<Voxels> {
             .try_for_each(|piece| open(piece)?.read_to_end(&mut bytes).map(drop).map_err(file::describe))?;
         Ok(bytes)
     };
-    let read = |source: &mut dyn Read, order| match read_voxels(source, count, format.scalar, order) {
-        Ok((voxels, None)) => Ok(voxels),
-        Ok((_, Some(loss))) => Err(format!("it {}", loss.trim_end_matches('.'))),
+    let read = |source: &mut dyn Read, order| match read_voxels(source, count * samples, format.scalar, order) {
+        Ok((_, Rounding::OfRange(loss))) => Err(format!("it {}", loss.trim_end_matches('.'))),
+        Ok((voxels, _)) => Ok(voxels),
         Err(error) => Err(file::describe(error)),
     };
     let mut voxels = match format.compression {
         Compression::None(order) => read(&mut open(&frame.pieces[0])?, order)?,
+        Compression::SwappedPairs => {
+            let (Range { start, end }, mut bytes) = (frame.pieces[0].clone(), Vec::new());
+            open(&(start - start % 2..end + end % 2))?.read_to_end(&mut bytes).map_err(file::describe)?;
+            bytes.chunks_mut(2).for_each(<[u8]>::reverse);
+            read(&mut bytes.get(start as usize % 2..).unwrap_or_default(), ByteOrder::Big)?
+        }
         Compression::Rle => {
-            let bytes = decode_rle(&packed()?, count, width).ok_or("the RLE data is damaged or cut short")?;
+            let bytes = decode_rle(&packed()?, count, width * samples).ok_or("the RLE data is damaged or cut short")?;
             read(&mut &bytes[..], ByteOrder::Big)?
         }
         Compression::Codec(codec) => {
-            let samples = codec(&packed()?, size)?.into_iter();
+            let samples = codec(&packed()?, [size[0], size[1], samples])?.into_iter();
             match format.scalar {
                 ScalarType::Uint8 => Voxels::U8(samples.map(|sample| sample as u8).collect()),
                 ScalarType::Int8 => Voxels::I16(samples.map(|sample| (sample as i8).into()).collect()),
@@ -164,6 +199,9 @@ fn decode_stored(Slice { image, frame }: Slice) -> Parsed<Voxels> {
         }
     };
     format.clear_spare_bits(&mut voxels);
+    if let Some(colour) = format.colour {
+        with_voxels!(&mut voxels, values => *values = colour.channel(values, channel, format.bits_stored));
+    }
     Ok(format.shades.apply(voxels))
 }
 
@@ -171,7 +209,7 @@ fn decode_stored(Slice { image, frame }: Slice) -> Parsed<Voxels> {
 fn decode_rle(packed: &[u8], count: usize, width: usize) -> Option<Vec<u8>> {
     let table = packed.get(..64)?.as_chunks().0.iter().map(|&entry| u32::from_le_bytes(entry) as usize);
     let table: Vec<_> = table.collect();
-    if table[0] != width || count * width > packbits::BEST_RATIO * packed.len() {
+    if table[0] != width || width >= table.len() || count * width > packbits::BEST_RATIO * packed.len() {
         return None;
     }
     let (mut pixels, mut plane) = (vec![0; count * width], vec![0; count]);
@@ -183,20 +221,49 @@ fn decode_rle(packed: &[u8], count: usize, width: usize) -> Option<Vec<u8>> {
     Some(pixels)
 }
 
-/// Refuses compressed data whose own size is not the one that the DICOM header gives.
-pub(super) fn check_size([width, height]: [usize; 2], [columns, rows]: [usize; 2]) -> Parsed<()> {
-    if [width, height] == [columns, rows] {
-        return Ok(());
+/// Refuses compressed data whose own shape is not the one that the DICOM header gives.
+pub(super) fn check_shape([width, height, components]: Shape, [columns, rows, samples]: Shape) -> Parsed<()> {
+    if [width, height] != [columns, rows] {
+        return Err(format!(
+            "the compressed picture is {width} × {height}, but `Columns` and `Rows` say {columns} × {rows}"
+        ));
     }
-    Err(format!("the compressed picture is {width} × {height}, but `Columns` and `Rows` say {columns} × {rows}"))
+    if components != samples {
+        return Err(format!("the compressed picture has {components} components, but `SamplesPerPixel` is {samples}"));
+    }
+    Ok(())
 }
 
-fn decode_baseline_jpeg(packed: &[u8], size: [usize; 2]) -> Parsed<Vec<u16>> {
-    let picture = picture::decode(packed, None, |width, height| check_size([width as usize, height as usize], size))?;
-    Ok(picture.into_luma8().iter().map(|&sample| u16::from(sample)).collect())
+fn decode_baseline_jpeg(packed: &[u8], shape: Shape) -> Parsed<Vec<u16>> {
+    let picture =
+        picture::decode(packed, None, |width, height| check_shape([width as usize, height as usize, shape[2]], shape))?;
+    let samples = if shape[2] == 1 { picture.into_luma8().into_raw() } else { picture.into_rgb8().into_raw() };
+    Ok(samples.into_iter().map(u16::from).collect())
 }
 
-fn decode_jpeg_2000(packed: &[u8], size: [usize; 2]) -> Parsed<Vec<u16>> {
+/// Baseline JPEG that the header says is RGB. A decoder takes it for YCbCr unless one of its own segments says otherwise.
+fn decode_rgb_jpeg(packed: &[u8], shape: Shape) -> Parsed<Vec<u16>> {
+    const JFIF: u8 = 0xE0;
+    const ADOBE: u8 = 0xEE;
+    const SAYS_RGB: &[u8] = b"\xFF\xEE\0\x0EAdobe\0\x64\0\0\0\0\0";
+    const COMMENT: u8 = 0xFE;
+    let says_ycbcr = |segments: Segments| {
+        segments.marked(JFIF).next().is_some() || segments.marked(ADOBE).any(|own| own.last() != Some(&0))
+    };
+    if Segments::of(packed).is_none_or(says_ycbcr) {
+        return decode_baseline_jpeg(packed, shape);
+    }
+    let mut rest = packed[2..].to_vec();
+    // Some encoders write their own such segment too short for a decoder to accept.
+    if let Some(at) =
+        rest.array_windows().position(|start| matches!(start, [0xFF, ADOBE, _, _, b'A', b'd', b'o', b'b', b'e']))
+    {
+        rest[at + 1] = COMMENT;
+    }
+    decode_baseline_jpeg(&[&packed[..2], SAYS_RGB, &rest].concat(), shape)
+}
+
+fn decode_jpeg_2000(packed: &[u8], shape: Shape) -> Parsed<Vec<u16>> {
     use hayro_jpeg2000::{DecodeSettings, DecoderContext, Image};
     /// The start of a codestream and of its size segment; the first component's sign is a bit some way into that.
     const START: &[u8] = &[0xFF, 0x4F, 0xFF, 0x51];
@@ -204,17 +271,19 @@ fn decode_jpeg_2000(packed: &[u8], size: [usize; 2]) -> Parsed<Vec<u16>> {
     let blame = |error| format!("the JPEG 2000 data is damaged or cut short ({error})");
     let stream = &packed[memchr::memmem::find(packed, START).unwrap_or(0)..];
     let image = Image::new(stream, &DecodeSettings { strict: true, ..Default::default() }).map_err(blame)?;
-    check_size([image.width() as usize, image.height() as usize], size)?;
-    let not_grey = || Err("the JPEG 2000 picture is not one of greys".into());
-    if image.color_space().num_channels() != 1 {
-        return not_grey();
-    }
+    let shape_with = |components| [image.width() as usize, image.height() as usize, components];
+    check_shape(shape_with(image.color_space().num_channels().into()), shape)?;
     let mut context = DecoderContext::default();
     let decoded = image.decode(&mut context).map_err(blame)?;
-    let [grey] = decoded.components() else { return not_grey() };
-    // The decoder shifts signed samples up, as it does unsigned ones.
-    let (half, is_signed) =
-        ((f32::from(grey.bit_depth()) - 1.0).exp2(), stream.get(DEPTH_OFFSET).is_some_and(|depth| depth & 0x80 != 0));
-    let sample = |value: &f32| u16::near(value.clamp(0.0, 2.0 * half - 1.0) - if is_signed { half } else { 0.0 });
-    Ok(grey.samples().iter().map(sample).collect())
+    check_shape(shape_with(decoded.components().len()), shape)?;
+    let is_signed = stream.get(DEPTH_OFFSET).is_some_and(|depth| depth & 0x80 != 0);
+    let mut samples = vec![0; shape.iter().product()];
+    for (index, component) in decoded.components().iter().enumerate() {
+        // The decoder shifts signed samples up, as it does unsigned ones.
+        let half = (f32::from(component.bit_depth()) - 1.0).exp2();
+        for (pixel, value) in samples.chunks_exact_mut(shape[2]).zip(component.samples()) {
+            pixel[index] = u16::near(value.clamp(0.0, 2.0 * half - 1.0) - if is_signed { half } else { 0.0 });
+        }
+    }
+    Ok(samples)
 }

@@ -29,7 +29,7 @@ impl Planes {
         for ((position, slice), fraction) in placed.iter().zip(&fractions) {
             let aside = position.distance(origin + span * fraction);
             if aside > pixel {
-                let path = slice.image.path.display();
+                let path = slice.image.location.path.display();
                 return Err(format!(
                     "{path}: this slice lies {aside:.1} mm to the side of the others, so they form no stack"
                 ));

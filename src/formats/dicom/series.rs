@@ -6,6 +6,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::image::{Frame, Image};
+use crate::formats::reading::SeriesName;
 use crate::formats::{Parsed, Reading};
 
 #[derive(Clone, Copy)]
@@ -72,42 +73,21 @@ fn stacks(images: &[Image]) -> Vec<Stack<'_>> {
 /// The slices of the series that was asked for; else of the one that holds the file `opened`; else of the largest.
 pub(super) fn choose<'a>(images: &'a [Image], opened: Option<&Path>, reading: &mut Reading) -> Parsed<Vec<Slice<'a>>> {
     let mut stacks = stacks(images);
-    let chosen = match &reading.options.series {
-        Some(name) => {
-            let is_named = |stack: &Stack| {
-                let series = &stack.slices[0].image.series;
-                [&stack.label, &series.uid, &series.description]
-                    .iter()
-                    .any(|own| own.to_lowercase() == name.trim().to_lowercase())
-            };
-            let missing = || format!("there is no series `{name}`; there are {}", list(&stacks));
-            stacks.iter().position(is_named).ok_or_else(missing)?
-        }
-        None => {
-            let holds_it = |stack: &Stack| stack.slices.iter().any(|slice| Some(&*slice.image.path) == opened);
-            stacks.iter().position(holds_it).unwrap_or(0)
+    let name = |stack: &Stack| {
+        let series = &stack.slices[0].image.series;
+        SeriesName {
+            keys: vec![stack.label.clone(), series.uid.clone(), series.description.clone()],
+            shown: stack.to_string(),
         }
     };
-    let chosen = stacks.remove(chosen);
-    let others = (!stacks.is_empty()).then(|| format!("--series picks another: {}", list(&stacks)));
-    if let Some((path, cause)) =
-        chosen.slices.iter().find_map(|slice| Some((&slice.image.path, slice.image.format.as_ref().err()?)))
+    let holds_it = |stack: &Stack| stack.slices.iter().any(|slice| Some(&*slice.image.location.path) == opened);
+    let (names, remarks_before) = (Vec::from_iter(stacks.iter().map(name)), reading.remarks.len());
+    let chosen = stacks.swap_remove(reading.pick_series(&names, stacks.iter().position(holds_it).unwrap_or(0))?);
+    if let Some((image, cause)) =
+        chosen.slices.iter().find_map(|slice| Some((slice.image, slice.image.format.as_ref().err()?)))
     {
-        return Err(format!(
-            "{}: {cause}{}",
-            path.display(),
-            others.map(|others| format!("; {others}")).unwrap_or_default()
-        ));
-    }
-    if let Some(others) = others.filter(|_| reading.options.series.is_none()) {
-        reading.remark(format!("opens as series {chosen}; {others}."));
+        let others = reading.remarks.get(remarks_before).map(|remark| format!("; it {}", remark.trim_end_matches('.')));
+        return Err(format!("{}: {cause}{}", image.location.path.display(), others.unwrap_or_default()));
     }
     Ok(chosen.slices)
-}
-
-fn list(stacks: &[Stack]) -> String {
-    const MOST_LISTED: usize = 60;
-    let mut names: Vec<_> = stacks.iter().take(MOST_LISTED).map(Stack::to_string).collect();
-    names.extend((stacks.len() > MOST_LISTED).then(|| format!("and {} smaller ones", stacks.len() - MOST_LISTED)));
-    names.join(", ")
 }

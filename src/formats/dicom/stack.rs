@@ -16,7 +16,10 @@ use crate::formats::{Parsed, Progress, Reading, file};
 pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume> {
     let first = slices[0];
     reading.metadata.modality = Some(first.image.series.modality.clone()).filter(|modality| !modality.is_empty());
-    reading.metadata.channels = vec![Channel { window: first.frame.window, ..Channel::default() }];
+    reading.metadata.channels = match first.image.is_colour {
+        true => Channel::primaries(),
+        false => vec![Channel { window: first.frame.window, ..Channel::default() }],
+    };
     let (normal, [columns, rows]) = (first.frame.normal(), first.image.size);
     if first.frame.directions.is_none() {
         reading.remark("gives no orientation, so its slices are taken for axial ones.");
@@ -29,7 +32,7 @@ pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume>
     if first.frame.thickness.is_none() && first.frame.position.is_none() && slices.len() > 1 {
         reading.remark(format!("gives no distance between its slices, so it is taken for {thickness} mm."));
     }
-    let placed = match first.frame.position {
+    let (placed, channel) = match first.frame.position {
         Some(_) => by_position(slices, normal, pixel.min_element(), reading)?,
         None => by_number(slices, normal * thickness, reading)?,
     };
@@ -48,7 +51,7 @@ pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume>
         (format.map(|format| (format.scalar, format.shades.table.is_some())), slice.frame.rescale)
     };
     let (is_uniform, rescale) = (slices.iter().all(|slice| kind(slice) == kind(&slices[0])), slices[0].frame.rescale);
-    let mut voxels = decode(&slices, is_uniform, reading.progress)?;
+    let mut voxels = decode(&slices, channel, is_uniform, reading.progress)?;
     if let Some(planes) = planes {
         let area = usize::from(columns) * usize::from(rows);
         with_voxels!(&mut voxels, values => *values = planes.resample(values, area)?);
@@ -58,21 +61,25 @@ pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume>
     if is_uniform { rescaled(volume, rescale[0], rescale[1]) } else { Ok(volume) }
 }
 
+/// The slices of one time step, each with its position, and the channel that is wanted of them.
+type Placed<'a> = (Vec<(DVec3, Slice<'a>)>, usize);
+
+fn pick_channel_and_frame(slice: Slice, frames: usize, reading: &mut Reading) -> Parsed<(usize, usize)> {
+    let channels = if slice.image.is_colour { 3 } else { 1 };
+    let image = reading.pick_image(&[Axis::Channels(channels), Axis::Frames(frames as u64)])?;
+    Ok(((image % channels) as usize, (image / channels) as usize))
+}
+
 fn sort_by_time(slices: &mut [Slice]) {
     // Where nothing else differs, as within one file, the stored order decides, and not the positions' rounding.
     let key = |Slice { image, frame }| {
-        (frame.time, &frame.indices, &image.path, frame.pieces.first().map(|piece| piece.start))
+        (frame.time, &frame.indices, &image.location.path, frame.pieces.first().map(|piece| piece.start))
     };
     slices.sort_by(|&a, &b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
 }
 
 /// One slice for each position, in order along `normal`. Those that share a position are the frames of a 4D scan.
-fn by_position<'a>(
-    mut slices: Vec<Slice<'a>>,
-    normal: DVec3,
-    pixel: f64,
-    reading: &mut Reading,
-) -> Parsed<Vec<(DVec3, Slice<'a>)>> {
+fn by_position<'a>(mut slices: Vec<Slice<'a>>, normal: DVec3, pixel: f64, reading: &mut Reading) -> Parsed<Placed<'a>> {
     // Some converters copy the first slice's position into all the others.
     let has_one_position = slices.iter().all(|slice| slice.frame.position == slices[0].frame.position);
     if has_one_position {
@@ -97,7 +104,8 @@ fn by_position<'a>(
         place.sort_by_key(|slice| (!slice.image.kind.starts_with("ORIGINAL"), &slice.image.kind));
         // A file and its copy are one slice.
         place.dedup_by(|a, b| {
-            a.image.path != b.image.path && (&a.image.uid, a.frame.time) == (&b.image.uid, b.frame.time)
+            a.image.location.path != b.image.location.path
+                && (&a.image.uid, a.frame.time) == (&b.image.uid, b.frame.time)
         });
     }
     // Where the numbering has no one order of b-values and directions for every position, those decide.
@@ -117,26 +125,26 @@ fn by_position<'a>(
             "repeats some positions and not others; the later slices there, {spare} in all, are left out."
         ));
     }
-    let frame = reading.pick_image(&[Axis::Frames(frames as u64)])? as usize;
-    Ok(places.iter().map(|place| (position(&place[frame]), place[frame])).collect())
+    let (channel, frame) = pick_channel_and_frame(slices[0], frames, reading)?;
+    Ok((places.iter().map(|place| (position(&place[frame]), place[frame])).collect(), channel))
 }
 
-fn by_number<'a>(mut slices: Vec<Slice<'a>>, step: DVec3, reading: &mut Reading) -> Parsed<Vec<(DVec3, Slice<'a>)>> {
-    reading.pick_image(&[])?;
+fn by_number<'a>(mut slices: Vec<Slice<'a>>, step: DVec3, reading: &mut Reading) -> Parsed<Placed<'a>> {
+    let (channel, _) = pick_channel_and_frame(slices[0], 1, reading)?;
     if slices.len() > 1 {
         reading.remark("gives no positions, so its slices are stacked by number; left and right may be swapped.");
     }
     sort_by_time(&mut slices);
-    Ok(slices.into_iter().enumerate().map(|(index, slice)| (step * index as f64, slice)).collect())
+    Ok((slices.into_iter().enumerate().map(|(index, slice)| (step * index as f64, slice)).collect(), channel))
 }
 
 /// The slices' values, one after another: as they are stored if that is alike in all, and otherwise the real ones.
-fn decode(slices: &[Slice], are_alike: bool, progress: &Progress) -> Parsed<Voxels> {
+fn decode(slices: &[Slice], channel: usize, are_alike: bool, progress: &Progress) -> Parsed<Voxels> {
     fn real<T: Copy + Into<f64>>(stored: &[T], [slope, intercept]: [f64; 2]) -> Voxels {
         Voxels::F32(stored.iter().map(|&value| (value.into() * slope + intercept) as f32).collect())
     }
     let decode = |slice: Slice| {
-        let stored = pixels::decode(slice)?;
+        let stored = pixels::decode(slice, channel)?;
         Ok(if are_alike { stored } else { with_voxels!(stored, values => real(&values, slice.frame.rescale)) })
     };
     // Compressed data bears out the size that is claimed for it only when it is decoded.

@@ -40,6 +40,7 @@ tags! { VALUES:
     DIMENSION_INDICES = 0x0020_9157 "DimensionIndexValues",
     SAMPLES_PER_PIXEL = 0x0028_0002 "SamplesPerPixel",
     PHOTOMETRIC = 0x0028_0004 "PhotometricInterpretation",
+    PLANAR_CONFIGURATION = 0x0028_0006 "PlanarConfiguration",
     FRAME_COUNT = 0x0028_0008 "NumberOfFrames",
     FRAME_INCREMENT = 0x0028_0009 "FrameIncrementPointer",
     ROWS = 0x0028_0010 "Rows",

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
 use rayon::prelude::*;
 
 use super::schema::{Accessor, Document, SparsePart, entry};
 use crate::data::{Mesh, ScalarType};
+use crate::formats::array::decode_base64;
 use crate::formats::binary::{ByteOrder, take_number};
 use crate::formats::neighbours::Neighbours;
 use crate::formats::{Parsed, file};
@@ -48,14 +47,13 @@ impl<'a> Buffers<'a> {
     /// The bytes of a `data:` URI, or of a file beside this one.
     fn fetch(&self, uri: &str) -> Parsed<Vec<u8>> {
         if let Some((_, encoded)) = uri.strip_prefix("data:").and_then(|data| data.split_once(',')) {
-            let decoded = STANDARD_NO_PAD.decode(encoded.trim_end_matches('='));
-            return decoded.map_err(|error| format!("a `data:` URI is not base64: {error}"));
+            return decode_base64(encoded.as_bytes()).map_err(|_| "a `data:` URI is not base64".into());
         }
         let path = self.neighbours.find(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
         file::read_filled(&path).map_err(|cause| format!("{}: {cause}", path.display()))
     }
 
-    fn view(&self, index: usize) -> Parsed<&[u8]> {
+    pub fn view(&self, index: usize) -> Parsed<&[u8]> {
         let view = entry(&self.document.buffer_views, "bufferViews", index)?;
         let buffer = match &entry(&self.document.buffers, "buffers", view.buffer)?.uri {
             Some(uri) => self.fetched[view.buffer].get_or_init(|| self.fetch(uri)).as_deref()?,
@@ -72,6 +70,10 @@ impl<'a> Buffers<'a> {
             (Some(uri), None) => self.fetch(uri).map(Cow::Owned),
             (None, None) => Err(format!("`images[{index}]` has no data")),
         }
+    }
+
+    pub fn accessor(&self, index: usize) -> Parsed<&Accessor> {
+        entry(&self.document.accessors, "accessors", index)
     }
 
     /// How many elements an accessor declares.
@@ -95,8 +97,7 @@ impl<'a> Buffers<'a> {
         chosen: Option<&[u32]>,
         convert: impl Fn([f64; N]) -> T + Sync,
     ) -> Parsed<Vec<T>> {
-        let accessor = entry(&self.document.accessors, "accessors", index)?;
-        self.elements(accessor, chosen, convert).map_err(|cause| format!("`accessors[{index}]`: {cause}"))
+        self.elements(self.accessor(index)?, chosen, convert).map_err(|cause| format!("`accessors[{index}]`: {cause}"))
     }
 
     fn elements<T: Clone + Send, const N: usize>(

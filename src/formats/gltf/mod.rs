@@ -4,6 +4,7 @@
 //! an accessor whose type does not suit its use.
 
 mod buffers;
+mod draco;
 mod materials;
 mod primitives;
 mod schema;
@@ -16,19 +17,18 @@ use rustc_hash::FxHashMap;
 
 use self::buffers::Buffers;
 use self::schema::{Document, Node, Primitive, compose, entry};
-use super::geometry::Paint;
+use super::geometry::{CountedPart, MAX_PARTS, Paint, model_of_parts};
 use super::neighbours::Neighbours;
 use super::{Parsed, Remarks, file};
 use crate::data::{Mesh, Model, Part};
-
-/// The most primitives in a scene, counting each instance.
-const MAX_PARTS: usize = 1 << 20;
 
 pub(super) fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks) -> Parsed<Model> {
     let (json, chunk) = buffers::split(bytes)?;
     let document: Document = serde_json::from_str(file::decode(json).trim_end_matches('\0'))
         .map_err(|error| format!("this is not glTF 2: {error}"))?;
-    if let Some(extension) = document.extensions_required.iter().find(|name| name.ends_with("_compression")) {
+    if let Some(extension) =
+        document.extensions_required.iter().find(|name| name.ends_with("_compression") && !is_known(name))
+    {
         return Err(format!(
             "its meshes are packed with {extension}, which is not read; export it without compression"
         ));
@@ -50,28 +50,20 @@ pub(super) fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks
     let keys: BTreeSet<_> = uses.iter().map(|&(key, _)| key).collect();
     let read: Vec<_> = keys.into_par_iter().map(|key| Ok((key, reader.parts(key, &paints)?))).collect();
     let meshes: FxHashMap<_, _> = read.into_iter().collect::<Parsed<_>>()?;
-    let mut model = Model { parts: Vec::new(), vertex_count: 0, is_ras: false };
-    for (key, placement) in uses {
-        for (part, vertex_count) in &meshes[&key] {
-            model.parts.push(Part { model_from_mesh: placement * part.model_from_mesh, ..part.clone() });
-            model.vertex_count += vertex_count;
-        }
-    }
-    let is_sound = |part: &Part| {
-        part.mesh.bounds().corners().iter().all(|&at| part.model_from_mesh.transform_point3(at).as_vec3().is_finite())
+    let placed = |(key, placement): (MeshKey, DAffine3)| {
+        meshes[&key].iter().map(move |(part, count)| {
+            (Part { model_from_mesh: placement * part.model_from_mesh, ..part.clone() }, *count)
+        })
     };
-    match () {
-        _ if model.parts.is_empty() => Err("its scene has no triangles or points".into()),
-        _ if !model.parts.iter().all(is_sound) => Err("a node's transform is not finite".into()),
-        _ => Ok(model),
-    }
+    model_of_parts(uses.into_iter().flat_map(placed).collect())
 }
 
 /// Whether an extension is read, or bears only on lighting. A texture that cannot be read gets its own remark.
 fn is_known(extension: &str) -> bool {
     let starts = ["KHR_materials_", "KHR_lights_", "KHR_texture_", "EXT_texture_"];
     starts.iter().any(|start| extension.starts_with(start))
-        || ["KHR_mesh_quantization", "KHR_node_visibility", "EXT_mesh_gpu_instancing"].contains(&extension)
+        || ["KHR_mesh_quantization", "KHR_node_visibility", "EXT_mesh_gpu_instancing", "KHR_draco_mesh_compression"]
+            .contains(&extension)
 }
 
 /// Where each node lies, and the root that it hangs from; or no root, if it or a node above it is hidden.
@@ -165,8 +157,8 @@ impl Reader<'_> {
         skin.joints.iter().enumerate().map(joint).collect()
     }
 
-    /// A mesh's primitives, each with the number of vertices that the file gives it.
-    fn parts(&self, (mesh, skin, node): MeshKey, paints: &[Paint]) -> Parsed<Vec<(Part, usize)>> {
+    /// A mesh's primitives.
+    fn parts(&self, (mesh, skin, node): MeshKey, paints: &[Paint]) -> Parsed<Vec<CountedPart>> {
         let joints = skin.map(|skin| self.joints(skin)).transpose()?;
         let weights = node
             .and_then(|node| self.document.nodes[node].weights.as_ref())

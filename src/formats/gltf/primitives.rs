@@ -3,8 +3,9 @@
 use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3};
 
 use super::buffers::Buffers;
+use super::draco::Unpacked;
 use super::schema::Primitive;
-use crate::data::{Mesh, Normals, Vertices};
+use crate::data::{Domain, Mesh, Normals, Property, Source, Vertices};
 use crate::formats::Parsed;
 use crate::formats::color_space::srgb_from_linear;
 use crate::formats::geometry::recentred;
@@ -40,24 +41,36 @@ impl Primitive {
         weights: &[f64],
         joints: Option<&[DMat4]>,
     ) -> Parsed<(Mesh, DAffine3, usize)> {
-        let mut indices = self.indices.map(|accessor| buffers.read(accessor, |[index]| index as u32)).transpose()?;
+        let draco = self
+            .extensions
+            .draco
+            .as_ref()
+            .map(|draco| Unpacked::new(draco, self.size(buffers), buffers))
+            .transpose()?;
+        let mut indices = match &draco {
+            Some(draco) => Some(draco.indices()),
+            None => self.indices.map(|accessor| buffers.read(accessor, |[index]| index as u32)).transpose()?,
+        };
         // Some exporters give every primitive all the model's vertices, of which each uses a few.
-        let few = indices.as_deref_mut().filter(|indices| indices.len() < self.vertex_count(buffers));
-        let chosen = few.map(renumber);
-        let (vertices, origin) = Attributes { primitive: self, buffers, chosen }.vertices(uvs, weights, joints)?;
+        let few =
+            indices.as_deref_mut().filter(|indices| draco.is_none() && indices.len() < self.vertex_count(buffers));
+        let attributes = Attributes { primitive: self, buffers, chosen: few.map(renumber), draco };
+        let (vertices, origin) = attributes.vertices(uvs, weights, joints)?;
         let count = vertices.positions.len();
+        let source = Source { properties: attributes.properties(count)?.into(), ..Source::default() };
         let triangles = self.triangles(indices.unwrap_or_else(|| (0..count as u32).collect()));
-        let mesh = Mesh::build(vertices, triangles).map_err(|error| error.to_string())?;
+        let mesh = Mesh::build(vertices, triangles).map_err(|error| error.to_string())?.with_source(source);
         Ok((mesh, DAffine3::from_translation(origin), count))
     }
 
     fn triangles(&self, mut indices: Vec<u32>) -> Vec<[u32; 3]> {
         match self.mode.unwrap_or(TRIANGLES) {
             POINTS => Vec::new(),
-            STRIP => {
+            // Draco gives separate triangles, even for a strip.
+            STRIP if self.extensions.draco.is_none() => {
                 let mut faces = Faces::default();
                 faces.push_strip(&indices);
-                faces.triangulate(&[])
+                faces.triangulate(&[]).0
             }
             FAN => indices.array_windows().skip(1).map(|&[b, c]| [indices[0], b, c]).collect(),
             _ => {
@@ -82,6 +95,7 @@ struct Attributes<'a> {
     buffers: &'a Buffers<'a>,
     /// The only vertices that are read, if not all are.
     chosen: Option<Vec<u32>>,
+    draco: Option<Unpacked<'a>>,
 }
 
 impl Attributes<'_> {
@@ -90,8 +104,27 @@ impl Attributes<'_> {
         name: &str,
         convert: impl Fn([f64; N]) -> T + Sync,
     ) -> Parsed<Option<Vec<T>>> {
-        let accessor = self.primitive.attributes.get(name);
-        accessor.map(|&accessor| self.buffers.read_some(accessor, self.chosen.as_deref(), convert)).transpose()
+        let Some(&accessor) = self.primitive.attributes.get(name) else { return Ok(None) };
+        let is_normalized = self.buffers.accessor(accessor)?.normalized;
+        let packed = self.draco.as_ref().and_then(|draco| draco.read(name, is_normalized, &convert));
+        packed.unwrap_or_else(|| self.buffers.read_some(accessor, self.chosen.as_deref(), convert)).map(Some)
+    }
+
+    /// The attributes of the exporter's own, whose names start with an underscore, for `count` vertices.
+    fn properties(&self, count: usize) -> Parsed<Vec<Property>> {
+        let mut properties = Vec::new();
+        for (name, &accessor) in self.primitive.attributes.iter().filter(|(name, _)| name.starts_with('_')) {
+            let (components, values) = match self.buffers.accessor(accessor)?.shape.as_str() {
+                "VEC2" => (2, self.read(name, |value: [f64; 2]| value)?.map(Vec::into_flattened)),
+                "VEC3" => (3, self.read(name, |value: [f64; 3]| value)?.map(Vec::into_flattened)),
+                "VEC4" => (4, self.read(name, |value: [f64; 4]| value)?.map(Vec::into_flattened)),
+                _ => (1, self.read(name, |[value]| value)?),
+            };
+            properties.extend(values.map(|values| Property::new(name, Domain::Vertex, components, values)));
+        }
+        properties.retain(|property| property.count() == count);
+        properties.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(properties)
     }
 
     /// With the origin that they are measured from.

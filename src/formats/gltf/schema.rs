@@ -61,7 +61,13 @@ objects! {
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
+        extensions: PrimitiveExtensions,
     }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Draco>,
+    }
+    Draco { buffer_view: usize, attributes: FxHashMap<String, u32> }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
     Material { pbr_metallic_roughness: Surface, alpha_mode: String, alpha_cutoff: Option<f32>, extensions: MaterialExtensions }
     MaterialExtensions {

@@ -26,6 +26,8 @@ pub(super) struct Content {
     pub positions: Vec<DVec3>,
     /// The vertices that have a colour, each with its colour.
     pub colors: Vec<(usize, Vec3)>,
+    /// The vertex that each of the positions after the file's own is a copy of.
+    pub copies: Vec<u32>,
     pub normals: Vec<Vec3>,
     pub uvs: Vec<Vec2>,
     pub groups: Vec<Group>,
@@ -85,7 +87,10 @@ impl Content {
         let mut faces = self.groups.into_iter().map(|group| group.faces);
         let plain = faces.next().unwrap_or_default();
         let painted = faces.zip(paints).collect();
-        Geometry { positions: self.positions, normals, colors, uvs, faces: plain, painted, ..Geometry::default() }
+        let own = 0..(self.positions.len() - self.copies.len()) as u32;
+        let file_vertices = (!self.copies.is_empty()).then(|| own.chain(self.copies).collect());
+        let positions = self.positions;
+        Geometry { positions, normals, colors, uvs, faces: plain, painted, file_vertices, ..Geometry::default() }
     }
 
     /// Gives each vertex the first normal and UV that it is paired with, and a copy for each other pair.
@@ -110,6 +115,7 @@ impl Content {
                         links.push(older);
                         pairs.push(Some(pair));
                         self.positions.push(self.positions[original]);
+                        self.copies.push(original as u32);
                         colors.iter_mut().for_each(|colors| colors.push(colors[original]));
                         links[original]
                     });

@@ -1,4 +1,4 @@
-//! The properties that hold a colour, in a row of vertices or of faces.
+//! The properties in a row of vertices or of faces: those that hold a colour, and those that are kept by name.
 
 use glam::Vec4;
 use rayon::prelude::*;
@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::header::Property;
 use super::skip;
 use super::values::Values;
-use crate::data::ScalarType;
+use crate::data::{self, Domain, ScalarType};
 use crate::formats::Parsed;
 use crate::formats::geometry::{color_byte, full_channel};
 
@@ -26,6 +26,20 @@ pub(super) fn read_number(property: &Property, value: &mut f64, values: &mut imp
     }
 }
 
+/// The columns that are one number each and are not among those that are `used`.
+pub(super) fn other_columns(properties: &[Property], used: &[usize]) -> Vec<usize> {
+    (0..properties.len()).filter(|column| properties[*column].list_length.is_none() && !used.contains(column)).collect()
+}
+
+/// A named property for each of `columns`, from `rows` that hold the values of just those.
+pub(super) fn named(properties: &[Property], columns: &[usize], rows: &[f64], domain: Domain) -> Vec<data::Property> {
+    let property = |(place, &column): (usize, &usize)| {
+        let values = rows.iter().skip(place).step_by(columns.len()).copied().collect();
+        data::Property::new(&properties[column].name, domain, 1, values)
+    };
+    columns.par_iter().enumerate().map(property).collect()
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct ColorColumns {
     channels: [usize; 3],
@@ -33,7 +47,7 @@ pub(super) struct ColorColumns {
     /// Of the channels and of alpha.
     scalars: [ScalarType; 2],
     /// Whether they are a Gaussian splat's first spherical harmonic.
-    is_harmonic: bool,
+    pub is_harmonic: bool,
 }
 
 impl ColorColumns {
@@ -44,6 +58,10 @@ impl ColorColumns {
         let alpha = columns(properties, ["alpha"]).map(|[column]| column);
         let scalars = [channels[0], alpha.unwrap_or(channels[0])].map(|column| properties[column].scalar);
         Some(Self { channels, alpha, scalars, is_harmonic: plain.is_none() })
+    }
+
+    pub fn columns(self) -> impl Iterator<Item = usize> {
+        self.channels.into_iter().chain(self.alpha)
     }
 
     /// As the file has it.

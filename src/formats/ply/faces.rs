@@ -1,77 +1,91 @@
-//! The `face` and `tristrips` elements, with any colour or texture coordinates that a face has of its own.
+//! The `face` and `tristrips` elements, with any colour, texture coordinates or other values that a face has.
 
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec4};
 
-use super::columns::{ColorColumns, columns, read_number};
-use super::header::Element;
+use super::columns::{ColorColumns, columns, named, other_columns, read_number};
+use super::header::{Element, Property};
 use super::list_length;
 use super::values::Values;
-use crate::data::{Mesh, Normals, ScalarType};
+use crate::data::{Domain, Mesh, Normals, ScalarType, select};
 use crate::formats::Parsed;
 use crate::formats::geometry::Geometry;
 use crate::formats::numbers::as_index;
 use crate::formats::polygons::Faces;
 
-/// The faces of each texture, by its number.
-pub(super) type FacesByTexture = BTreeMap<usize, Faces>;
+/// The faces of each texture, by its number. If the faces have [`FaceData`], the row of each comes too.
+pub(super) type FacesByTexture = BTreeMap<usize, (Faces, Vec<u32>)>;
 
-/// Where faces have colours or texture coordinates of their own, each corner becomes a vertex of its own.
+/// What the rows of faces hold besides their vertices.
 #[derive(Default)]
-pub(super) struct Corners {
-    /// The file's vertex for each. Without such faces it is empty.
-    vertices: Vec<u32>,
+pub(super) struct FaceData<'a> {
+    properties: &'a [Property],
     colors: Option<(ColorColumns, Vec<Vec4>)>,
+    other_columns: Vec<usize>,
+    others: Vec<f64>,
+    /// Where faces have texture coordinates, each corner becomes a vertex of its own. These are the file's for each.
+    corners: Vec<u32>,
     uvs: Option<Vec<Vec2>>,
 }
 
-impl Corners {
+impl<'a> FaceData<'a> {
     /// For an element of faces that is the file's only one. `has_texture` says whether its UVs would be of use.
-    pub fn of(element: &Element, has_texture: bool) -> Self {
-        let has_uvs =
-            has_texture && element.properties.iter().any(|own| own.name == "texcoord" && own.list_length.is_some());
-        let colors = ColorColumns::of(&element.properties).map(|columns| (columns, Vec::new()));
-        Self { vertices: Vec::new(), colors, uvs: has_uvs.then(Vec::new) }
+    pub fn of(Element { properties, .. }: &'a Element, has_texture: bool) -> Self {
+        let has_uvs = has_texture && properties.iter().any(|own| own.name == "texcoord" && own.list_length.is_some());
+        let colors = ColorColumns::of(properties);
+        let mut used: Vec<_> = colors.into_iter().flat_map(ColorColumns::columns).collect();
+        used.extend(columns(properties, ["texnumber"]).iter().flatten());
+        Self {
+            properties,
+            colors: colors.map(|columns| (columns, Vec::new())),
+            other_columns: other_columns(properties, &used),
+            uvs: has_uvs.then(Vec::new),
+            ..Self::default()
+        }
     }
 
-    fn is_used(&self) -> bool {
-        self.colors.is_some() || self.uvs.is_some()
+    fn has_values(&self) -> bool {
+        self.colors.is_some() || !self.other_columns.is_empty()
     }
 
-    /// Replaces each of a face's `indices` by that of a new vertex. A face with no texture lists no `uvs`.
+    /// With UVs, replaces each of a face's `indices` by that of a new vertex. A face with no texture lists no `uvs`.
     fn add(&mut self, indices: &mut [u32], row: &[f64], uvs: &[f64]) -> Parsed<()> {
-        if self.vertices.len() + indices.len() > Mesh::MAX_ELEMENTS {
+        if let Some((columns, colors)) = &mut self.colors {
+            colors.push(columns.in_row(row));
+        }
+        self.others.extend(self.other_columns.iter().map(|&column| row[column]));
+        let Some(all) = &mut self.uvs else { return Ok(()) };
+        if all.len() + indices.len() > Mesh::MAX_ELEMENTS {
             return Err(format!("its faces have more corners than the limit of {}", Mesh::MAX_ELEMENTS));
         }
         for (corner, index) in indices.iter_mut().enumerate() {
-            let own = self.vertices.len() as u32;
-            self.vertices.push(std::mem::replace(index, own));
-            if let Some((columns, colors)) = &mut self.colors {
-                colors.push(columns.in_row(row));
-            }
-            if let Some(all) = &mut self.uvs {
-                all.push(uvs.as_chunks().0.get(corner).map_or(Vec2::ZERO, |&[u, v]| Vec2::new(u as f32, v as f32)));
-            }
+            self.corners.push(std::mem::replace(index, all.len() as u32));
+            all.push(uvs.as_chunks().0.get(corner).map_or(Vec2::ZERO, |&[u, v]| Vec2::new(u as f32, v as f32)));
         }
         Ok(())
     }
 
-    /// Puts the corners in the place of `geometry`'s vertices. The vertices' own colours, being finer, come first.
-    pub fn apply(self, geometry: &mut Geometry) {
-        fn pick<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
-            indices.iter().map(|&index| values[index as usize]).collect()
-        }
-        if self.vertices.is_empty() {
+    /// Puts any corners in the place of `geometry`'s vertices.
+    pub fn apply_uvs(&mut self, geometry: &mut Geometry) {
+        if self.corners.is_empty() {
             return;
         }
-        geometry.positions = pick(&geometry.positions, &self.vertices);
+        geometry.positions = select(&geometry.positions, &self.corners);
         if let Normals::Given(normals) = &mut geometry.normals {
-            *normals = pick(normals, &self.vertices);
+            *normals = select(normals, &self.corners);
         }
-        let of_faces = self.colors.map(|(columns, colors)| columns.to_bytes(&colors));
-        geometry.colors = geometry.colors.as_ref().map(|colors| pick(colors, &self.vertices)).or(of_faces);
-        geometry.uvs = self.uvs.or(geometry.uvs.as_ref().map(|uvs| pick(uvs, &self.vertices)));
+        geometry.colors = geometry.colors.as_ref().map(|colors| select(colors, &self.corners));
+        (geometry.uvs, geometry.file_vertices) = (self.uvs.take(), Some(std::mem::take(&mut self.corners)));
+    }
+
+    /// Gives `geometry`'s faces, which came from these `rows`, their colours and other values.
+    pub fn apply_values(self, rows: &[u32], geometry: &mut Geometry) {
+        geometry.face_colors = self.colors.map(|(columns, colors)| select(&columns.to_bytes(&colors), rows));
+        for mut property in named(self.properties, &self.other_columns, &self.others, Domain::Face) {
+            property.select(rows);
+            geometry.properties.push(property);
+        }
     }
 }
 
@@ -80,7 +94,7 @@ pub(super) fn read<const STRIPS: bool>(
     element: &Element,
     vertex_count: usize,
     values: &mut impl Values,
-    corners: &mut Corners,
+    data: &mut FaceData,
     by_texture: &mut FacesByTexture,
 ) -> Parsed<()> {
     let Element { name, count, properties } = element;
@@ -90,13 +104,13 @@ pub(super) fn read<const STRIPS: bool>(
     });
     let (index_column, length, scalar) =
         indices.ok_or(format!("the `{name}` element needs the list `vertex_indices`"))?;
-    let uv_column = properties.iter().position(|property| corners.uvs.is_some() && property.name == "texcoord");
+    let uv_column = properties.iter().position(|property| data.uvs.is_some() && property.name == "texcoord");
     let texture_column = columns(properties, ["texnumber"]);
 
     let is_usual = !STRIPS && properties.len() == 1 && length.size() == 1;
     let is_usual = is_usual && matches!(scalar, ScalarType::Int32 | ScalarType::Uint32);
     let triangles = if is_usual { values.take_triangles(*count, vertex_count) } else { Vec::new() };
-    let (taken, first_faces) = (triangles.len(), by_texture.entry(0).or_default());
+    let (taken, first_faces) = (triangles.len(), &mut by_texture.entry(0).or_default().0);
     first_faces.append(triangles.into());
     first_faces.reserve(count - taken);
     let (mut row, mut indices, mut uvs) = (vec![0.0; properties.len()], Vec::new(), Vec::new());
@@ -129,15 +143,16 @@ pub(super) fn read<const STRIPS: bool>(
         }
         // A face with no texture has the number −1.
         let texture = texture_column.map_or(0, |[column]| as_index(row[column], usize::MAX).unwrap_or(usize::MAX));
-        let faces = by_texture.entry(texture).or_default();
+        let (faces, rows) = by_texture.entry(texture).or_default();
         if STRIPS {
             indices.split(|&index| index == u32::MAX).for_each(|strip| faces.push_strip(strip));
             continue;
         }
-        if corners.is_used() {
-            corners.add(&mut indices, &row, &uvs)?;
-        }
+        data.add(&mut indices, &row, &uvs)?;
         faces.push(&indices);
+        if data.has_values() {
+            rows.resize(faces.count(), number as u32);
+        }
     }
     Ok(())
 }

@@ -101,19 +101,18 @@ impl Contents {
     }
 
     fn ome_series(&mut self, text: &str, first: &Page, neighbours: &Neighbours) -> Parsed<Vec<Series>> {
-        let own = xml::elements(text)?;
+        let own = xml::elements(text).collect::<Parsed<Vec<_>>>()?;
         // The files of a large set may leave the description to one of them, or to a file of XML.
-        let shared = own.iter().find_map(|element| element.get("MetadataFile")).map(|name| {
-            let path = neighbours.find(name);
-            let text = match Self::open(&path) {
-                Ok(mut master) => master
-                    .descriptions(0)
-                    .map(|texts| texts.into_iter().find(|text| ome::is_ome(text)).unwrap_or_default()),
-                Err(_) => file::read_small(&path),
-            };
-            text.and_then(|text| xml::elements(&text))
-                .map_err(|cause| format!("its description is in {}: {cause}", path.display()))
-        });
+        let path = own.iter().find_map(|element| element.get("MetadataFile")).map(|name| neighbours.find(name));
+        let blame = |cause| format!("its description is in {}: {cause}", path.clone().unwrap_or_default().display());
+        let read = |path| match Self::open(path) {
+            Ok(mut master) => {
+                Ok(master.descriptions(0)?.into_iter().find(|text| ome::is_ome(text)).unwrap_or_default())
+            }
+            Err(_) => file::read_small(path),
+        };
+        let shared = path.as_deref().map(read).transpose().map_err(blame)?;
+        let shared = shared.as_deref().map(|text| xml::elements(text).collect::<Parsed<Vec<_>>>().map_err(blame));
         let opened = ome::Opened {
             neighbours,
             name: self.path.file_name().unwrap_or_default().to_string_lossy().into(),

@@ -24,6 +24,7 @@ use self::series::{Calibration, MAX_PAGES, Place, Series};
 use super::binary::ByteOrder;
 use super::grid::{Axis, Grid};
 use super::placement::{Space, rescaled};
+use super::reading::SeriesName;
 use super::slice_stream::SliceStream;
 use super::units::CommonUnit;
 use super::{Parsed, Reading};
@@ -122,45 +123,19 @@ fn place(
 
 /// The series that was asked for, or else the first of the largest.
 fn choose(mut all: Vec<Series>, reading: &mut Reading) -> Parsed<Series> {
-    const MOST_LISTED: usize = 60;
-    let label = |index: usize| {
-        let name = if all[index].name.is_empty() { String::new() } else { format!("{}, ", all[index].name) };
-        let count = all[index].page_count();
-        format!("{} ({name}{count} page{})", index + 1, if count == 1 { "" } else { "s" })
+    let name = |(series, number): (&Series, usize)| {
+        let name = if series.name.is_empty() { String::new() } else { format!("{}, ", series.name) };
+        let count = series.page_count();
+        let shown = format!("{number} ({name}{count} page{})", if count == 1 { "" } else { "s" });
+        SeriesName { keys: vec![number.to_string(), series.name.clone()], shown }
     };
-    let list = |except: Option<usize>| {
-        let mut labels: Vec<_> =
-            (0..all.len()).filter(|&index| Some(index) != except).take(MOST_LISTED).map(label).collect();
-        labels.extend((all.len() > MOST_LISTED + 1).then(|| format!("and so on, up to {}", all.len())));
-        labels.join(", ")
+    // Each file of a set describes every series, and opens as one that it holds pages of.
+    let rank = |&index: &usize| {
+        let series = &all[index];
+        (series.runs.iter().any(|run| run.start.file.is_none()), series.page_count().saturating_mul(series.area))
     };
-    let chosen = match reading.options.series.as_deref().map(str::trim) {
-        Some(name) => {
-            let by_number =
-                name.parse::<usize>().ok().filter(|number| (1..=all.len()).contains(number)).map(|number| number - 1);
-            let chosen = by_number.or(all.iter().position(|series| series.name.eq_ignore_ascii_case(name)));
-            chosen.ok_or_else(|| format!("there is no series `{name}`; there are {}", list(None)))?
-        }
-        None => {
-            // Each file of a set describes every series, and opens as one that it holds pages of.
-            let rank = |&index: &usize| {
-                let series = &all[index];
-                (
-                    series.runs.iter().any(|run| run.start.file.is_none()),
-                    series.page_count().saturating_mul(series.area),
-                )
-            };
-            let chosen = (0..all.len()).rev().max_by_key(rank).ok_or("it describes no image")?;
-            if all.len() > 1 {
-                reading.remark(format!(
-                    "opens as series {}; --series picks another: {}.",
-                    label(chosen),
-                    list(Some(chosen))
-                ));
-            }
-            chosen
-        }
-    };
+    let largest = (0..all.len()).rev().max_by_key(rank).ok_or("it describes no image")?;
+    let chosen = reading.pick_series(&Vec::from_iter(all.iter().zip(1..).map(name)), largest)?;
     Ok(all.swap_remove(chosen))
 }
 

@@ -30,7 +30,7 @@ pub(super) struct Opened<'a> {
 pub(super) fn series(elements: &[Element], opened: &Opened) -> Vec<Series> {
     let (mut all, mut name, mut next_directory) = (Vec::<Series>::new(), "", 0);
     for (index, element) in elements.iter().enumerate() {
-        match &*element.name {
+        match element.name {
             "Image" => name = element.get("Name").unwrap_or_default(),
             "Pixels" => {
                 let rest = &elements[index + 1..];
@@ -101,7 +101,7 @@ fn place_planes(series: &mut Series, children: &[Element], order: &str, lengths:
     let mut files = FxHashMap::default();
     for (index, data) in children.iter().enumerate().filter(|child| child.1.name == "TiffData") {
         let uuid = children.get(index + 1).filter(|next| next.name == "UUID");
-        let other = uuid.filter(|uuid| Some(&*uuid.text) != opened.uuid).and_then(|uuid| uuid.get("FileName"));
+        let other = uuid.filter(|uuid| Some(&*uuid.text()) != opened.uuid).and_then(|uuid| uuid.get("FileName"));
         let file = other.filter(|name| *name != opened.name).and_then(|name| {
             *files.entry(name).or_insert_with(|| {
                 let path = opened.neighbours.find(name);

@@ -1,9 +1,12 @@
-//! One surface as BYU, OBJ, PLY, STL and glTF.
+//! One surface in each of the mesh formats.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use lampyr::glam::Vec3;
 use serde_json::{Value, json};
 
-use super::joined;
+use super::zip::zip;
+use super::{big_endian, joined, vtk, zlib};
 
 pub struct Surface {
     pub positions: Vec<Vec3>,
@@ -26,10 +29,16 @@ impl Surface {
         self.triangles.iter().map(|triangle| triangle.map(|vertex| self.positions[vertex as usize]))
     }
 
+    pub fn vertex_rows(&self, start: &str) -> String {
+        self.positions.iter().map(|Vec3 { x, y, z }| format!("{start}{x} {y} {z}\n")).collect()
+    }
+
+    pub fn face_rows(&self, start: &str, first: u32) -> String {
+        self.triangles.iter().map(|[a, b, c]| format!("{start}{} {} {}\n", a + first, b + first, c + first)).collect()
+    }
+
     fn rows(&self, vertex: &str, face: &str, first: u32) -> String {
-        let vertices = self.positions.iter().map(|Vec3 { x, y, z }| format!("{vertex}{x} {y} {z}\n"));
-        let faces = self.triangles.iter().map(|[a, b, c]| format!("{face}{} {} {}\n", a + first, b + first, c + first));
-        vertices.chain(faces).collect()
+        self.vertex_rows(vertex) + &self.face_rows(face, first)
     }
 
     fn ply_header(&self, format: &str) -> String {
@@ -75,6 +84,45 @@ impl Surface {
         bytes
     }
 
+    pub fn off(&self) -> Vec<u8> {
+        joined(format!("OFF\n{} {} 0\n", self.positions.len(), self.triangles.len()), self.rows("", "3 ", 0))
+    }
+
+    pub fn freesurfer(&self) -> Vec<u8> {
+        let counts = big_endian(&[self.positions.len() as i32, self.triangles.len() as i32]);
+        let (vertices, faces) =
+            (big_endian::<f32>(bytemuck::cast_slice(&self.positions)), big_endian(self.triangles.as_flattened()));
+        [&b"\xFF\xFF\xFEcreated by a test\n\n"[..], &counts, &vertices, &faces].concat()
+    }
+
+    pub fn gifti_arrays(&self) -> String {
+        let array = |intent, kind, bytes: &[u8]| {
+            format!(
+                r#"<DataArray Intent="NIFTI_INTENT_{intent}" DataType="NIFTI_TYPE_{kind}" Dimensionality="2" Dim0="{}"
+                Dim1="3" Encoding="GZipBase64Binary" Endian="LittleEndian"><Data>{}</Data></DataArray>"#,
+                bytes.len() / 12,
+                STANDARD.encode(zlib(bytes))
+            )
+        };
+        array("POINTSET", "FLOAT32", bytemuck::cast_slice(&self.positions))
+            + &array("TRIANGLE", "INT32", bytemuck::cast_slice(&self.triangles))
+    }
+
+    pub fn three_mf_mesh(&self) -> String {
+        let vertex = |Vec3 { x, y, z }: &Vec3| format!("<vertex x=\"{x}\" y=\"{y}\" z=\"{z}\"/>\n");
+        let triangle = |[a, b, c]: &[u32; 3]| format!("<triangle v1=\"{a}\" v2=\"{b}\" v3=\"{c}\"/>\n");
+        let (vertices, triangles): (String, String) =
+            (self.positions.iter().map(vertex).collect(), self.triangles.iter().map(triangle).collect());
+        format!("<mesh><vertices>{vertices}</vertices><triangles>{triangles}</triangles></mesh>")
+    }
+
+    pub fn three_mf_model(&self) -> String {
+        let mesh = self.three_mf_mesh();
+        format!(
+            r#"<model><resources><object id="1">{mesh}</object></resources><build><item objectid="1"/></build></model>"#
+        )
+    }
+
     pub fn gltf(&self) -> Gltf {
         let json = json!({
             "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
@@ -92,10 +140,21 @@ impl Surface {
     }
 }
 
+pub fn gifti(content: &str) -> Vec<u8> {
+    format!("<?xml version=\"1.0\"?>\n<!DOCTYPE GIFTI SYSTEM \"gifti.dtd\">\n<GIFTI>\n{content}</GIFTI>\n").into()
+}
+
+/// The models are named `3D/0.model` and so on. The first is the root.
+pub fn three_mf(models: &[&str]) -> Vec<u8> {
+    let relations = r#"<Relationships><Relationship Type="http://a/3dmodel" Target="/3D/0.model"/></Relationships>"#;
+    let models = models.iter().enumerate().map(|(index, model)| (format!("3D/{index}.model"), model.as_bytes().into()));
+    zip([("_rels/.rels".into(), relations.into())].into_iter().chain(models))
+}
+
 type Writer = fn(&Surface) -> Vec<u8>;
 
 /// Each mesh format, by a name for its file.
-pub const FORMATS: [(&str, Writer); 7] = [
+pub const FORMATS: [(&str, Writer); 14] = [
     ("text.byu", Surface::byu),
     ("text.obj", Surface::obj),
     ("text.ply", Surface::text_ply),
@@ -103,6 +162,13 @@ pub const FORMATS: [(&str, Writer); 7] = [
     ("binary.ply", Surface::binary_ply),
     ("binary.stl", Surface::binary_stl),
     ("binary.glb", Surface::glb),
+    ("text.off", Surface::off),
+    ("text.vtk", Surface::text_vtk),
+    ("binary.vtk", Surface::binary_vtk),
+    ("zlib.vtp", |surface| surface.vtp(vtk::USUAL)),
+    ("zlib.gii", |surface| gifti(&surface.gifti_arrays())),
+    ("lh.pial", Surface::freesurfer),
+    ("hills.3mf", |surface| three_mf(&[&surface.three_mf_model()])),
 ];
 
 #[derive(Clone)]

@@ -4,6 +4,8 @@ pub mod dicom;
 pub mod meshes;
 pub mod tiff;
 pub mod volumes;
+pub mod vtk;
+pub mod zip;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -32,6 +34,16 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
+}
+
+pub fn zlib(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn big_endian<T: bytemuck::Pod>(numbers: &[T]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| bytemuck::bytes_of(number).iter().rev()).copied().collect()
 }
 
 /// A header, and the data after it.

@@ -1,4 +1,4 @@
-//! One phantom as NRRD, MetaImage, NIfTI and TIFF.
+//! One phantom as NRRD, MetaImage, NIfTI, TIFF, MGH and NumPy.
 
 use std::io::Cursor;
 
@@ -6,7 +6,7 @@ use lampyr::glam::{DAffine3, DMat4, DQuat, DVec3};
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
 
-use super::joined;
+use super::{big_endian, joined};
 
 #[derive(Clone)]
 pub struct Phantom {
@@ -16,8 +16,14 @@ pub struct Phantom {
     pub placement: DAffine3,
 }
 
-fn spaced(numbers: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+pub fn spaced(numbers: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
     numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+pub fn npy(code: &str, is_fortran: bool, shape: &[usize], bytes: &[u8]) -> Vec<u8> {
+    let order = if is_fortran { "True" } else { "False" };
+    let header = format!("{{'descr': '{code}', 'fortran_order': {order}, 'shape': ({},), }}", spaced(shape, ", "));
+    [b"\x93NUMPY\x01\0\x76\0", format!("{header:117}\n").as_bytes(), bytes].concat()
 }
 
 impl Phantom {
@@ -55,6 +61,28 @@ impl Phantom {
 
     pub fn nrrd(&self) -> Vec<u8> {
         joined(self.nrrd_header("left-posterior-superior", [-1.0, -1.0, 1.0]) + "\n", self.bytes())
+    }
+
+    /// With some of the tags that follow the voxels.
+    pub fn mgh(&self) -> Vec<u8> {
+        let ([x, y, z], [axes @ .., _]) = (self.size.map(|length| length as i32), self.columns([1.0; 3]));
+        let center = self.placement.transform_point3(DVec3::new(x.into(), y.into(), z.into()) / 2.0);
+        let vectors =
+            [DVec3::from(axes.map(DVec3::length))].into_iter().chain(axes.map(DVec3::normalize)).chain([center]);
+        let geometry: Vec<_> = vectors.flat_map(|vector| vector.as_vec3().to_array()).collect();
+        [
+            big_endian(&[1, x, y, z, 1, 4, 0]),
+            vec![0, 1],
+            big_endian(&geometry),
+            vec![0; 194],
+            big_endian(&self.values),
+            vec![7; 20],
+        ]
+        .concat()
+    }
+
+    pub fn npy(&self) -> Vec<u8> {
+        npy("<i2", false, &[self.size[2], self.size[1], self.size[0]], &self.bytes())
     }
 
     /// Without the `ElementDataFile` that ends it.

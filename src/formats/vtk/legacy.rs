@@ -1,0 +1,334 @@
+//! Lists the arrays of a legacy `.vtk` file. Each follows the keyword that declares it, as text or big-endian numbers.
+
+use glam::{DMat3, DVec3};
+
+use super::arrays::{DataArray, Encoding, Role, Section};
+use super::{Dataset, ImageGeometry, refuse_kind};
+use crate::data::ScalarType;
+use crate::formats::Parsed;
+use crate::formats::binary::ByteOrder;
+use crate::formats::geometry::space_in;
+use crate::formats::placement::Space;
+use crate::formats::scanner::{Scanner, quote};
+use crate::formats::stream::Input;
+
+/// No line of the header, and no keyword or name, is longer.
+const LONGEST_LINE: u64 = 4096;
+/// The name of the one array that files before version 5 have for cells: each one's count of points, then those points.
+pub(super) const COUNTED_CELLS: &str = "cells";
+
+pub(super) fn is_binary(start: &[u8]) -> bool {
+    let format = start.split(|&byte| byte == b'\n').nth(2).unwrap_or_default();
+    start.starts_with(b"#") && format.trim_ascii().eq_ignore_ascii_case(b"BINARY")
+}
+
+pub(super) fn list(input: Input) -> Parsed<Dataset> {
+    let dataset = Dataset { pieces: vec![Vec::new()], ..Dataset::default() };
+    let mut lister = Lister { input, at: 0, length: input.length()?, is_binary: false, dataset };
+    if !lister.line()?.to_lowercase().split_whitespace().take(3).eq(["#", "vtk", "datafile"]) {
+        return Err("this is not a VTK file: it does not start with `# vtk DataFile`".into());
+    }
+    let title = lister.line()?;
+    // ITK writes its own coordinates, and says so in no other way.
+    let is_from_itk =
+        title.contains("Insight Segmentation and Registration Toolkit") || title.contains("itkPolyDataMeshIO");
+    lister.dataset.space = if is_from_itk { Space::Lps } else { space_in(title.as_bytes()) };
+    lister.is_binary = lister.word()?.eq_ignore_ascii_case("BINARY");
+    let mut attributes = (Section::FieldData, 0);
+    loop {
+        match lister.word()?.to_uppercase().as_str() {
+            "" => return Ok(lister.dataset),
+            "POINT_DATA" => attributes = (Section::PointData, lister.number()?),
+            "CELL_DATA" => attributes = (Section::CellData, lister.number()?),
+            keyword => lister.item(keyword, attributes)?,
+        }
+    }
+}
+
+struct Lister<'a> {
+    input: Input<'a>,
+    at: u64,
+    length: u64,
+    is_binary: bool,
+    dataset: Dataset<'a>,
+}
+
+impl Lister<'_> {
+    /// Reads what `keyword` declares. Any attribute is of this section, and has so many tuples.
+    fn item(&mut self, keyword: &str, (section, tuples): (Section, u64)) -> Parsed<()> {
+        match keyword {
+            "DATASET" => match self.word()?.to_uppercase().as_str() {
+                "STRUCTURED_POINTS" => self.dataset.image = Some(ImageGeometry::default()),
+                "POLYDATA" | "UNSTRUCTURED_GRID" => {}
+                other => return Err(refuse_kind(other)),
+            },
+            "DIMENSIONS" => self.image().size = [self.number()?, self.number()?, self.number()?],
+            "EXTENT" => {
+                let [x0, x1, y0, y1, z0, z1] = self.numbers()?;
+                self.image().first = DVec3::new(x0, y0, z0);
+                self.image().size = DVec3::new(x1 - x0 + 1.0, y1 - y0 + 1.0, z1 - z0 + 1.0).as_u64vec3().into();
+            }
+            "SPACING" | "ASPECT_RATIO" => self.image().spacing = self.numbers()?.into(),
+            "ORIGIN" => self.image().origin = self.numbers()?.into(),
+            "DIRECTION" => self.image().directions = DMat3::from_cols_array(&self.numbers()?).transpose(),
+            "POINTS" => {
+                let (count, kind) = (self.number()?, self.word()?);
+                self.array(Section::Points, "Points", Role::Other, &kind, [count, 3])?;
+            }
+            "VERTICES" => self.cells(Section::Verts)?,
+            "LINES" => self.cells(Section::Lines)?,
+            "POLYGONS" => self.cells(Section::Polys)?,
+            "TRIANGLE_STRIPS" => self.cells(Section::Strips)?,
+            "CELLS" => self.cells(Section::Cells)?,
+            "CELL_TYPES" => {
+                let count = self.number()?;
+                self.array(Section::Cells, "types", Role::Other, "int", [count, 1])?;
+            }
+            "SCALARS" => {
+                let (name, kind, rest) = (self.word()?, self.word()?, self.rest_of_line()?);
+                let components = rest.split_whitespace().next().and_then(|word| word.parse().ok()).unwrap_or(1);
+                if !rest.to_uppercase().contains("LOOKUP_TABLE") && self.eat("LOOKUP_TABLE")? {
+                    self.word()?;
+                }
+                self.array(section, &name, Role::Scalars, &kind, [tuples, components])?;
+            }
+            "COLOR_SCALARS" => {
+                let (name, components) = (self.word()?, self.number()?);
+                self.array(section, &name, Role::Colors, "unsigned_char", [tuples, components])?;
+            }
+            "LOOKUP_TABLE" => {
+                let (name, count) = (self.word()?, self.number()?);
+                self.array(Section::FieldData, &name, Role::Other, "unsigned_char", [count, 4])?;
+            }
+            "VECTORS"
+            | "NORMALS"
+            | "TENSORS"
+            | "TENSORS6"
+            | "TEXTURE_COORDINATES"
+            | "GLOBAL_IDS"
+            | "PEDIGREE_IDS"
+            | "EDGE_FLAGS" => {
+                let name = self.word()?;
+                let components = match keyword {
+                    "TEXTURE_COORDINATES" => self.number()?,
+                    "VECTORS" | "NORMALS" => 3,
+                    "TENSORS6" => 6,
+                    "TENSORS" => 9,
+                    _ => 1,
+                };
+                let (role, kind) = (if keyword == "NORMALS" { Role::Normals } else { Role::Other }, self.word()?);
+                self.array(section, &name, role, &kind, [tuples, components])?;
+            }
+            "FIELD" => {
+                self.word()?;
+                for _ in 0..self.number::<u32>()? {
+                    if !self.eat("NULL_ARRAY")? {
+                        let (name, components, count, kind) =
+                            (self.word()?, self.number()?, self.number()?, self.word()?);
+                        let section = if count == tuples { section } else { Section::FieldData };
+                        self.array(section, &name, Role::Other, &kind, [count, components])?;
+                    }
+                }
+            }
+            other => {
+                return Err(self.fault(format_args!(
+                    "{} is not a keyword; does the array before it hold more than it declares?",
+                    quote(other.as_bytes())
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn image(&mut self) -> &mut ImageGeometry {
+        self.dataset.image.get_or_insert_default()
+    }
+
+    fn cells(&mut self, section: Section) -> Parsed<()> {
+        let (offsets, size) = (self.number()?, self.number()?);
+        if !self.eat("OFFSETS")? {
+            return self.array(section, COUNTED_CELLS, Role::Other, "int", [size, 1]);
+        }
+        let kind = self.word()?;
+        self.array(section, "OFFSETS", Role::Other, &kind, [offsets, 1])?;
+        self.eat("CONNECTIVITY")?;
+        let kind = self.word()?;
+        self.array(section, "connectivity", Role::Other, &kind, [size, 1])
+    }
+
+    /// Records the array that comes next, and passes over it.
+    fn array(
+        &mut self,
+        section: Section,
+        name: &str,
+        role: Role,
+        kind: &str,
+        [tuples, components]: [u64; 2],
+    ) -> Parsed<()> {
+        let name = percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned();
+        let (count, kind) = (tuples.saturating_mul(components), kind.to_lowercase());
+        let scalar = match kind.trim_start_matches("vtktype").replace("unsigned_", "u").as_str() {
+            "string" | "utf8_string" | "bit" => None,
+            "signed_char" => Some(ScalarType::Int8),
+            "vtkidtype" => Some(ScalarType::Int32),
+            "long" => Some(ScalarType::Int64),
+            "ulong" => Some(ScalarType::Uint64),
+            other => Some(
+                other
+                    .parse()
+                    .map_err(|_| self.fault(format_args!("{} is not a type of number", quote(kind.as_bytes()))))?,
+            ),
+        };
+        if self.is_binary || kind.ends_with("string") {
+            self.line()?;
+        }
+        let start = self.at;
+        match scalar {
+            _ if kind.ends_with("string") => (0..count).try_for_each(|_| self.skip_string())?,
+            _ if !self.is_binary => self.skip_words(count)?,
+            Some(scalar) => self.skip(count.saturating_mul(scalar.size() as u64))?,
+            None => self.skip(count.div_ceil(8))?,
+        }
+        match scalar.filter(|_| section != Section::FieldData && components > 0) {
+            Some(scalar) => {
+                let encoding = if self.is_binary { Encoding::Binary } else { Encoding::Text };
+                let (order, input, place) = (ByteOrder::Big, self.input, start..self.at);
+                self.dataset.pieces[0].push(DataArray {
+                    section,
+                    name,
+                    role,
+                    scalar,
+                    order,
+                    components,
+                    tuples,
+                    encoding,
+                    input,
+                    place,
+                });
+            }
+            // Slicer has said the same in the title.
+            None if name == "SPACE" => {}
+            None => self.dataset.left_out.push(name),
+        }
+        self.skip_metadata(components)
+    }
+
+    /// It ends with a blank line, but a component with no name has one too.
+    fn skip_metadata(&mut self, components: u64) -> Parsed<()> {
+        if self.eat("METADATA")? {
+            self.line()?;
+            while let line = self.line()?
+                && !line.trim().is_empty()
+            {
+                let names = if line.trim() == "COMPONENT_NAMES" { components.min(self.length - self.at) } else { 0 };
+                (0..names).try_for_each(|_| self.line().map(drop))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, bytes: u64) -> Parsed<()> {
+        if bytes > self.length - self.at {
+            return Err(self.fault("the file ends before all that it declares"));
+        }
+        self.at += bytes;
+        Ok(())
+    }
+
+    /// In binary, the top two bits of a string's length tell how many bytes that length has.
+    fn skip_string(&mut self) -> Parsed<()> {
+        let ahead = self.input.read(self.at..self.length.min(self.at + 8))?;
+        let Some(&first) = ahead.first() else { return self.skip(1) };
+        if !self.is_binary {
+            return self.line().map(drop);
+        }
+        let width = 8 >> (first >> 6);
+        let length = ahead
+            .iter()
+            .take(width)
+            .skip(1)
+            .fold(u64::from(first & 0x3F), |length, &byte| length << 8 | u64::from(byte));
+        self.skip(width as u64 + length)
+    }
+
+    fn skip_words(&mut self, mut count: u64) -> Parsed<()> {
+        /// Counting the ends of words in a block of fixed length vectorises.
+        const BLOCK: usize = 240;
+        let text = self.input.read(self.at..self.length)?;
+        let mut at = 0;
+        while let Some(block) = text.get(at..=at + BLOCK) {
+            let ends: u8 = block.array_windows().map(|&[a, b]| u8::from((a > b' ') & (b <= b' '))).sum();
+            if u64::from(ends) >= count || block.contains(&b'#') || !block.is_ascii() {
+                break;
+            }
+            (at, count) = (at + BLOCK, count - u64::from(ends));
+        }
+        let mut scanner = Scanner::new(&text, at..text.len());
+        let is_whole = (0..count).all(|_| scanner.next_word().is_some());
+        self.at += scanner.offset() as u64;
+        self.skip(u64::from(!is_whole))
+    }
+
+    /// Takes bytes up to the first that `is_end`.
+    fn take_until(&mut self, is_end: impl Fn(u8) -> bool) -> Parsed<String> {
+        let ahead = self.input.read(self.at..self.length.min(self.at + LONGEST_LINE))?;
+        let taken = &ahead[..ahead.iter().position(|&byte| is_end(byte)).unwrap_or(ahead.len())];
+        self.at += taken.len() as u64;
+        Ok(String::from_utf8_lossy(taken).into())
+    }
+
+    fn rest_of_line(&mut self) -> Parsed<String> {
+        self.take_until(|byte| byte == b'\n' || byte == b'\r')
+    }
+
+    /// Takes the rest of this line, and its end.
+    fn line(&mut self) -> Parsed<String> {
+        let line = self.rest_of_line()?;
+        let end = self.input.read(self.at..self.length.min(self.at + 2))?;
+        self.at += if *end == *b"\r\n" { 2 } else { end.len().min(1) as u64 };
+        Ok(line)
+    }
+
+    /// It is empty at the end of the file.
+    fn word(&mut self) -> Parsed<String> {
+        loop {
+            self.take_until(|byte| byte > b' ')?;
+            let word = self.take_until(|byte| byte <= b' ')?;
+            if word.starts_with('#') {
+                self.line()?;
+            } else if !word.is_empty() || self.at == self.length {
+                return Ok(word);
+            }
+        }
+    }
+
+    /// Takes `keyword` if it comes next. If it does not, binary data may, so nothing is taken.
+    fn eat(&mut self, keyword: &str) -> Parsed<bool> {
+        let before = self.at;
+        let is_next = self.word()?.eq_ignore_ascii_case(keyword);
+        if !is_next {
+            self.at = before;
+        }
+        Ok(is_next)
+    }
+
+    fn number<T: std::str::FromStr>(&mut self) -> Parsed<T> {
+        let word = self.word()?;
+        word.replace(',', ".").parse().map_err(|_| {
+            self.fault(format_args!("{} is not the kind of number that belongs here", quote(word.as_bytes())))
+        })
+    }
+
+    fn numbers<const N: usize>(&mut self) -> Parsed<[f64; N]> {
+        let mut numbers = [0.0; N];
+        numbers.iter_mut().try_for_each(|number| self.number().map(|read| *number = read))?;
+        Ok(numbers)
+    }
+
+    fn fault(&self, cause: impl std::fmt::Display) -> String {
+        match self.input {
+            Input::Memory(text) if !self.is_binary => Scanner::new(text, self.at as usize..text.len()).fault(cause),
+            _ => format!("byte {}: {cause}", self.at),
+        }
+    }
+}
