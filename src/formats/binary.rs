@@ -152,7 +152,23 @@ impl Losses {
 
 /// Zeroed pages cost nothing until they are written, so a stream that ends early uses only what it held.
 pub(super) fn zeroed<T: Pod>(count: usize) -> io::Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(count).map_err(|()| io::Error::other(format!("{count} numbers do not fit in memory")))
+    let too_many = |()| io::Error::other(format!("{count} numbers do not fit in memory"));
+    let values = bytemuck::try_zeroed_vec(count).map_err(too_many)?;
+    #[cfg(target_os = "linux")]
+    ask_for_huge_pages(bytemuck::cast_slice(&values));
+    Ok(values)
+}
+
+/// Faulting memory in 4 KiB at a time takes longer than reading a file into it.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(bytes: &[u8]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    if let Some(pages) = bytes.get(bytes.as_ptr().align_offset(HUGE_PAGE)..).filter(|pages| pages.len() >= HUGE_PAGE) {
+        // SAFETY: the range is within `bytes`, and this advice changes neither its content nor its access.
+        unsafe {
+            libc::madvise(pages.as_ptr().cast_mut().cast(), pages.len() - pages.len() % HUGE_PAGE, libc::MADV_HUGEPAGE)
+        };
+    }
 }
 
 fn fill<T: Pod>(values: &mut [T], source: &mut dyn Read, order: ByteOrder) -> io::Result<()> {

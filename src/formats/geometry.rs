@@ -9,7 +9,7 @@ use super::Parsed;
 use super::array::Array;
 use super::numbers::as_index;
 use super::placement::Space;
-use super::polygons::Faces;
+use super::polygons::{Faces, in_threes};
 use crate::data::{Bounds, Domain, Mesh, Model, Normals, Part, Property, Source, Texture, Vertices, select};
 
 /// The most parts in a model, counting each instance.
@@ -60,8 +60,8 @@ impl Geometry {
     pub fn of_triangles(coordinates: &Array, indices: &Array) -> Parsed<Self> {
         let positions = coordinates.rows(DVec3::from_array);
         check_finite(&positions)?;
-        let indices = vertex_indices(indices, positions.len())?;
-        Ok(Self { faces: indices.as_chunks().0.to_vec().into(), positions, ..Self::default() })
+        let faces = in_threes(vertex_indices(indices, positions.len())?).into();
+        Ok(Self { faces, positions, ..Self::default() })
     }
 
     pub fn into_model(mut self) -> Parsed<Model> {
@@ -198,8 +198,9 @@ pub(super) fn check_finite(positions: &[DVec3]) -> Parsed<()> {
 /// Numbers from a file as the indices of its `count` vertices.
 pub(super) fn vertex_indices(array: &Array, count: usize) -> Parsed<Vec<u32>> {
     let indices = array.rows(|[index]| as_index(index, count).map_or(u32::MAX, |index| index as u32));
-    match indices.iter().position(|&index| index == u32::MAX) {
-        Some(at) => Err(format!("a face names vertex {}, but the file has {count} vertices, from 0", array.get(at))),
-        None => Ok(indices),
+    if !indices.contains(&u32::MAX) {
+        return Ok(indices);
     }
+    let wrong = array.get(indices.iter().take_while(|&&index| index != u32::MAX).count());
+    Err(format!("a face names vertex {wrong}, but the file has {count} vertices, from 0"))
 }

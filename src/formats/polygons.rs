@@ -100,6 +100,12 @@ impl From<Vec<[u32; 3]>> for Faces {
     }
 }
 
+/// Triangles from a list of their corners, with no copy. Any last one or two are dropped.
+pub(super) fn in_threes(mut corners: Vec<u32>) -> Vec<[u32; 3]> {
+    corners.truncate(corners.len() / 3 * 3);
+    bytemuck::cast_slice_box(corners.into_boxed_slice()).into_vec()
+}
+
 struct Polygon<'a> {
     corners: &'a [u32],
     positions: &'a [Vec3],

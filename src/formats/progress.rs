@@ -33,7 +33,7 @@ struct Watched<'a, R>(R, &'a Progress);
 
 impl<R: Read> Read for Watched<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        const STEP: usize = 4 << 20;
+        const STEP: usize = 16 << 20;
         let step = buffer.len().min(STEP);
         self.0.read(&mut buffer[..step]).inspect(|&count| self.1.advance(count as u64))
     }

@@ -28,20 +28,28 @@ impl<F: Fn(usize, &mut [u8]) -> Parsed<()> + Sync> SliceStream<F> {
         Ok(Self { decode, waiting: 0..count, slice_bytes, taken: decoded.len(), decoded })
     }
 
-    fn decode_more(&mut self) -> Parsed<()> {
-        let count = self.waiting.len().min(self.decoded.len() / self.slice_bytes);
-        self.decoded.truncate(count * self.slice_bytes);
-        let slices = self.decoded.par_chunks_mut(self.slice_bytes).zip(self.waiting.clone());
+    /// Fills the start of `buffer` with as many of the next slices as fit, and returns their length.
+    fn decode_into(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.waiting.len().min(buffer.len() / self.slice_bytes);
+        let slices = buffer.par_chunks_exact_mut(self.slice_bytes).zip(self.waiting.clone());
         let fault = slices.find_map_first(|(bytes, index)| (self.decode)(index, bytes).err());
-        (self.waiting.start, self.taken) = (self.waiting.start + count, 0);
-        fault.map_or(Ok(()), Err)
+        self.waiting.start += count;
+        fault.map_or(Ok(count * self.slice_bytes), |cause| Err(io::Error::other(cause)))
     }
 }
 
 impl<F: Fn(usize, &mut [u8]) -> Parsed<()> + Sync> Read for SliceStream<F> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         if self.taken == self.decoded.len() {
-            self.decode_more().map_err(io::Error::other)?;
+            // A caller with room for a whole batch is spared the copy.
+            if bytes.len() >= self.decoded.len() {
+                return self.decode_into(bytes);
+            }
+            let mut decoded = std::mem::take(&mut self.decoded);
+            self.taken = 0;
+            let length = self.decode_into(&mut decoded)?;
+            decoded.truncate(length);
+            self.decoded = decoded;
         }
         (&self.decoded[self.taken..]).read(bytes).inspect(|count| self.taken += count)
     }

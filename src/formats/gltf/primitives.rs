@@ -9,7 +9,7 @@ use crate::data::{Domain, Mesh, Normals, Property, Source, Vertices};
 use crate::formats::Parsed;
 use crate::formats::color_space::srgb_from_linear;
 use crate::formats::geometry::recentred;
-use crate::formats::polygons::Faces;
+use crate::formats::polygons::{Faces, in_threes};
 
 const POINTS: u32 = 0;
 const TRIANGLES: u32 = 4;
@@ -63,7 +63,7 @@ impl Primitive {
         Ok((mesh, DAffine3::from_translation(origin), count))
     }
 
-    fn triangles(&self, mut indices: Vec<u32>) -> Vec<[u32; 3]> {
+    fn triangles(&self, indices: Vec<u32>) -> Vec<[u32; 3]> {
         match self.mode.unwrap_or(TRIANGLES) {
             POINTS => Vec::new(),
             // Draco gives separate triangles, even for a strip.
@@ -73,10 +73,7 @@ impl Primitive {
                 faces.triangulate(&[]).0
             }
             FAN => indices.array_windows().skip(1).map(|&[b, c]| [indices[0], b, c]).collect(),
-            _ => {
-                indices.truncate(indices.len() / 3 * 3);
-                bytemuck::cast_slice_box(indices.into_boxed_slice()).into_vec()
-            }
+            _ => in_threes(indices),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::arrays::{DataArray, Section};
 use super::legacy::COUNTED_CELLS;
 use crate::formats::geometry::vertex_indices;
 use crate::formats::numbers::as_index;
-use crate::formats::polygons::Faces;
+use crate::formats::polygons::{Faces, in_threes};
 use crate::formats::{Parsed, Remarks};
 
 /// Each face's corners among a cell's points, anticlockwise from outside.
@@ -79,6 +79,13 @@ impl Surface {
         for (section, kind) in sections {
             let find = |name: &str| arrays.iter().find(|array| array.section == section && array.name == name);
             let (ends, corners) = cell_list(find, points)?;
+            // Most surfaces are triangles alone.
+            if section == Section::Polys && ends.iter().zip(1..).all(|(&end, count)| end == 3 * count) {
+                surface.faces.append(in_threes(corners).into());
+                surface.cells.extend((surface.cell_count as u32..).take(ends.len()));
+                surface.cell_count += ends.len();
+                continue;
+            }
             let kinds =
                 find("types").map(|types| types.decode()).transpose()?.map(|types| types.rows(|[number]| number as u8));
             if section == Section::Cells && kinds.as_ref().map_or(0, Vec::len) != ends.len() {
