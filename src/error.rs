@@ -26,6 +26,9 @@ pub enum Error {
     /// The driver failed.
     #[error("the GPU driver failed: {0}")]
     Driver(String),
+    /// The caller asked for the work to stop, as [`Film::write`](crate::export::Film::write) lets it.
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 impl Error {

@@ -34,15 +34,19 @@
 #[doc(hidden)]
 pub mod app;
 mod assets;
+#[cfg(feature = "app")]
+mod cli;
 pub mod data;
-mod draw;
 mod error;
 pub mod export;
 pub mod formats;
 mod gpu;
 mod graph;
+mod passes;
 mod render;
 pub mod scene;
+#[cfg(feature = "app")]
+mod viewer;
 
 pub use assets::{Assets, Demo, read_scene, scene_of};
 pub use error::{Error, Result};
@@ -51,8 +55,9 @@ pub use render::{Drawing, Renderer, Report};
 pub use scene::Scene;
 pub use {glam, image, wgpu};
 
-/// Seeing how a frame is made: its intermediate results, and its passes.
+/// Seeing how a frame is made: its intermediate results, its passes, and the device's profile.
 pub mod inspect {
+    pub use crate::gpu::{Capabilities, DeviceProfile, Tuning};
     pub use crate::graph::{Flow, Timing};
     pub use crate::render::{Dump, Firefly, Inspector, Subject, UNFOLDED_FACES};
 }

@@ -1,13 +1,16 @@
-//! A folder of `src` imports only from those above it, and each outside crate stays in its own layers.
+//! A folder of `src` imports only from those above it, each outside crate stays in its own layers, and the
+//! passes and the viewer have no import cycle.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 10] = ["data", "scene", "formats", "assets", "gpu", "graph", "draw", "render", "export", "app"];
+const LAYERS: [&str; 11] =
+    ["data", "scene", "formats", "assets", "gpu", "graph", "passes", "render", "export", "cli", "viewer"];
 
 /// The first layer that may use each crate. A name covers its family, as `egui` does `egui_wgpu`.
 const CRATES: [(&str, &str); 5] =
-    [("wgpu", "gpu"), ("naga", "gpu"), ("winit", "app"), ("egui", "app"), ("clap", "app")];
+    [("wgpu", "gpu"), ("naga", "gpu"), ("clap", "cli"), ("winit", "viewer"), ("egui", "viewer")];
 
 /// What the crate's root exports from each layer.
 const EXPORTS: [(&str, &str); 6] = [
@@ -72,7 +75,7 @@ fn layers_used(source: &str, depth: usize) -> Vec<&'static str> {
 #[test]
 fn a_folder_imports_only_from_those_above_it() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     for file in files_under(&root).into_iter().filter(|file| file.parent() != Some(&root)) {
         let parts: Vec<_> = file.strip_prefix(&root).unwrap().iter().map(|part| part.to_str().unwrap()).collect();
         let own = rank(parts[0]).unwrap_or_else(|| panic!("src/{} has no place among the layers", parts[0]));
@@ -88,14 +91,91 @@ fn a_folder_imports_only_from_those_above_it() {
 #[test]
 fn every_form_of_import_is_noticed() {
     for (source, expected) in [
-        ("use crate::draw::{View, app};", &["draw"][..]),
-        ("use crate::{Error, gpu::{Gpu, app},\n Renderer};\nfn f(a: u8, app: u8) {}", &["gpu", "render"]),
-        ("let x = super::super::export::write_png(); super::draw::f();", &["export"]),
-        ("fn f(state: egui_winit::State, format: wgpu::TextureFormat)", &["app", "gpu"]),
+        ("use crate::passes::{View, cli};", &["passes"][..]),
+        ("use crate::{Error, gpu::{Gpu, cli},\n Renderer};\nfn f(a: u8, cli: u8) {}", &["gpu", "render"]),
+        ("let x = super::super::export::write_png(); super::passes::f();", &["export"]),
+        ("fn f(state: egui_winit::State, format: wgpu::TextureFormat)", &["viewer", "gpu"]),
         ("/// See [`Assets`](crate::Assets).", &[]),
     ] {
         assert_eq!(layers_used(source, 2), expected, "{source}");
     }
+}
+
+/// Every path that `tokens` start with: one, or one for each name in a group.
+fn paths<'a>(tokens: &mut &[&'a str], prefix: Vec<&'a str>) -> Vec<Vec<&'a str>> {
+    let first = *tokens.split_off_first().unwrap();
+    if first == "{" {
+        let mut all = Vec::new();
+        while tokens[0] != "}" {
+            all.extend(paths(tokens, prefix.clone()));
+            *tokens = tokens.strip_prefix(&[","]).unwrap_or(tokens);
+        }
+        *tokens = &tokens[1..];
+        return all;
+    }
+    let path = [prefix, vec![first]].concat();
+    let Some(rest) = tokens.strip_prefix(&[":", ":"]) else { return vec![path] };
+    *tokens = rest;
+    paths(tokens, path)
+}
+
+/// The paths from the crate's root that the module `own` names, outside its tests.
+fn imports<'a>(source: &'a str, own: &[&'a str]) -> Vec<Vec<&'a str>> {
+    let tokens = tokens(source.split("mod tests {").next().unwrap());
+    let starts_path = |&at: &usize| {
+        tokens[at..].get(1..3) == Some(&[":", ":"])
+            && tokens[at - 1] != ":"
+            && (tokens[at - 1] == "use" || ["crate", "super", "self"].contains(&tokens[at]))
+    };
+    let from_root = |path: Vec<&'a str>| {
+        path.into_iter().fold(own.to_vec(), |mut whole, name| {
+            match name {
+                "crate" => whole.clear(),
+                "super" => _ = whole.pop(),
+                "self" => {}
+                _ => whole.push(name),
+            }
+            whole
+        })
+    };
+    (1..tokens.len()).filter(starts_path).flat_map(|at| paths(&mut &tokens[at..], Vec::new())).map(from_root).collect()
+}
+
+/// The modules that are in an import cycle, or import one. Two modules are compared as the entries of the folder that
+/// holds both, so that folders cannot import each other either.
+fn in_cycles(sources: &BTreeMap<Vec<&str>, String>) -> Vec<String> {
+    let mut edges = BTreeSet::new();
+    for (own, source) in sources {
+        for mut path in imports(source, own) {
+            while !sources.contains_key(&path) && path.pop().is_some() {}
+            let shared = own.iter().zip(&path).take_while(|(a, b)| a == b).count();
+            let entry = |path: &[&str]| path.get(..=shared).map_or(path.join("/") + "/mod.rs", |path| path.join("/"));
+            if shared > 0 && path != *own {
+                edges.insert((entry(own), entry(&path)));
+            }
+        }
+    }
+    while let Some(leaf) = edges.iter().find(|edge| edges.iter().all(|other| other.0 != edge.1)).cloned() {
+        edges.remove(&leaf);
+    }
+    edges.into_iter().map(|(from, to)| format!("{from} imports {to}")).collect()
+}
+
+#[test]
+fn the_passes_and_the_viewer_have_no_import_cycle() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let files = ["passes", "viewer"].map(|folder| files_under(&root.join(folder))).concat();
+    let mut sources = BTreeMap::new();
+    for file in &files {
+        let names = file.strip_prefix(&root).unwrap().iter().map(|name| name.to_str().unwrap().trim_end_matches(".rs"));
+        sources.insert(Vec::from_iter(names.filter(|name| *name != "mod")), fs::read_to_string(file).unwrap());
+    }
+    sources.retain(|module, _| !module.contains(&"tests"));
+    assert_eq!(in_cycles(&sources), [""; 0]);
+
+    let state = sources.get_mut(&vec!["viewer", "state", "history"]).unwrap();
+    *state = format!("use crate::viewer::{{panels::form::Form, widgets}};{state}");
+    assert!(in_cycles(&sources).contains(&"viewer/state imports viewer/panels".into()));
 }
 
 /// `cargo install --git` looks in every folder that is not hidden, and refuses to choose between two packages.

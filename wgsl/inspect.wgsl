@@ -1,13 +1,13 @@
 // Normals, depths and the cubemap, as colours.
 
-struct Specimen {
-    world_from_own: mat4x4f,
-    normal_from_own: mat4x4f,
-    // Of the near and far planes.
+struct DebugUniforms {
+    world_from_object: mat4x4f,
+    normal_from_object: mat4x4f,
+    // The distances of the near and far planes.
     depths: vec2f,
 }
 
-@group(0) @binding(10) var<uniform> specimen: Specimen;
+@group(0) @binding(10) var<uniform> debug_uniforms: DebugUniforms;
 @group(0) @binding(11) var cubemap: texture_cube<f32>;
 @group(0) @binding(12) var cubemap_sampler: sampler;
 
@@ -18,8 +18,8 @@ struct Placed {
 }
 
 fn placed(position: vec3f, normal: vec3f) -> Placed {
-    let world = specimen.world_from_own * vec4f(position, 1.0);
-    return Placed(views.each[0].clip_from_world * world, world.xyz, (specimen.normal_from_own * vec4f(normal, 0.0)).xyz);
+    let world = debug_uniforms.world_from_object * vec4f(position, 1.0);
+    return Placed(views.each[0].clip_from_world * world, world.xyz, (debug_uniforms.normal_from_object * vec4f(normal, 0.0)).xyz);
 }
 
 @vertex
@@ -37,7 +37,7 @@ fn normal_fragment(in: Placed) -> @location(0) vec4f {
     if is_cut_away(in.position) {
         discard;
     }
-    // Lighting is two-sided, so this is the normal that it uses.
+    // Lighting is two-sided, so show the normal that faces the eye.
     let facing = select(in.normal, -in.normal, dot(in.normal, towards_eye(in.position)) < 0.0);
     return vec4f(facing / max(length(facing), 1e-20) * 0.5 + 0.5, 1.0);
 }
@@ -49,7 +49,7 @@ fn depth_fragment(in: Placed) -> @location(0) vec4f {
         discard;
     }
     let distance = dot(in.position - views.eye, views.each[0].forward);
-    return vec4f(vec3f((specimen.depths.y - distance) / (specimen.depths.y - specimen.depths.x)), 1.0);
+    return vec4f(vec3f((debug_uniforms.depths.y - distance) / (debug_uniforms.depths.y - debug_uniforms.depths.x)), 1.0);
 }
 
 @vertex

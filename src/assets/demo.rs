@@ -7,9 +7,9 @@ choice! {
     Demo {
         /// The augmented mirror, on a terrace at dusk.
         Mirror = "mirror",
-        /// A nautilus shell, by view-aligned slices.
+        /// A nautilus shell, drawn with view-aligned slices.
         Volume = "volume",
-        /// A turned vase with a colour ramp, by scan conversion.
+        /// A lathed vase with a colour ramp, drawn by scan conversion.
         Phong = "phong",
         /// A statue before a flat mirror, which shows the scan of its inside.
         Figure = "figure",
@@ -17,7 +17,7 @@ choice! {
 }
 
 impl Demo {
-    /// Its scene, which needs no file.
+    /// Returns the demo's scene, which needs no file.
     pub fn scene(self) -> Scene {
         let text = match self {
             Self::Mirror => include_str!("../../assets/mirror.toml"),

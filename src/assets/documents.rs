@@ -9,7 +9,7 @@ use crate::formats::{self, CameraFile, Kind, Notes};
 use crate::scene::{Camera, MeshObject, Pose, Ramp, Scene, VolumeObject};
 use crate::{Error, Result};
 
-/// Reads a scene file. Its paths are relative to the file; those of the result, to the working directory.
+/// Reads a scene file. Paths in the file are relative to it; paths in the result, to the working directory.
 pub fn read_scene(path: &Path) -> Result<Scene> {
     let mut scene = Scene::from_toml(&formats::read_text(path)?).map_err(|cause| Error::file(path, cause))?;
     let folder = folder_of(&scene, path);
@@ -17,8 +17,8 @@ pub fn read_scene(path: &Path) -> Result<Scene> {
     Ok(scene)
 }
 
-/// The folder that the scene's paths start from. For a link that is the link's own, unless none of them is there.
-/// They all take the same one, so that no missing file is made up for by another folder's.
+/// The base folder for a scene file's paths. For a symbolic link it is the link's folder, unless only the target's has
+/// any of the files. All paths share one base, so that another folder's file never stands in for a missing one.
 fn folder_of(scene: &Scene, path: &Path) -> PathBuf {
     let parent = |path: &Path| path.parent().unwrap_or(Path::new("")).to_owned();
     let has_data = |folder: &PathBuf| scene.paths().any(|named| named.is_relative() && resolve(named, folder).exists());
@@ -26,14 +26,14 @@ fn folder_of(scene: &Scene, path: &Path) -> PathBuf {
     real.as_deref().map(parent).filter(|real| !has_data(&own) && has_data(real)).unwrap_or(own)
 }
 
-/// A scene from Windows may have backslashes.
+/// Joins `named` to `folder`, allowing for the backslashes of a scene from Windows.
 fn resolve(named: &Path, folder: &Path) -> PathBuf {
     let (as_written, with_slashes) = (folder.join(named), folder.join(named.to_string_lossy().replace('\\', "/")));
     if !as_written.exists() && with_slashes.exists() { with_slashes } else { as_written }
 }
 
-/// One scene of these meshes and volumes. A scene file among them gives the settings, and the rest are added to it.
-/// With `raw`, a file of no known kind is taken for raw voxels.
+/// Builds one scene from meshes and volumes. A scene file among them gives the settings, and the rest are added to it.
+/// With `raw`, a file of no known kind is read as raw voxels.
 pub fn scene_of(files: &[PathBuf], raw: bool) -> Result<Scene> {
     let kind = |path: &PathBuf| {
         formats::kind_of(path).or_else(|error| if raw && path.is_file() { Ok(Kind::Volume) } else { Err(error) })
@@ -70,7 +70,7 @@ pub(crate) fn apply_camera_file(scene: &mut Scene, assets: &Assets, path: &Path,
             path.display()
         ));
     }
-    // The file names no target. One level with the content makes orbiting and zooming feel right.
+    // The file gives no target. One at the content's depth makes orbiting and zooming feel right.
     let extent = assets.extent(scene)?;
     let target = eye + forward * (extent.center - eye).dot(forward).max(0.1 * extent.radius);
     scene.camera =

@@ -1,4 +1,4 @@
-//! How far a scene's content reaches, for fitting the camera.
+//! The bounds of a scene's content, for fitting the camera.
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
@@ -8,7 +8,7 @@ use crate::Result;
 use crate::data::{Bounds, Model, Part};
 use crate::scene::{Extent, MeshObject, Pose, Scale, Scene, VolumeObject};
 
-/// A sphere and an axis-aligned box with one centre. Each holds all of some content.
+/// A bounding sphere and an axis-aligned bounding box that share a centre.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Envelope {
     center: DVec3,
@@ -48,7 +48,7 @@ impl Envelope {
         Self { center: placement.transform_point3(self.center), radius, half_size }
     }
 
-    /// Holds the placed model at all times.
+    /// Returns bounds that hold the placed model throughout its animation.
     fn swept_by(self, object: &MeshObject) -> Self {
         let Self { center, radius, half_size } = self.placed(object.placement(0.0), object.scale);
         let arm = center.distance(object.position);
@@ -63,8 +63,8 @@ impl Envelope {
 }
 
 impl Assets {
-    /// A sphere that holds the scene's content throughout its motion, and which way that content stands. Its centre is
-    /// that of the box around the content.
+    /// Returns a bounding sphere of the scene's content throughout its motion, and the content's up and front. The
+    /// sphere is centred on the content's bounding box.
     pub(crate) fn extent(&self, scene: &Scene) -> Result<Extent> {
         let scene = &*self.without_missing(scene);
         let mut envelopes = Vec::new();
@@ -89,34 +89,34 @@ impl Assets {
             (offset.length() + own.radius).min((offset + own.half_size).length())
         };
         let radius = envelopes.iter().map(reach).fold(0.0, f64::max);
-        // A mirror or a sky sets the stage with Y up, whatever stands on it.
+        // A scene with a mirror or a sky is Y-up, even if it holds a patient's data.
         let is_patients = self.shows_a_patient(scene) && scene.mirror.is_none() && scene.sky.is_none();
         let upright = if is_patients { [DVec3::Z, DVec3::Y] } else { [DVec3::Y, DVec3::Z] };
         let [up, front] = self.axes_of_pictures(scene).unwrap_or(upright);
         Ok(Extent { center, radius: if radius > 0.0 { radius } else { 1.0 }, up, front })
     }
 
-    /// The up and front that show a lone slice, or a stack of pictures, as an image viewer does: with the first row at
-    /// the top.
+    /// The up and front that show a lone slice, or a stack of pictures, as an image viewer does.
     fn axes_of_pictures(&self, scene: &Scene) -> Option<[DVec3; 2]> {
         let object = scene.volumes.first().filter(|_| scene.mirror.is_none())?;
         let volume = self.volume(object).ok()?;
         let is_lone_slice = volume.size().z == 1 && scene.volumes.len() == 1 && scene.meshes.is_empty();
-        // An eye that is placed with no `up` keeps Y for it, as does a stage.
+        // The scene stays Y-up if it has a sky, or an explicit eye with no `up`.
         let is_free = (scene.camera.eye.is_none() || scene.camera.up.is_some()) && scene.sky.is_none();
         let is_free_stack = volume.metadata().is_picture_stack && is_free && !self.shows_a_patient(scene);
         if !is_lone_slice && !is_free_stack {
             return None;
         }
         let axes = (object.placement() * volume.world_from_voxel()).matrix3;
-        Some([(-axes.y_axis).try_normalize()?, axes.y_axis.cross(axes.x_axis).try_normalize()?])
+        let up = if volume.metadata().has_rising_rows { axes.y_axis } else { -axes.y_axis };
+        Some([up.try_normalize()?, axes.x_axis.cross(up).try_normalize()?])
     }
 
-    /// Around what is visible. The whole box serves where that is drawn, or where the camera needs no fitting.
+    /// Bounds the visible voxels. The whole box is used if it is outlined, or if the camera needs no fitting.
     fn volume_envelope(&self, object: &VolumeObject, scene: &Scene) -> Result<Envelope> {
         let (loaded, function) = (self.loaded_volume(object)?, self.transfer(object)?);
         let box_serves = object.outline || (scene.camera.eye.is_some() && scene.camera.target.is_some());
-        let visible = if box_serves { None } else { loaded.visible_envelope(function, object.reading()) };
+        let visible = if box_serves { None } else { loaded.visible_envelope(function, object.ray_mode()) };
         let whole = || Envelope::of_boxes(&[Bounds::UNIT], object.placement() * loaded.volume.world_from_box());
         Ok(visible.map_or_else(whole, |envelope| envelope.placed(object.placement(), object.scale)))
     }
@@ -128,7 +128,7 @@ impl Assets {
         has_scan || has_organ
     }
 
-    /// Where the scene's camera stands in a picture of this width over height, once fitted to the content.
+    /// Returns the camera's pose once fitted to the content. `aspect` is the picture's width over its height.
     pub fn pose(&self, scene: &Scene, aspect: f64) -> Result<Pose> {
         Ok(scene.camera.fit(&self.extent(scene)?, aspect))
     }
@@ -143,13 +143,23 @@ mod tests {
 
     #[test]
     fn a_stack_of_pictures_opens_with_its_first_row_at_the_top_and_its_first_column_at_the_left() {
-        let volume = Volume::with_spacing(glam::UVec3::splat(2), Voxels::U8(vec![9; 8]), DVec3::ONE).unwrap();
+        let [right, up, _] = first_view(2, Metadata { is_picture_stack: true, ..Metadata::default() });
+        assert!(right.x > 0.8 && up.y < -0.8, "{right} {up}");
+    }
+
+    #[test]
+    fn a_slice_of_vtks_opens_with_its_first_row_at_the_bottom() {
+        let [right, up, _] = first_view(1, Metadata { has_rising_rows: true, ..Metadata::default() });
+        assert!(right.x > 0.8 && up.y > 0.8, "{right} {up}");
+    }
+
+    fn first_view(slices: u32, metadata: Metadata) -> [DVec3; 3] {
+        let (size, voxels) = (glam::UVec3::new(2, 2, slices), Voxels::U8(vec![9; 4 * slices as usize]));
         let mut assets = Assets::default();
         assets
-            .insert_volume("stack", volume.described(Metadata { is_picture_stack: true, ..Metadata::default() }, None));
+            .insert_volume("stack", Volume::with_spacing(size, voxels, DVec3::ONE).unwrap().described(metadata, None));
         let scene = Scene { volumes: vec![VolumeObject::new("stack")], ..Scene::default() };
-        let [right, up, _] = assets.pose(&scene, 1.0).unwrap().axes();
-        assert!(right.x > 0.8 && up.y < -0.8, "{right} {up}");
+        assets.pose(&scene, 1.0).unwrap().axes()
     }
 
     #[test]

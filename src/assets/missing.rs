@@ -17,7 +17,7 @@ impl Assets {
         self.missing.contains_key(path)
     }
 
-    /// The file of `volume`, or of its transfer function, if that is missing.
+    /// Returns the path of `volume`'s data or of its transfer function, if that file is missing.
     pub(crate) fn missing_of<'a>(&self, volume: &'a VolumeObject) -> Option<&'a PathBuf> {
         let data = Some(&volume.path).filter(|_| self.volume(volume).is_err());
         data.into_iter().chain(&volume.transfer).find(|path| self.is_missing(path))
@@ -31,7 +31,7 @@ impl Assets {
             && scene.sky.iter().all(|sky| self.sky(&sky.path).is_ok())
     }
 
-    /// `scene` without the objects that are missing. A volume whose transfer function is missing gets the automatic one.
+    /// Returns `scene` without its missing objects. A volume with a missing transfer function gets the default one.
     pub(crate) fn without_missing<'a>(&self, scene: &'a Scene) -> Cow<'a, Scene> {
         if self.missing.is_empty() {
             return Cow::Borrowed(scene);

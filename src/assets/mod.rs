@@ -39,7 +39,7 @@ pub struct Assets {
     skies: FxHashMap<PathBuf, Arc<Sky>>,
     /// For each path that was read from disk, the other files that its data came from.
     files: FxHashMap<PathBuf, Arc<[PathBuf]>>,
-    /// Why each of the optional paths that failed to load did so. Scenes are drawn without them.
+    /// The error of each optional path that failed to load. Scenes are drawn without these paths.
     missing: BTreeMap<PathBuf, Error>,
 }
 
@@ -66,12 +66,12 @@ impl std::fmt::Debug for Assets {
 }
 
 impl Assets {
-    /// Loads, in parallel, whatever `scene` names that is not here yet. Returns what the user should be told.
+    /// Loads, in parallel, whatever `scene` names that is not loaded yet. Returns warnings for the user.
     pub fn load(&mut self, scene: &Scene) -> Result<Notes> {
         self.load_with_progress(scene, &[], &Progress::default())
     }
 
-    /// [`Self::load`], counting its work in `progress`. A path in `optional` that fails becomes [missing](Self::missing).
+    /// [`Self::load`], counting its work in `progress`. An `optional` path that fails is [missing](Self::missing).
     pub(crate) fn load_with_progress(
         &mut self,
         scene: &Scene,
@@ -83,7 +83,7 @@ impl Assets {
         let with_files = scene.volumes.iter().filter(|object| object.preset().is_none());
         let transfers = with_files.filter_map(|object| object.transfer.as_deref());
         let skies = scene.sky.iter().map(|sky| &*sky.path).filter(|path| !self.skies.contains_key(*path));
-        // Only meshes come in thousands.
+        // Only meshes come in thousands, so only they need a set to remove duplicates.
         let mut seen = FxHashSet::default();
         let mut needs: Vec<_> = models.filter(|&path| seen.insert(path)).map(Need::Model).collect();
         for need in (volumes.map(|object| Need::Volume(&object.path, options_of(object))))
@@ -123,7 +123,7 @@ impl Assets {
         Ok(all_notes)
     }
 
-    /// Measures ahead of time what the first frame of `scene`'s volumes would otherwise wait for.
+    /// Computes the volumes' brick ranges now, so that the first frame need not wait for them.
     pub(crate) fn measure_volumes(&self, scene: &Scene) {
         for volume in scene.volumes.iter().filter_map(|object| self.volume(object).ok()) {
             volume.bricks();
@@ -175,19 +175,19 @@ impl Assets {
         Ok((one, notes))
     }
 
-    /// Makes `model` what scenes get for `path`, which need not be a file's. Many small parts are merged, to draw faster.
+    /// Registers `model` under `path`, which need not be a real file. Many small parts are merged, to draw faster.
     pub fn insert_model(&mut self, path: impl Into<PathBuf>, model: impl Into<Model>) {
         let model = model.into().merged();
         let envelope = Envelope::around(&model);
         self.models.insert(path.into(), (Arc::new(model), envelope));
     }
 
-    /// Makes `volume` what scenes get for `path`, which need not be a file's.
+    /// Registers `volume` under `path`, which need not be a real file.
     pub fn insert_volume(&mut self, path: impl Into<PathBuf>, volume: Volume) {
         self.volumes.insert(path.into(), vec![LoadedVolume::new(volume, None)]);
     }
 
-    /// Makes `function` what scenes get for `path`, which need not be a file's.
+    /// Registers `function` under `path`, which need not be a real file.
     pub fn insert_transfer(&mut self, path: impl Into<PathBuf>, function: TransferFunction) {
         let path = path.into();
         self.volumes.values_mut().flatten().for_each(|loaded| drop(loaded.fitted.remove(&path)));
@@ -195,7 +195,7 @@ impl Assets {
         self.transfers.insert(path, (Arc::new(function), basis));
     }
 
-    /// Makes `sky` what scenes get for `path`, which need not be a file's.
+    /// Registers `sky` under `path`, which need not be a real file.
     pub fn insert_sky(&mut self, path: impl Into<PathBuf>, sky: Sky) {
         self.skies.insert(path.into(), Arc::new(sky));
     }
@@ -221,7 +221,7 @@ impl Assets {
         Ok(&present(self.models.get(path), path)?.0)
     }
 
-    /// `object`'s voxels.
+    /// The volume that `object` names.
     pub fn volume(&self, object: &VolumeObject) -> Result<&Arc<Volume>> {
         Ok(&self.loaded_volume(object)?.volume)
     }
@@ -256,7 +256,7 @@ fn generated_or<T>(generated: Option<Result<T>>, read: impl FnOnce() -> Result<W
     generated.map_or_else(read, |data| Ok((data?, Vec::new())))
 }
 
-/// A name that is no file's, and does not look like one, was probably meant for a preset's.
+/// Reads a transfer function. A missing path with no extension is reported as a mistyped preset.
 fn read_transfer(path: &Path) -> Result<(TransferFunction, Basis)> {
     if path.extension().is_none() && !path.exists() {
         let names = TransferFunction::preset_names().collect::<Vec<_>>().join(", ");

@@ -1,4 +1,4 @@
-//! A loaded volume, and what is worked out from it when first needed.
+//! A loaded volume, and the data that is derived from it on demand.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -7,22 +7,22 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::extent::Envelope;
-use crate::data::{Reading, Table, TransferFunction, Volume};
+use crate::data::{RayMode, Table, TransferFunction, Volume};
 use crate::formats::VolumeOptions;
 
 /// Enough for one volume shown in several ways at once.
 const REMEMBERED_ENVELOPES: usize = 8;
 
-type KnownEnvelope = (Arc<TransferFunction>, Reading, Option<Envelope>);
+type KnownEnvelope = (Arc<TransferFunction>, RayMode, Option<Envelope>);
 
 #[derive(Clone)]
 pub(super) struct LoadedVolume {
-    /// `None` for one that was handed over, which serves whatever a scene says of raw layouts.
+    /// The options that the volume was read with. `None` for one inserted from memory, which matches any options.
     pub options: Option<VolumeOptions>,
     pub volume: Arc<Volume>,
-    /// The transfer functions from files that it is drawn with, fitted to its values and voxels.
+    /// The transfer functions from files, each fitted to this volume's values and voxel size.
     pub fitted: FxHashMap<PathBuf, Arc<TransferFunction>>,
-    /// In the order of [`TransferFunction::preset_names`].
+    /// The presets, built on demand, in the order of [`TransferFunction::preset_names`].
     presets: Arc<[OnceLock<Option<Arc<TransferFunction>>>]>,
     envelopes: Arc<Mutex<Vec<KnownEnvelope>>>,
 }
@@ -38,19 +38,19 @@ impl LoadedVolume {
         slot.get_or_init(|| TransferFunction::preset(name, &self.volume).map(Arc::new)).as_ref()
     }
 
-    /// Holds all that `function` leaves visible, in the file's coordinates. `None` if that is nothing.
-    pub fn visible_envelope(&self, function: &Arc<TransferFunction>, reading: Reading) -> Option<Envelope> {
+    /// Bounds all that `function` leaves visible, in the file's coordinates. Returns `None` if nothing is visible.
+    pub fn visible_envelope(&self, function: &Arc<TransferFunction>, ray_mode: RayMode) -> Option<Envelope> {
         if let Some(known) =
-            self.envelopes.lock().iter().find(|known| Arc::ptr_eq(&known.0, function) && known.1 == reading)
+            self.envelopes.lock().iter().find(|known| Arc::ptr_eq(&known.0, function) && known.1 == ray_mode)
         {
             return known.2;
         }
         let bricks = self.volume.bricks();
-        let rows: Vec<_> = bricks.marked_rows(&Table::new(&self.volume, function, reading).visible(bricks)).collect();
+        let rows: Vec<_> = bricks.marked_rows(&Table::new(&self.volume, function, ray_mode).visible(bricks)).collect();
         let envelope = (!rows.is_empty()).then(|| Envelope::of_boxes(&rows, self.volume.world_from_box()));
         let mut envelopes = self.envelopes.lock();
         envelopes.truncate(REMEMBERED_ENVELOPES - 1);
-        envelopes.insert(0, (function.clone(), reading, envelope));
+        envelopes.insert(0, (function.clone(), ray_mode, envelope));
         envelope
     }
 }

@@ -1,32 +1,32 @@
-//! Transfer functions whose files state them in terms that depend on the volume.
+//! Fits a transfer function to a volume, where the function's file uses relative values or its own unit of length.
 
 use super::{TransferFunction, Volume, Voxels};
 
 /// What the numbers in a transfer function's file are measured in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Basis {
-    /// The volume's own values, with opacities for one voxel length.
+    /// The volume's own values, with opacity per voxel length.
     Voxels,
-    /// The entries of a table, from 0 to 255.
+    /// Indices into a lookup table, from 0 to 255.
     Table,
-    /// Values between these two stand for the whole range of any volume.
+    /// This range stands for the whole range of any volume.
     Normalized([f32; 2]),
-    /// The volume's own values, with opacities for this length in the world's unit.
+    /// The volume's own values, with opacity per this length in world units.
     Length(f64),
 }
 
 impl Basis {
-    /// `function` in the values and voxel lengths of `volume`.
+    /// Converts `function` to the values and voxel length of `volume`.
     pub fn fit(self, function: &TransferFunction, volume: &Volume) -> TransferFunction {
         let [low, high] = volume.range();
         match (self, volume.voxels()) {
             (Self::Voxels, _) => function.clone(),
-            // Bytes index a table as they are.
+            // The stored values of an 8-bit volume index the table directly.
             (Self::Table, Voxels::U8(_)) => {
                 stretched(function, [0.0, 255.0], [0.0, 255.0].map(|stored| volume.real(stored)))
             }
             (Self::Table, _) => stretched(function, [0.0, 255.0], [low, high]),
-            // Such a volume, as of probabilities, is normalised itself.
+            // A volume that fills half the range or more, such as a probability map, is already normalised.
             (Self::Normalized([from, to]), _) if from <= low && high <= to && 2.0 * (high - low) >= to - from => {
                 function.clone()
             }
@@ -36,7 +36,7 @@ impl Basis {
                 let voxel_length = (0..3).map(|axis| axes.col(axis).length()).fold(f64::MAX, f64::min);
                 TransferFunction {
                     colors: function.colors.clone(),
-                    opacities: for_length(&function.opacities, voxel_length / length),
+                    opacities: corrected_opacities(&function.opacities, voxel_length / length),
                 }
             }
         }
@@ -51,9 +51,9 @@ fn stretched(function: &TransferFunction, [from, to]: [f32; 2], [low, high]: [f3
     fitted
 }
 
-/// The opacities of a layer that is `ratio` times as thick. Straight stretches become curves, which gain points.
-fn for_length(opacities: &[(f32, f32)], ratio: f64) -> Vec<(f32, f32)> {
-    /// How far a straight piece may be from the curve, as a share of the opacity there.
+/// Opacity correction for a layer `ratio` times as thick. It bends linear segments, so they are subdivided.
+fn corrected_opacities(opacities: &[(f32, f32)], ratio: f64) -> Vec<(f32, f32)> {
+    /// How far a linear segment may be from the curve, as a fraction of the opacity there.
     const TOLERANCE: f32 = 0.02;
     const MOST_HALVINGS: u32 = 6;
     let corrected = |(value, opacity): (f32, f32)| (value, (1.0 - f64::from(1.0 - opacity).powf(ratio)) as f32);

@@ -12,9 +12,9 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Holds no point, and adds nothing to a union.
+    /// The box that holds no point, and adds nothing to a union.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-    /// From the origin to (1, 1, 1).
+    /// The box from the origin to (1, 1, 1).
     pub(crate) const UNIT: Self = Self { min: DVec3::ZERO, max: DVec3::ONE };
 
     /// The smallest box that holds `points`.
@@ -22,12 +22,12 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
 
-    /// The smallest box that holds both.
+    /// The smallest box that holds both boxes.
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// Whether it holds no point at all. A flat box is not empty.
+    /// Whether the box holds no point at all. A flat box is not empty.
     pub fn is_empty(self) -> bool {
         self.min.cmpgt(self.max).any()
     }
@@ -42,12 +42,12 @@ impl Bounds {
         self.max - self.min
     }
 
-    /// Corner `i` is high on the axes whose bit is set in `i`.
+    /// The eight corners. Corner `i` is at the maximum on each axis whose bit is set in `i`.
     pub fn corners(self) -> [DVec3; 8] {
         std::array::from_fn(|i| DVec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
     }
 
-    /// The box around this one once it has been moved.
+    /// The axis-aligned box around this box after `transform`.
     pub(crate) fn transformed(self, transform: DAffine3) -> Self {
         if self.is_empty() { self } else { Self::around(self.corners().map(|c| transform.transform_point3(c))) }
     }

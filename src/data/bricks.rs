@@ -1,4 +1,4 @@
-//! The least and greatest value in each small block of a volume: what every kind of skipping starts from.
+//! The minimum and maximum of each small block (brick) of a volume, for empty-space skipping.
 
 use glam::{DVec3, UVec3};
 use rayon::prelude::*;
@@ -9,16 +9,16 @@ use super::{Bounds, Volume, with_voxels};
 /// filtering anywhere in a brick stays within its range.
 #[derive(Clone, Debug)]
 pub(crate) struct Bricks {
-    /// In voxels.
+    /// The length of a brick's edge, in voxels.
     pub edge: u32,
     pub count: UVec3,
-    /// In real values, with x fastest. A brick of NaN alone has its least above its greatest.
+    /// Each brick's range in real values, with x fastest. An all-NaN brick has its minimum above its maximum.
     pub ranges: Vec<[f32; 2]>,
     volume_size: UVec3,
 }
 
 impl Bricks {
-    /// Bricks grow past this many, so that a new transfer function can be applied to them all within a frame.
+    /// The most bricks. Larger volumes get larger bricks, so that all can be reclassified within one frame.
     const MOST: u64 = 2_200_000;
 
     pub fn of(volume: &Volume) -> Self {
@@ -36,30 +36,30 @@ impl Bricks {
         Self { edge, count, ranges, volume_size: size }
     }
 
-    /// For each row along x that has bricks that are `marked`, the part of the volume's unit box that holds them.
+    /// The bounds of the `marked` bricks in each row along x that has any, within the volume's unit box.
     pub fn marked_rows(&self, marked: &[bool]) -> impl Iterator<Item = Bounds> {
         let in_box = |brick: UVec3| (brick.as_dvec3() * f64::from(self.edge) + 0.5) / self.volume_size.as_dvec3();
         (0..).zip(marked.chunks(self.count.x as usize)).filter_map(move |(row, marks): (u32, _)| {
             let ends = [marks.iter().position(|&mark| mark)?, marks.iter().rposition(|&mark| mark)?];
             let [first, last] = ends.map(|x| UVec3::new(x as u32, row % self.count.y, row / self.count.y));
-            // The first bricks also hold the half voxel between the first centres and the box.
+            // The first bricks also cover the half voxel between the first voxel centres and the box's face.
             let min = DVec3::select(first.cmpeq(UVec3::ZERO), DVec3::ZERO, in_box(first));
             Some(Bounds { min, max: in_box(last + 1).min(DVec3::ONE) })
         })
     }
 
-    /// The part of the volume's unit box that holds every brick that is `marked`.
+    /// The bounds of all the `marked` bricks, within the volume's unit box.
     pub fn bounds_of(&self, marked: &[bool]) -> Bounds {
         self.marked_rows(marked).fold(Bounds::EMPTY, Bounds::union)
     }
 }
 
-/// A type of voxel.
+/// A type in which voxels are stored.
 pub(crate) trait Stored: bytemuck::Pod + PartialOrd + Into<f32> + Send + Sync {
     const LOWEST: Self;
     const HIGHEST: Self;
 
-    /// The nearest value, for one that is in range.
+    /// Rounds `value`, which must be in range, to the nearest value of this type.
     fn near(value: f32) -> Self;
 }
 
@@ -87,7 +87,7 @@ impl Stored for f32 {
     }
 }
 
-/// Whole rows are reduced first, which vectorises. NaN fails both comparisons, and so is passed over.
+/// Finds the range of each brick in layer `z`. Whole rows are reduced first, which vectorises. NaN is ignored.
 fn measure_layer<T: Stored>(values: &[T], size: UVec3, edge: usize, z: usize, layer: &mut [[f32; 2]]) {
     let [width, height, depth] = size.to_array().map(|length| length as usize);
     let span = |brick: usize, length: usize| brick * edge..((brick + 1) * edge + 1).min(length);

@@ -1,4 +1,4 @@
-//! A mesh's triangles in small, compact groups, which can be culled whole. A cloud has one of no area for each point.
+//! Compact clusters of triangles (meshlets) for culling. Each point of a cloud becomes a degenerate triangle.
 
 use glam::{UVec3, Vec3, Vec4};
 use rayon::prelude::*;
@@ -6,26 +6,26 @@ use rayon::prelude::*;
 use super::Mesh;
 
 pub(crate) struct Clusters {
-    /// In Morton order of their centres, each with a spare fourth number. Triangles of no area fill the last cluster.
+    /// In Morton order of their centres, each padded to four numbers. Degenerate triangles fill the last cluster.
     pub triangles: Vec<[u32; 4]>,
-    /// The mesh's index for each vertex that `triangles` name. They are numbered in order of use, so that a cluster's
-    /// lie together in memory.
+    /// The mesh's index for each vertex of `triangles`. Vertices are renumbered in order of first use, so that each
+    /// cluster's vertices lie together in memory.
     pub vertices: Vec<u32>,
-    /// Each cluster's centre, and half its size.
+    /// Each cluster's bounding box, as its centre and half extent.
     pub boxes: Vec<[Vec4; 2]>,
 }
 
 impl Clusters {
-    /// Triangles in each.
+    /// The number of triangles in a cluster.
     pub const SIZE: usize = 128;
 
     pub fn of(mesh: &Mesh) -> Self {
         let position = |vertex: u32| mesh.positions()[vertex as usize];
         let (low, edge) = (mesh.bounds().min.as_vec3(), mesh.bounds().size().max_element() as f32);
-        let reach = mesh.points().map(|points| points.radius);
-        let count = if reach.is_some() { mesh.positions().len() } else { mesh.triangles().len() };
-        let triangle = |index: usize| if reach.is_some() { [index as u32; 3] } else { mesh.triangles()[index] };
-        // With the triangle's number in its low bits, so that triangles in the same place keep their order.
+        let point_radius = mesh.points().map(|points| points.radius);
+        let count = if point_radius.is_some() { mesh.positions().len() } else { mesh.triangles().len() };
+        let triangle = |index: usize| if point_radius.is_some() { [index as u32; 3] } else { mesh.triangles()[index] };
+        // The key's low bits hold the triangle's index, so that triangles in the same cell keep their order.
         let key = |index: usize| {
             let center = triangle(index).map(|corner| position(corner) - low).into_iter().sum::<Vec3>() / (3.0 * edge);
             morton((center * 4096.0).as_uvec3().min(UVec3::splat(4095))) << 28 | index as u64
@@ -44,7 +44,7 @@ impl Clusters {
             }
             let last = cluster[keys.len() - 1][0];
             cluster[keys.len()..].fill([last; 4]);
-            [low.midpoint(high), (high - low) / 2.0 + reach.unwrap_or(0.0)].map(|vector| vector.extend(0.0))
+            [low.midpoint(high), (high - low) / 2.0 + point_radius.unwrap_or(0.0)].map(|vector| vector.extend(0.0))
         };
         let boxes = triangles.par_chunks_mut(Self::SIZE).zip(keys.par_chunks(Self::SIZE)).map(fill).collect();
         drop(keys);
@@ -52,7 +52,7 @@ impl Clusters {
         let (mut numbers, mut vertices) = (vec![u32::MAX; mesh.positions().len()], vec![0; mesh.positions().len() + 1]);
         let mut count = 0;
         for corner in triangles.iter_mut().flat_map(|corners| &mut corners[..3]) {
-            // With no branch, which would be mispredicted at every new vertex.
+            // This is branchless, since a branch would be mispredicted at every new vertex.
             let number = &mut numbers[*corner as usize];
             vertices[count as usize] = *corner;
             *number = count.min(*number);
@@ -64,8 +64,8 @@ impl Clusters {
     }
 }
 
-/// For each cluster of `triangles`, a cone that holds its vertices' normals: the axis, and in `w` the sine of the
-/// widest angle from it. Where that angle is a right one or more, `w` is 2.
+/// Returns each cluster's normal cone, which holds its vertices' normals: the axis in `xyz`, and the sine of the
+/// half-angle in `w`. Where the half-angle is 90° or more, `w` is 2.
 pub(crate) fn normal_cones(triangles: &[[u32; 4]], normal: impl Fn(usize) -> Vec3 + Sync) -> Vec<Vec4> {
     let cone = |cluster: &[[u32; 4]]| {
         let all = || cluster.iter().flat_map(|corners| &corners[..3]).map(|&vertex| normal(vertex as usize));

@@ -1,11 +1,11 @@
-//! Distance maps on a grid.
+//! Distance transforms and dilation on a 3D grid.
 
 use glam::UVec3;
 
-/// For each cell, how many king's moves it is from the nearest cell that is `marked`, up to 255.
+/// Returns each cell's Chebyshev distance from the nearest `marked` cell, up to 255.
 pub(crate) fn chebyshev_distances(marked: impl IntoIterator<Item = bool>, count: UVec3) -> Vec<u8> {
     let mut distances: Vec<u8> = marked.into_iter().map(|mark| if mark { 0 } else { u8::MAX }).collect();
-    // The grid reversed is the grid turned round on all three axes, so one sweep serves for both directions.
+    // Reversing the array flips the grid on all three axes, so one sweep serves for both directions.
     for _ in 0..2 {
         sweep(&mut distances, count);
         distances.reverse();
@@ -13,21 +13,21 @@ pub(crate) fn chebyshev_distances(marked: impl IntoIterator<Item = bool>, count:
     distances
 }
 
-/// For each cell, the greatest of `values` within one king's move.
+/// Dilates `values`: returns the maximum of each cell's 3 × 3 × 3 neighbourhood.
 pub(crate) fn greatest_of_neighbours(values: &[u8], count: UVec3) -> Vec<u8> {
     let [width, height, depth] = count.to_array().map(|length| length as usize);
-    let widen = |values: Vec<u8>, (stride, length): (usize, usize)| {
-        let mut widened = values.clone();
-        for (widened, line) in widened.chunks_mut(stride * length).zip(values.chunks(stride * length)) {
-            widened.iter_mut().zip(&line[stride..]).for_each(|(own, &next)| *own = next.max(*own));
-            widened[stride..].iter_mut().zip(line).for_each(|(own, &last)| *own = last.max(*own));
+    let dilate = |values: Vec<u8>, (stride, length): (usize, usize)| {
+        let mut dilated = values.clone();
+        for (dilated, line) in dilated.chunks_mut(stride * length).zip(values.chunks(stride * length)) {
+            dilated.iter_mut().zip(&line[stride..]).for_each(|(own, &next)| *own = next.max(*own));
+            dilated[stride..].iter_mut().zip(line).for_each(|(own, &last)| *own = last.max(*own));
         }
-        widened
+        dilated
     };
-    [(1, width), (width, height), (width * height, depth)].into_iter().fold(values.to_vec(), widen)
+    [(1, width), (width, height), (width * height, depth)].into_iter().fold(values.to_vec(), dilate)
 }
 
-/// Lets each cell learn from the thirteen neighbours that come before it.
+/// One pass of the distance transform: updates each cell from the 13 neighbours that precede it in memory.
 fn sweep(distances: &mut [u8], count: UVec3) {
     let [width, height, depth] = count.to_array().map(|length| length as usize);
     let mut nearest = vec![u8::MAX; width + 2];

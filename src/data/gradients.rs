@@ -1,16 +1,16 @@
-//! Voxels with their gradients beside them, so that one filtered sample gives both.
+//! Packs voxels with their precomputed gradients, so that one filtered sample gives both.
 
 use glam::UVec3;
 use rayon::prelude::*;
 
 use super::bricks::Stored;
 
-/// How a difference between the voxels on either side of one is stored: times `gain`, plus `bias`.
-#[derive(Clone, Copy, Debug)]
+/// How a central difference is encoded: as difference × `gain` + `bias`.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct GradientCode {
     pub gain: f32,
     pub bias: f32,
-    /// A steeper gradient is shortened until no component is above this, which keeps its direction.
+    /// The largest component. A steeper gradient is scaled down to this, which keeps its direction.
     pub limit: f32,
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn pack_gradients<T: Stored>(
     texels.par_chunks_mut(width).enumerate().with_min_len(height).for_each_init(Vec::new, pack);
 }
 
-/// Each voxel of some whole layers, with the one after it in x, in y, and in both.
+/// Packs each voxel of some whole layers with its next neighbours in x, in y, and in both.
 pub(crate) fn pack_neighbours<T: Stored>(values: &[T], size: UVec3) -> Vec<[T; 4]> {
     let (width, height) = (size.x as usize, size.y as usize);
     let mut texels = bytemuck::zeroed_vec(values.len());

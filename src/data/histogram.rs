@@ -1,20 +1,20 @@
-//! How a volume's values are spread.
+//! The histogram of a volume's values.
 
 use super::Volume;
 use super::materials::sample_rows;
 use super::volume::{Voxels, with_voxels};
 
-/// Counts of a sample of a volume's voxels, so that it takes milliseconds at any size.
+/// A histogram of only a sample of the voxels, so that it takes milliseconds at any size.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Histogram {
-    /// The real values at the first bin's start and the last one's end. A few wild voxels may lie outside.
+    /// The real values at the first bin's start and the last bin's end. A few outliers may lie outside.
     pub range: [f32; 2],
-    /// For bins of equal width.
+    /// The count in each bin. The bins have equal width.
     pub counts: Vec<u32>,
 }
 
 impl Histogram {
-    /// With at most `most_bins` bins. Each holds as many whole numbers as the next, lest the counts form a comb.
+    /// Uses at most `most_bins` bins. For integer voxels their width is a whole number, which avoids a comb pattern.
     pub fn of(volume: &Volume, most_bins: usize) -> Self {
         let width = volume.size().x as usize;
         let mut values = with_voxels!(volume.voxels(), all => sample_rows(all, width, width.div_ceil(2048))).concat();

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-/// The exact values of a [`Volume`](super::Volume) whose voxels are rounded, in the same order as those.
+/// The exact values of a [`Volume`](super::Volume) whose voxels are rounded to `f32`, in the voxels' order.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub enum Integers {
@@ -26,7 +26,7 @@ macro_rules! with_integers {
 pub(crate) use with_integers;
 
 impl Integers {
-    /// The least and the greatest.
+    /// The minimum and the maximum.
     pub fn range(&self) -> [i128; 2] {
         with_integers!(self, values => {
             [values.par_iter().min(), values.par_iter().max()].map(|end| end.map_or(0, |&end| end.into()))

@@ -1,4 +1,4 @@
-//! A model's many small parts as a few large meshes, since each mesh costs its own draws, dispatches and tables.
+//! Static batching: merges a model's many small parts, since each mesh costs its own draws, dispatches and tables.
 
 use std::sync::Arc;
 
@@ -8,23 +8,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Bounds, Mesh, Model, Normals, Part, Source, Stored, Vertices, normal_matrix};
 
-/// A mesh with so many triangles is worth its own cost.
+/// A mesh with this many triangles or more is not merged.
 const LARGE: usize = 8192;
 const FEWEST_PARTS: usize = 16;
-/// Copies share a mesh until they are merged. They stay so if merging would make more triangles than these.
+/// Merging duplicates the mesh that instances share. They are not merged if that adds more triangles than this.
 const MOST_ADDED: usize = 1 << 22;
-/// Of the model's size. The vertices of a smaller part need coordinates of their own.
+/// The smallest part to merge, as a fraction of the model's size. A smaller one needs its own origin for precision.
 const SMALLEST_SHARE: f64 = 1e-4;
 
 impl Model {
-    /// The same triangles, in fewer parts if it has many small ones.
+    /// Returns the same triangles, in fewer parts if the model has many small parts.
     pub(crate) fn merged(self) -> Self {
         let least_size = SMALLEST_SHARE * self.bounds().size().length();
         let is_small = |part: &Part| {
             (1..LARGE).contains(&part.mesh.triangles().len())
                 && part.mesh.properties().is_empty()
                 && bounds_of(part).size().length() >= least_size
-                && part.model_from_mesh.inverse().is_finite()
         };
         let mut seen = FxHashSet::default();
         let copies = self.parts.iter().filter(|part| is_small(part) && !seen.insert(Arc::as_ptr(&part.mesh)));
@@ -35,13 +34,19 @@ impl Model {
         let (mut groups, mut numbers) = (Vec::<Vec<Part>>::new(), FxHashMap::default());
         for part in self.parts {
             let may_merge = is_small(&part) && (takes_copies || !shared.contains(&Arc::as_ptr(&part.mesh)));
-            let number = if may_merge { *numbers.entry(look_of(&part)).or_insert(groups.len()) } else { groups.len() };
+            let number =
+                if may_merge { *numbers.entry(merge_key(&part)).or_insert(groups.len()) } else { groups.len() };
             groups.resize_with(groups.len().max(number + 1), Vec::new);
             groups[number].push(part);
         }
-        let merge = |parts: Vec<Part>| match (parts.len() >= FEWEST_PARTS).then(|| merge(&parts)) {
-            Some(Some(merged)) => vec![merged],
-            _ => parts,
+        let merge = |parts: Vec<Part>| {
+            if parts.len() >= FEWEST_PARTS
+                && let Some(merged) = merge(&parts)
+            {
+                vec![merged]
+            } else {
+                parts
+            }
         };
         Self { parts: groups.into_par_iter().flat_map_iter(merge).collect(), ..self }
     }
@@ -51,14 +56,14 @@ fn bounds_of(part: &Part) -> Bounds {
     part.mesh.bounds().transformed(part.model_from_mesh)
 }
 
-/// What parts must share to be merged. Their colours may differ where those can become the vertices' colours.
-fn look_of(part: &Part) -> impl std::hash::Hash + Eq + use<> {
+/// The key that parts must share to be merged. Their colours may differ where they can become vertex colours.
+fn merge_key(part: &Part) -> impl std::hash::Hash + Eq + use<> {
     let has_colors = part.mesh.colors().is_some();
     let color = part.color.map(|color| has_colors.then(|| color.to_array().map(f32::to_bits)));
     (part.texture.as_ref().map(Arc::as_ptr), part.mesh.uvs().is_some(), has_colors, color)
 }
 
-/// `None` if they are too much for one mesh.
+/// Returns `None` if the parts exceed the limits of one mesh.
 fn merge(parts: &[Part]) -> Option<Part> {
     let center = parts.iter().map(bounds_of).fold(Bounds::EMPTY, Bounds::union).center();
     let is_one_color = parts.iter().all(|part| part.color == parts[0].color);
@@ -71,8 +76,8 @@ fn merge(parts: &[Part]) -> Option<Part> {
         positions.extend(
             mesh.positions().iter().map(|at| (model_from_mesh.transform_point3(at.as_dvec3()) - center).as_vec3()),
         );
-        let turn = Mat3A::from(normal_matrix(model_from_mesh.matrix3).as_mat3());
-        normals.extend(mesh.normals().iter().map(|&normal| turn * normal));
+        let normal_transform = Mat3A::from(normal_matrix(model_from_mesh.matrix3).as_mat3());
+        normals.extend(mesh.normals().iter().map(|&normal| normal_transform * normal));
         uvs.extend(mesh.uvs().unwrap_or_default());
         colors.extend(mesh.colors().unwrap_or_default());
         if let Some(color) = color.filter(|_| !is_one_color) {
@@ -94,7 +99,7 @@ fn merge(parts: &[Part]) -> Option<Part> {
     })
 }
 
-/// Only the pieces of one mesh number their vertices and faces together. Other parts are numbered afresh.
+/// Keeps the file's vertex and face indices only for pieces of one mesh, which share them. Other parts are renumbered.
 fn joined_source(parts: &[Part]) -> Source {
     let join = |list: fn(&Source) -> Option<&[u32]>| {
         Some(parts.iter().map(|part| list(&part.mesh.source)).collect::<Option<Vec<_>>>()?.concat())

@@ -19,9 +19,9 @@ pub struct Mesh {
     triangles: Vec<[u32; 3]>,
     points: Option<Points>,
     bounds: Bounds,
-    /// The first vertex of each part, if it was merged from several. Each keeps its own outline.
+    /// The first vertex of each part, if the mesh was merged from several. Each part keeps its own outline.
     pub(super) part_starts: Vec<u32>,
-    /// Its colours are those of the parts, which a scene's colour replaces.
+    /// Whether the vertex colours came from merged parts' colours, so that a scene's colour replaces them.
     pub(crate) has_parts_colors: bool,
     pub(crate) source: Source,
 }
@@ -29,13 +29,13 @@ pub struct Mesh {
 /// What a mesh is built from. Each list has one entry for each position.
 #[derive(Clone, Debug, Default)]
 pub struct Vertices {
-    /// Where they are.
+    /// The position of each vertex.
     pub positions: Vec<Vec3>,
-    /// Their normals, or the rule that makes them.
+    /// The normals, or the rule that computes them.
     pub normals: Normals,
-    /// RGBA.
+    /// RGBA colours.
     pub colors: Option<Vec<[u8; 4]>>,
-    /// Where they lie on a [`Texture`].
+    /// Texture coordinates on a [`Texture`].
     pub uvs: Option<Vec<Vec2>>,
 }
 
@@ -47,7 +47,7 @@ pub enum Normals {
     Creased,
     /// The rule of [`Mesh::smooth`].
     Averaged,
-    /// One for each position, of any length. Exporters write zero for those that they do not know.
+    /// One normal for each position, of any length. Exporters write zero for an unknown normal.
     Given(Vec<Vec3>),
 }
 
@@ -55,10 +55,10 @@ impl Mesh {
     /// The most triangles, and the most vertices, in one mesh.
     pub const MAX_ELEMENTS: usize = 200_000_000;
 
-    /// A mesh shaded smoothly where its surface is smooth, across repeated vertices too, and sharply at creases.
+    /// Builds a mesh with smooth normals, even across duplicate vertices, and sharp normals at creases.
     ///
-    /// Vertices keep their indices; those on creases gain copies at the end. Triangles keep their order, and any that
-    /// are wound against their neighbours are reversed.
+    /// Vertices keep their indices; those on creases gain copies at the end. Triangles keep their order, and any whose
+    /// winding disagrees with their neighbours' are reversed.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
         Self::build(Vertices { positions, ..Vertices::default() }, triangles)
     }
@@ -70,16 +70,21 @@ impl Mesh {
         Self::build(Vertices { positions, normals: Normals::Averaged, ..Vertices::default() }, triangles)
     }
 
-    /// Checks the geometry and shades it. With no triangles, it is a cloud of points.
+    /// Validates the geometry and computes any missing normals. With no triangles, the mesh is a point cloud.
     pub fn build(vertices: Vertices, mut triangles: Vec<[u32; 3]>) -> Result<Self> {
         let (validity, bounds) = rayon::join(|| validate(&vertices, &triangles), || bounds_of(&vertices.positions));
         validity.map_err(Error::Invalid)?;
         let Vertices { mut positions, normals, mut colors, mut uvs } = vertices;
         let is_averaged = matches!(normals, Normals::Averaged);
-        let given = if let Normals::Given(given) = normals { normals::completed(given, &triangles) } else { None };
-        let cloud = triangles.is_empty().then(|| Points::of(&positions, bounds, given.is_some()));
-        let (points, estimated) = cloud.unzip();
-        let given = given.or_else(|| normals::completed(estimated??, &triangles));
+        let mut given = if let Normals::Given(given) = normals { normals::completed(given, &triangles) } else { None };
+        let mut points = None;
+        if triangles.is_empty() {
+            let (cloud, estimated) = Points::of(&positions, bounds, given.is_some());
+            points = Some(cloud);
+            if let Some(estimated) = estimated {
+                given = normals::completed(estimated, &triangles);
+            }
+        }
         let shading = match given {
             Some(given) => given,
             None if is_averaged || points.is_some() => normals::averaged(&positions, &mut triangles),
@@ -88,8 +93,12 @@ impl Mesh {
         let with_copies = || (0..positions.len() as u32).chain(shading.copies.iter().copied()).collect();
         let source = Source { vertices: (!shading.copies.is_empty()).then(with_copies), ..Source::default() };
         shading.extend_to_copies(&mut positions);
-        colors.iter_mut().for_each(|colors| shading.extend_to_copies(colors));
-        uvs.iter_mut().for_each(|uvs| shading.extend_to_copies(uvs));
+        if let Some(colors) = &mut colors {
+            shading.extend_to_copies(colors);
+        }
+        if let Some(uvs) = &mut uvs {
+            shading.extend_to_copies(uvs);
+        }
         Ok(Self {
             positions,
             normals: shading.normals,
@@ -113,7 +122,7 @@ impl Mesh {
         self.uvs.iter_mut().flatten().for_each(|uv| *uv = transform.transform_point2(*uv));
     }
 
-    /// Some of the triangles, with only the vertices that they use.
+    /// Extracts a range of the triangles as a mesh, with only the vertices that they use.
     pub(crate) fn piece(&self, triangles: Range<usize>) -> Self {
         let (mut kept, mut numbers) = (Vec::new(), FxHashMap::default());
         let mut renumber = |vertex: u32| {
@@ -144,7 +153,7 @@ impl Mesh {
         }
     }
 
-    /// Where each vertex is.
+    /// Each vertex's position.
     pub fn positions(&self) -> &[Vec3] {
         &self.positions
     }
@@ -159,12 +168,12 @@ impl Mesh {
         self.colors.as_deref()
     }
 
-    /// Where each vertex lies on a texture, if that is known.
+    /// Each vertex's texture coordinates, if the mesh has any.
     pub fn uvs(&self) -> Option<&[Vec2]> {
         self.uvs.as_deref()
     }
 
-    /// How its points are drawn, if it has no triangles.
+    /// How to draw the mesh as a point cloud, if it has no triangles.
     pub fn points(&self) -> Option<Points> {
         self.points
     }
@@ -207,16 +216,16 @@ fn validate(vertices: &Vertices, triangles: &[[u32; 3]]) -> Result<(), String> {
     Ok(())
 }
 
-/// One mesh of a [`Model`], in its place.
+/// One mesh of a [`Model`], with its transform and material.
 #[derive(Clone, Debug)]
 pub struct Part {
-    /// Copies share one mesh.
+    /// The mesh, which instances share.
     pub mesh: Arc<Mesh>,
-    /// Also carries the offset of a mesh that was recentred to fit `f32`.
+    /// The part's transform. It includes the offset of a mesh that was recentred to fit `f32`.
     pub model_from_mesh: DAffine3,
-    /// The colour that the file gives it.
+    /// The colour that the file gives the part.
     pub color: Option<Vec3>,
-    /// Multiplies that colour, if the mesh has UVs.
+    /// The texture that multiplies `color`, if the mesh has UVs.
     pub texture: Option<Arc<Texture>>,
 }
 
@@ -229,7 +238,7 @@ impl From<Mesh> for Part {
 /// All that a mesh file holds.
 #[derive(Clone, Debug)]
 pub struct Model {
-    /// Its meshes.
+    /// The model's meshes.
     pub parts: Vec<Part>,
     /// How many vertices the file has, before any are copied at creases and seams.
     pub vertex_count: usize,
@@ -244,7 +253,7 @@ impl Model {
         boxes.fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// The smallest box around every vertex. It is tighter than [`Self::bounds`] where a part is turned, and slower.
+    /// The smallest box around every vertex. It is slower than [`Self::bounds`], and tighter where a part is rotated.
     pub fn exact_bounds(&self) -> Bounds {
         let placed = |part: &Part| {
             Bounds::around(part.mesh.positions().iter().map(|at| part.model_from_mesh.transform_point3(at.as_dvec3())))
@@ -265,7 +274,7 @@ impl From<Vec<Part>> for Model {
     }
 }
 
-/// Takes a mesh's normals along with `linear`, to about unit length. Unlike an inverse, it exists for a flattened mesh.
+/// The matrix that transforms normals, to about unit length. It is built from cofactors, so the input may be singular.
 pub(crate) fn normal_matrix(DMat3 { x_axis: x, y_axis: y, z_axis: z }: DMat3) -> DMat3 {
     let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
     let longest = cofactors.map(DVec3::length).into_iter().fold(0.0, f64::max);

@@ -50,7 +50,7 @@ pub use property::{Domain, Label, Property};
 pub use scalar::ScalarType;
 pub use sky::{CUBE_FACES, CubeFace, Sky};
 pub(crate) use source::Source;
-pub(crate) use table::{Reading, Table};
+pub(crate) use table::{RayMode, Table};
 pub use texture::{Texture, Wrap};
 pub use transfer::TransferFunction;
 pub(crate) use volume::with_voxels;

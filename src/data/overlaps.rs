@@ -1,21 +1,21 @@
-//! Lines that lie on one another, as a part's near and far edges do when it is seen along an axis. Drawn twice, their
-//! dashes would fill each other's gaps.
+//! Removes lines that lie on one another, as a part's near and far edges do when it is seen along an axis. If both were
+//! drawn, their dashes would fill each other's gaps.
 
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::paths::{Path, length};
 
-/// Lines that meet more steeply cross, and both are kept whole.
+/// The greatest relative slope of overlapping lines. Steeper lines cross, and both are kept whole.
 const STEEPEST: f32 = 0.25;
-/// In reaches.
+/// The size of a cell of the spatial hash, as a multiple of `reach`.
 const CELL: f32 = 32.0;
 /// Keeps the work linear where a great many lines meet.
 const MOST_IN_A_CELL: usize = 64;
 
-/// `paths`, less the stretches that run within `reach` of a longer path or of an earlier part of their own.
+/// Removes the parts of `paths` that run within `reach` of a longer path, or of an earlier part of the same path.
 pub(crate) fn without_overlaps(mut paths: Vec<Path>, reach: f32) -> Vec<Path> {
-    // The bits of a positive float sort as it does.
+    // Positive floats sort in the same order as their bits.
     paths.sort_by_cached_key(|path| std::cmp::Reverse(length(path).to_bits()));
     let (mut drawn, mut kept) = (FxHashMap::<IVec2, Vec<[Vec2; 2]>>::default(), Vec::<Path>::new());
     for segment in paths.iter().flat_map(|path| path.array_windows().copied()) {
@@ -33,7 +33,7 @@ pub(crate) fn without_overlaps(mut paths: Vec<Path>, reach: f32) -> Vec<Path> {
     kept
 }
 
-/// Those within `reach` of a segment, and a few more.
+/// The grid cells within `reach` of a segment, and a few more.
 fn cells([start, end]: [Vec2; 2], reach: f32) -> impl Iterator<Item = IVec2> {
     let steps = (start.distance(end) / (CELL * reach)).ceil();
     (0..steps as u32).flat_map(move |step| {
@@ -43,7 +43,7 @@ fn cells([start, end]: [Vec2; 2], reach: f32) -> impl Iterator<Item = IVec2> {
     })
 }
 
-/// The fractions of the way along a segment between which `other` runs beside it.
+/// The interval of a segment, as fractions of its length, along which `other` runs within `reach` of it.
 fn overlap([start, end]: [Vec2; 2], other: [Vec2; 2], reach: f32) -> Option<[f32; 2]> {
     let (heading, length) = (end - start).normalize_and_length();
     let [a, b] = other.map(|point| Vec2::new(heading.dot(point - start), heading.perp_dot(point - start)));
@@ -55,13 +55,15 @@ fn overlap([start, end]: [Vec2; 2], other: [Vec2; 2], reach: f32) -> Option<[f32
     (from < to).then(|| [from / length, to / length])
 }
 
-/// What is left of a segment without the stretches between these fractions.
+/// The pieces of a segment that lie outside the `covered` intervals, which are fractions of its length.
 fn uncovered([start, end]: [Vec2; 2], covered: impl Iterator<Item = [f32; 2]>) -> Vec<[Vec2; 2]> {
     let mut covered: Vec<_> = covered.chain([[1.0; 2]]).collect();
     covered.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let (mut pieces, mut reached) = (Vec::new(), 0.0);
     for [from, to] in covered {
-        pieces.extend((reached < from).then(|| [reached, from].map(|share| start.lerp(end, share))));
+        if reached < from {
+            pieces.push([reached, from].map(|share| start.lerp(end, share)));
+        }
         reached = to.max(reached);
     }
     pieces

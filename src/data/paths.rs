@@ -4,17 +4,17 @@ use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// Points joined by straight lines. It is closed if its last point is its first.
+/// A polyline. It is closed if its last point is its first.
 pub(crate) type Path = Vec<Vec2>;
 
-/// Ends this near, in pixels, are one point but for rounding.
+/// Ends within this many pixels of each other are the same point, apart from rounding.
 const ROUNDING: f32 = 0.004;
-/// A gap this short is closed.
+/// The longest gap that is closed, in pixels.
 const GAP: f32 = 0.6;
 /// No point of a line is farther than this from its simplified path.
 const TOLERANCE: f32 = 0.08;
 
-/// The paths that `segments` make. Specks too short to have a direction are dropped.
+/// Chains `segments` into simplified paths. Specks too short to have a direction are dropped.
 pub(crate) fn trace_paths(segments: impl IntoIterator<Item = [Vec2; 2]>) -> Vec<Path> {
     let segments = segments.into_iter().filter(|[start, end]| start.distance(*end) > ROUNDING / 4.0);
     let chains = join(segments.map(Vec::from).collect(), ROUNDING);
@@ -26,14 +26,14 @@ pub(super) fn length(path: &[Vec2]) -> f32 {
     path.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
 }
 
-/// End 2i is the start of path i, and 2i + 1 its finish. Returns the point, and the direction out of the path.
+/// Returns an end's point and outward direction. End 2i is the start of path i, and 2i + 1 is its finish.
 fn end_of(paths: &[Path], end: usize) -> (Vec2, Vec2) {
     let path = &paths[end / 2];
     let (tip, inner) = if end.is_multiple_of(2) { (0, 1) } else { (path.len() - 1, path.len() - 2) };
     (path[tip], (path[tip] - path[inner]).normalize_or_zero())
 }
 
-/// For each end, the one within `reach` that it runs on into. Where several meet, the straightest pair off first.
+/// Pairs each end with the end within `reach` that continues it. Where several meet, the straightest pair goes first.
 fn partners(paths: &[Path], reach: f32) -> Vec<Option<usize>> {
     /// Keeps the work linear where a great many lines meet.
     const MOST_IN_A_CELL: usize = 16;
@@ -67,7 +67,7 @@ fn join(mut paths: Vec<Path>, reach: f32) -> Vec<Path> {
     let partners = partners(&paths, reach);
     let free_ends = (0..partners.len()).filter(|&end| partners[end].is_none());
     let mut joined = Vec::new();
-    // What is left once every free end has been followed is loops.
+    // Once every free end has been followed, only loops remain.
     for first in free_ends.chain(0..partners.len()) {
         let (mut path, mut next) = (Path::new(), Some(first));
         while let Some(end) = next.filter(|end| !paths[end / 2].is_empty()) {
@@ -79,9 +79,14 @@ fn join(mut paths: Vec<Path>, reach: f32) -> Vec<Path> {
             next = partners[end ^ 1];
         }
         if let Some(&start) = path.first() {
-            path.extend(next.map(|_| start));
+            let is_loop = next.is_some();
+            if is_loop {
+                path.push(start);
+            }
             path.dedup();
-            joined.extend((path.len() > 1).then_some(path));
+            if path.len() > 1 {
+                joined.push(path);
+            }
         }
     }
     joined
@@ -92,7 +97,7 @@ fn distance_from_segment(point: Vec2, start: Vec2, end: Vec2) -> f32 {
     point.distance(start.lerp(end, along.clamp(0.0, 1.0)))
 }
 
-/// Douglas and Peucker's method: a stretch keeps its farthest point until all are within [`TOLERANCE`] of it.
+/// Douglas–Peucker simplification, to within [`TOLERANCE`].
 fn simplified(path: &[Vec2]) -> Path {
     let (mut kept, mut from, mut targets) = (vec![path[0]], 0, vec![path.len() - 1]);
     while let Some(&to) = targets.last() {

@@ -9,31 +9,31 @@ use super::Bounds;
 /// How a mesh with no triangles is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Points {
-    /// Just enough for the points of a scanned surface to close up.
+    /// The radius of a point: just enough for the points of a scanned surface to leave no gaps.
     pub radius: f32,
-    /// Whether the normals are given, or estimated from a surface that the points lie on. If not, they look like beads.
+    /// Whether the points have normals, either given or estimated from their surface. If not, they look like beads.
     pub oriented: bool,
 }
 
 impl Points {
-    /// How to draw `positions` and, if they have no normals and are many enough to outline a surface, its normals.
+    /// Returns how to draw `positions`, and estimated normals if they have none and are enough to form a surface.
     pub(super) fn of(positions: &[Vec3], bounds: Bounds, has_normals: bool) -> (Self, Option<Vec<Vec3>>) {
         const FEWEST_FOR_A_SURFACE: usize = 500;
-        /// As a fraction of the cloud's size, so that a few scattered points stay points.
+        /// A fraction of the cloud's size, so that a few scattered points still look like points.
         const LARGEST_RADIUS: f32 = 0.01;
         let size = Some(bounds.size().length() as f32).filter(|size| size.is_normal()).unwrap_or(1.0);
-        let reach = typical_reach(positions);
-        let is_surface = positions.len() >= FEWEST_FOR_A_SURFACE && reach.is_finite();
-        let normals = (is_surface && !has_normals).then(|| estimate_normals(positions, bounds, 1.5 * reach));
-        (Self { radius: (0.6 * reach).min(LARGEST_RADIUS * size), oriented: has_normals || is_surface }, normals)
+        let spacing = typical_spacing(positions);
+        let is_surface = positions.len() >= FEWEST_FOR_A_SURFACE && spacing.is_finite();
+        let normals = (is_surface && !has_normals).then(|| estimate_normals(positions, bounds, 1.5 * spacing));
+        (Self { radius: (0.6 * spacing).min(LARGEST_RADIUS * size), oriented: has_normals || is_surface }, normals)
     }
 }
 
-/// The distance to a near neighbour: its median at a few of the points.
-fn typical_reach(positions: &[Vec3]) -> f32 {
+/// The median distance to the sixth nearest neighbour, over a sample of the points.
+fn typical_spacing(positions: &[Vec3]) -> f32 {
     const SAMPLES: usize = 25;
     const NEIGHBOURS: usize = 6;
-    let reach = |&from: &Vec3| {
+    let spacing = |&from: &Vec3| {
         let mut nearest = [f32::INFINITY; NEIGHBOURS];
         for distance in positions.iter().map(|to| to.distance_squared(from)) {
             if distance < nearest[NEIGHBOURS - 1] && distance > 0.0 {
@@ -43,12 +43,12 @@ fn typical_reach(positions: &[Vec3]) -> f32 {
         }
         nearest[NEIGHBOURS - 1].sqrt()
     };
-    let mut reaches: Vec<_> = positions.par_iter().step_by(positions.len().div_ceil(SAMPLES)).map(reach).collect();
-    reaches.sort_unstable_by(f32::total_cmp);
-    reaches[reaches.len() / 2]
+    let mut spacings: Vec<_> = positions.par_iter().step_by(positions.len().div_ceil(SAMPLES)).map(spacing).collect();
+    spacings.sort_unstable_by(f32::total_cmp);
+    spacings[spacings.len() / 2]
 }
 
-/// The sums from which points' spread follows.
+/// The sums from which the covariance of some points is computed.
 #[derive(Clone, Copy)]
 struct Moments {
     count: f64,
@@ -67,10 +67,10 @@ impl Moments {
         Self { count: self.count + other.count, sum: self.sum + other.sum, products: self.products + other.products }
     }
 
-    /// The direction in which the points spread least, either way round.
+    /// The direction of least variance, with an arbitrary sign.
     fn normal(self) -> Vec3 {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = self.products - Self::of(self.sum).products / self.count;
-        // That direction is the greatest eigenvector of the covariance's adjugate.
+        // Power iteration finds that direction, as the dominant eigenvector of the covariance's adjugate.
         let adjugate = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
         let start = adjugate.col(adjugate.diagonal().max_position()).normalize_or_zero();
         (0..3).fold(start, |guess, _| (adjugate * guess).normalize_or(DVec3::Z)).as_vec3()

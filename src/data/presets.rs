@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use super::materials::Materials;
 use super::{TransferFunction, Volume};
 
-/// A value, its colour and its opacity.
+/// A control point: a value, its colour and its opacity.
 type Stop = (f32, [f32; 3], f32);
 
 const CT_BONE: &[Stop] = &[
@@ -49,10 +49,10 @@ const MR: &[Stop] = &[
     (1.0, [1.0, 0.96, 0.9], 0.85),
 ];
 
-/// As film shows a maximum intensity projection. Faint parts are lifted, since a few bright ones set the scale.
+/// A film-like ramp for maximum intensity projection (MIP). Faint parts are lifted, as a few bright ones set the scale.
 const GREY: &[Stop] = &[(0.0, [1.0; 3], 0.0), (0.06, [1.0; 3], 0.13), (0.25, [1.0; 3], 0.34), (1.0, [1.0; 3], 1.0)];
 
-/// The whole object, from the noise of air, at 0, to its softer material, at 1. Cut faces are paler where it is denser.
+/// An opaque object, from the noise of air, at 0, to its soft material, at 1. Cut faces are paler where it is denser.
 const SOLID: &[Stop] = &[
     (0.15, [0.93, 0.8, 0.64], 0.0),
     (0.45, [0.93, 0.8, 0.64], 0.45),
@@ -68,7 +68,7 @@ fn stretched(stops: &[Stop], [at_zero, at_one]: [f32; 2]) -> TransferFunction {
     }
 }
 
-/// `stops`, stretched from the noise of air to the landmark `top`. A constant volume is all at the top.
+/// Stretches `stops` from the noise of air to the landmark `top`. A constant volume lies at the top of the range.
 fn fitted(stops: &[Stop], volume: &Volume, top: fn(&Materials) -> f32) -> TransferFunction {
     let [least, greatest] = volume.range();
     let range = Materials::of(volume).map(|found| [found.air, top(&found)]).filter(|range| range[0] < range[1]);
@@ -99,12 +99,12 @@ impl TransferFunction {
         PRESETS.iter().map(|preset| preset.0)
     }
 
-    /// The preset of that name. Those for CT are in Hounsfield units, and the others are fitted to `volume`.
+    /// The preset with this name. The CT presets are in Hounsfield units, and the others are fitted to `volume`.
     pub fn preset(name: &str, volume: &Volume) -> Option<Self> {
         PRESETS.iter().find(|preset| preset.0 == name).map(|preset| preset.1(volume))
     }
 
-    /// A value within `range` at which to draw a surface: where opacity first reaches a third of its greatest.
+    /// The default isovalue within the given range: where opacity first reaches a third of its maximum.
     pub(crate) fn surface_value(&self, [least, greatest]: [f32; 2]) -> f32 {
         let varying = self.varying_part(|sample| sample * Vec4::W);
         let varying = varying.map(|ends| ends.map(|end| end.clamp(least, greatest))).filter(|ends| ends[0] < ends[1]);

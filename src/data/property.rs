@@ -1,5 +1,7 @@
 //! Named values on a mesh's vertices or faces.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 /// What a [`Property`] has a value for.
@@ -11,15 +13,15 @@ pub enum Domain {
     Face,
 }
 
-/// What one whole number stands for, such as a region of the brain.
+/// The meaning of one integer value, such as a region of the brain.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Label {
-    /// The number.
+    /// The integer value.
     pub value: i64,
-    /// Its name.
+    /// The label's name.
     pub name: String,
-    /// The colour that the file shows it in.
+    /// The label's display colour.
     pub color: Option<Vec3>,
 }
 
@@ -27,24 +29,27 @@ pub struct Label {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Property {
-    /// The file's name for it.
+    /// The property's name in the file.
     pub name: String,
-    /// Whether it is of vertices or of faces.
+    /// Whether the values belong to vertices or to faces.
     pub domain: Domain,
-    /// The numbers in each value: 1 for a scalar, and 3 for a vector.
+    /// The number of components in each value: 1 for a scalar, and 3 for a vector.
     pub components: usize,
     /// The components of the first value, then those of the second, and so on.
     pub values: Vec<f64>,
-    /// The names of its values, if they stand for regions.
-    pub labels: Vec<Label>,
+    /// The names of the values, if they stand for regions.
+    pub labels: Arc<[Label]>,
 }
 
 impl Property {
+    /// The most numbers in all the properties of one file, which then take 1 GiB.
+    pub(crate) const MAX_NUMBERS: usize = 1 << 27;
+
     pub(crate) fn new(name: impl Into<String>, domain: Domain, components: usize, values: Vec<f64>) -> Self {
-        Self { name: name.into(), domain, components, values, labels: Vec::new() }
+        Self { name: name.into(), domain, components, values, labels: Arc::default() }
     }
 
-    /// How many vertices or faces it has a value for.
+    /// How many vertices or faces have a value.
     pub fn count(&self) -> usize {
         self.values.len() / self.components
     }

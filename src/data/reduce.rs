@@ -1,4 +1,4 @@
-//! Filtering a volume down to fewer voxels.
+//! Downsamples a volume with a box filter.
 
 use glam::{DAffine3, DVec3, UVec3};
 use rayon::prelude::*;
@@ -8,7 +8,7 @@ use super::{Volume, Voxels};
 use crate::Result;
 
 impl Volume {
-    /// The same box with `size` voxels, which is no more than it has. Each is the mean of those that it replaces.
+    /// Downsamples to `size` voxels in the same box, by averaging. `size` must not exceed the volume's own.
     pub(crate) fn reduced(&self, size: UVec3) -> Result<Self> {
         let voxels = match self.voxels() {
             Voxels::U8(values) => Voxels::U8(means(values, self.size(), size)),
@@ -23,7 +23,7 @@ impl Volume {
     }
 }
 
-/// NaN is left out of a mean, and stays only where there is nothing else.
+/// The means ignore NaN. A result is NaN only where all its inputs are.
 fn means<T: Stored>(values: &[T], from: UVec3, to: UVec3) -> Vec<T> {
     let [from, to] = [from, to].map(|size| size.to_array().map(|length| length as usize));
     let span = |axis: usize, index: usize| index * from[axis] / to[axis]..((index + 1) * from[axis]).div_ceil(to[axis]);

@@ -1,13 +1,13 @@
-//! Finds the items of a long list that are equal.
+//! Finds the duplicates in a long list.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-/// The items that one parallel task deals out.
+/// The number of items that one parallel task partitions.
 const BATCH: usize = 1 << 16;
-/// A bucket's table fits in the cache, unless there would be more buckets than this.
+/// Keeps a bucket's hash table in the cache, unless that would need more than `MOST_BUCKETS`.
 const ITEMS_PER_BUCKET: usize = 1 << 14;
 const MOST_BUCKETS: usize = 1 << 10;
 
@@ -20,18 +20,19 @@ struct Entry {
 
 const VACANT: Entry = Entry { hash: 0, index: u32::MAX };
 
-/// For each item, the index of the first that equals it. Equal items must have the same well-spread `hash`.
+/// Maps each item to the index of the first equal item. Equal items must have the same well-mixed `hash`.
 ///
-/// One large hash map would miss the cache at every item. So the items are dealt into buckets by their hashes, and
-/// each bucket is searched by itself, in parallel.
+/// One large hash map would miss the cache at every item. So the items are partitioned into buckets by hash, and the
+/// buckets are searched separately, in parallel.
 pub(crate) fn first_equal<T: Sync>(
     items: &[T],
     hash: impl Fn(&T) -> u64 + Sync,
     are_equal: impl Fn(&T, &T) -> bool + Sync,
 ) -> Vec<u32> {
     let buckets = items.len().div_ceil(ITEMS_PER_BUCKET).min(MOST_BUCKETS);
-    let deal = |(batch, items): (usize, &[T])| Dealt::of(items.iter().map(&hash).collect(), batch * BATCH, buckets);
-    let batches: Vec<_> = items.par_chunks(BATCH).enumerate().map(deal).collect();
+    let partition =
+        |(batch, items): (usize, &[T])| Partitioned::of(items.iter().map(&hash).collect(), batch * BATCH, buckets);
+    let batches: Vec<_> = items.par_chunks(BATCH).enumerate().map(partition).collect();
     let firsts: Vec<_> = (0..items.len() as u32).into_par_iter().with_min_len(BATCH).map(AtomicU32::new).collect();
     (0..buckets).into_par_iter().for_each_init(Vec::new, |slots, bucket| {
         let runs = || batches.iter().map(|batch| batch.bucket(bucket));
@@ -55,14 +56,14 @@ pub(crate) fn first_equal<T: Sync>(
     firsts.into_iter().map(AtomicU32::into_inner).collect()
 }
 
-/// A batch of items by bucket, and in their own order within each.
-struct Dealt {
+/// A batch of items sorted by bucket, in their original order within each bucket.
+struct Partitioned {
     entries: Vec<Entry>,
     /// Where each bucket begins, and where the last one ends.
     starts: Vec<u32>,
 }
 
-impl Dealt {
+impl Partitioned {
     /// `first` is the index of the first item.
     fn of(hashes: Vec<u64>, first: usize, buckets: usize) -> Self {
         let bucket_of = |hash: u64| (((hash >> 32) * buckets as u64) >> 32) as usize;
@@ -84,7 +85,7 @@ impl Dealt {
     }
 }
 
-/// Spreads regular numbers evenly over all 64 bits.
+/// An integer hash that mixes its input into all 64 bits.
 pub(crate) fn scramble(number: u64) -> u64 {
     const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
     let fold = |product: u64| product ^ product >> 32;

@@ -24,7 +24,7 @@ pub enum ScalarType {
     Float64,
 }
 
-/// In the order of declaration; the usual name comes first.
+/// The names of each type, the usual one first. The types are in their order of declaration.
 const NAMES: [(ScalarType, &[&str]); 10] = [
     (ScalarType::Uint8, &["uint8", "u8", "uchar"]),
     (ScalarType::Int8, &["int8", "i8", "char"]),
@@ -39,7 +39,7 @@ const NAMES: [(ScalarType, &[&str]); 10] = [
 ];
 
 impl ScalarType {
-    /// The bytes in one number.
+    /// The size of one number, in bytes.
     pub(crate) const fn size(self) -> usize {
         match self {
             Self::Uint8 | Self::Int8 => 1,

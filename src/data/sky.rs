@@ -8,13 +8,13 @@ use super::Stored;
 /// One face of a cubemap, as every graphics API lays it out.
 #[derive(Clone, Copy, Debug)]
 pub struct CubeFace {
-    /// Its name in files.
+    /// The face's name in files.
     pub name: &'static str,
-    /// From the cube's centre to the face's.
+    /// The direction from the cube's centre to the face's centre.
     pub forward: Vec3,
-    /// Along the face's rows.
+    /// The direction along the face's rows.
     pub right: Vec3,
-    /// Towards its first row.
+    /// The direction towards the face's first row.
     pub up: Vec3,
 }
 
@@ -28,17 +28,17 @@ pub const CUBE_FACES: [CubeFace; 6] = [
     CubeFace { name: "negz", forward: Vec3::NEG_Z, right: Vec3::NEG_X, up: Vec3::Y },
 ];
 
-/// A skybox. The world direction (x, y, z) samples it at (x, y, −z), so that writing is not mirrored.
+/// A skybox. The world direction (x, y, z) samples it at (x, y, −z), so that text in it is not mirrored.
 #[derive(Clone, Debug)]
 pub struct Sky {
-    /// Pixels along a face's edge.
+    /// The length of a face's edge, in pixels.
     pub(crate) size: u32,
     /// RGBA, face after face in the order of [`CUBE_FACES`].
     pub(crate) pixels: Vec<u8>,
 }
 
 impl Sky {
-    /// Paints each pixel with `color_towards` of its unit direction in the world. A face has at least one.
+    /// Paints each pixel with `color_towards` of its unit direction in the world. A `size` of 0 counts as 1.
     pub fn paint(size: u32, color_towards: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
         let size = size.max(1);
         let edge = size as usize;

@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use super::{Mesh, Property, select};
 
-/// Shading copies vertices and polygons are cut into triangles, so a mesh's indices are not those of its file.
+/// Maps a mesh's indices back to its file's. They differ because vertices are copied and polygons are triangulated.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Source {
-    /// The file's vertex for each of the mesh's, unless their indices are the same.
+    /// The file's index for each vertex, or `None` if the indices are the same.
     pub vertices: Option<Vec<u32>>,
-    /// The face of each triangle, unless each is a face of its own. The triangles of one face are consecutive.
+    /// The face of each triangle, or `None` if each triangle is a face. The triangles of one face are consecutive.
     pub faces: Option<Vec<u32>>,
-    /// The pieces of one file share these.
+    /// The file's properties, which all its pieces share.
     pub properties: Arc<[Property]>,
-    /// Whether the vertices' colours are those of the file's faces.
+    /// Whether the vertex colours came from the file's face colours.
     pub has_face_colors: bool,
 }
 
 impl Mesh {
-    /// The same mesh, whose vertices before shading and whose triangles came from `source`.
+    /// Records that the vertices and triangles given to [`Mesh::build`] came from `source`.
     pub(crate) fn with_source(mut self, mut source: Source) -> Self {
         source.vertices = match (source.vertices, self.source.vertices) {
             (Some(before_shading), Some(own)) => Some(select(&before_shading, &own)),
@@ -28,12 +28,12 @@ impl Mesh {
         self
     }
 
-    /// The index that `vertex` has in the file, and so in a property of vertices. Several vertices can share one.
+    /// The index of `vertex` in the file, and so in a per-vertex property. Several vertices can share one index.
     pub fn file_vertex(&self, vertex: u32) -> u32 {
         self.source.vertices.as_ref().map_or(vertex, |vertices| vertices[vertex as usize])
     }
 
-    /// The index of the polygon that `triangle` was cut from, which is its index in a property of faces.
+    /// The index of the polygon that `triangle` was cut from, which is its index in a per-face property.
     pub fn face(&self, triangle: usize) -> u32 {
         self.source.faces.as_ref().map_or(triangle as u32, |faces| faces[triangle])
     }
@@ -54,7 +54,7 @@ impl Mesh {
         })
     }
 
-    /// The sides of each polygon, without the diagonals that cut it into triangles. A shared side comes once for each.
+    /// The edges of each polygon, without the diagonals of its triangulation. A shared edge is listed for each polygon.
     pub fn polygon_edges(&self) -> Vec<[u32; 2]> {
         let in_file = |edge: &[u32; 2]| {
             let [a, b] = edge.map(|vertex| self.file_vertex(vertex));

@@ -16,9 +16,9 @@ pub enum Wrap {
 /// A picture that multiplies a surface's colour. (0, 0) is its top left corner and (1, 1) its bottom right.
 #[derive(Clone, Debug)]
 pub struct Texture {
-    /// The colours, as they are to be shown.
+    /// The colours, as display values.
     pub pixels: RgbaImage,
-    /// Along u and along v.
+    /// The wrap mode along u and along v.
     pub wrap: [Wrap; 2],
     /// Whether the surface has holes where alpha is below a half, as leaves and fences do.
     pub cutout: bool,
@@ -31,17 +31,20 @@ impl From<RgbaImage> for Texture {
 }
 
 impl Texture {
-    /// The picture at half its size, at a quarter, and so on down to one pixel.
-    pub(crate) fn reductions(&self) -> Vec<RgbaImage> {
+    /// The mipmaps: the picture at half its size, at a quarter, and so on down to one pixel.
+    pub(crate) fn mipmaps(&self) -> Vec<RgbaImage> {
         std::iter::successors(halved(&self.pixels), halved).collect()
     }
 }
 
-/// Each pixel is the mean of those that it covers: two each way, or three at the end of an odd row or column.
+/// Box-filters to half size. A pixel covers two each way, or three at the end of an odd row or column.
 fn halved(picture: &RgbaImage) -> Option<RgbaImage> {
     let (width, height) = picture.dimensions();
     let covered = |at: u32, length: u32| 2 * at..if 2 * at + 3 >= length { length } else { 2 * at + 2 };
-    let mut half = (width.max(height) > 1).then(|| RgbaImage::new((width / 2).max(1), (height / 2).max(1)))?;
+    if width.max(height) <= 1 {
+        return None;
+    }
+    let mut half = RgbaImage::new((width / 2).max(1), (height / 2).max(1));
     let row_bytes = 4 * half.width() as usize;
     half.par_chunks_mut(row_bytes).enumerate().for_each(|(y, row)| {
         for (x, pixel) in (0..).zip(row.as_chunks_mut::<4>().0) {

@@ -20,8 +20,8 @@ pub struct TransferFunction {
 impl TransferFunction {
     /// A function that shows the object in `volume` and hides the air around it.
     ///
-    /// The softer part of the object is a blue veil, as thin as the object is thick, through which the denser part
-    /// shows in solid amber and ivory.
+    /// The soft part of the object is translucent blue, and fainter in a thicker object. The dense part shows through
+    /// it in opaque amber and ivory.
     pub fn automatic(volume: &Volume) -> Self {
         const TEAL: Vec3 = Vec3::new(0.10, 0.62, 0.66);
         const AZURE: Vec3 = Vec3::new(0.20, 0.52, 0.88);
@@ -31,9 +31,9 @@ impl TransferFunction {
         const AMBER: Vec3 = Vec3::new(1.0, 0.76, 0.42);
         const IVORY: Vec3 = Vec3::new(1.0, 0.97, 0.88);
         // Lets about a fifth of the light through the whole object.
-        let veil = |thickness: f32| (1.6 / thickness).min(0.1);
+        let soft_opacity = |thickness: f32| (1.6 / thickness).min(0.1);
 
-        // One slice has no depth to see into: it is a picture.
+        // A single slice has no depth, so it is shown as an opaque greyscale picture.
         if let (1, [low, high]) = (volume.size().z, volume.range())
             && low < high
         {
@@ -41,16 +41,22 @@ impl TransferFunction {
         }
         let Some(Materials { air, soft, dense, thickness, .. }) = Materials::of(volume) else {
             let value = volume.range()[0];
-            let opacity = veil(volume.size().min_element() as f32);
+            let opacity = soft_opacity(volume.size().min_element() as f32);
             return Self { colors: vec![(value, ICE)], opacities: vec![(value, opacity)] };
         };
-        let veil = veil(thickness);
+        let soft_opacity = soft_opacity(thickness);
         let mut colors = vec![(air, TEAL), (air.midpoint(soft), AZURE), (soft, ICE)];
-        let mut opacities = vec![(air, 0.0), (air.midpoint(air.midpoint(soft)), 0.8 * veil), (soft, veil)];
+        let mut opacities =
+            vec![(air, 0.0), (air.midpoint(air.midpoint(soft)), 0.8 * soft_opacity), (soft, soft_opacity)];
         if let Some(Dense { start, mean, top }) = dense {
             let (between, top) = (soft.midpoint(start), top.max(mean));
             colors.extend([(between, MAUVE), (start, RUST), (mean, AMBER), (top, IVORY)]);
-            opacities.extend([(between, veil), (start, 2.5 * veil), (mean, 0.2 + 2.0 * veil), (top, 0.7)]);
+            opacities.extend([
+                (between, soft_opacity),
+                (start, 2.5 * soft_opacity),
+                (mean, 0.2 + 2.0 * soft_opacity),
+                (top, 0.7),
+            ]);
         }
         Self { colors, opacities }
     }
@@ -62,19 +68,19 @@ impl TransferFunction {
         checked.map_err(|fault| Error::Invalid(format!("in a transfer function, {fault}")))
     }
 
-    /// Colour, and opacity in `w`.
+    /// Returns the colour at `value`, with the opacity in `w`.
     pub fn sample(&self, value: f32) -> Vec4 {
         interpolate(&self.colors, value).extend(interpolate(&self.opacities, value))
     }
 
-    /// The values below and above which the `look` of a sample stays the same. `None` if it never changes.
+    /// The range of values outside which `look` of a sample is constant, or `None` if it is constant everywhere.
     pub(crate) fn varying_part(&self, look: impl Fn(Vec4) -> Vec4) -> Option<[f32; 2]> {
         let colors = self.colors.iter().map(|point| point.0);
         let mut points: Vec<_> = colors.chain(self.opacities.iter().map(|point| point.0)).collect();
         points.sort_by(f32::total_cmp);
         let repeats = |value| is_repeated(&self.colors, value) || is_repeated(&self.opacities, value);
         let changes = |&[from, to]: &[f32; 2]| {
-            // Two points at one value make a jump. A colour and an opacity at one value do not.
+            // Two colours, or two opacities, at one value make a jump. One colour and one opacity do not.
             let is_jump = from == to && repeats(from);
             let [start, middle, end] = [from, from.midpoint(to), to].map(|value| look(self.sample(value)));
             is_jump || start != middle || middle != end

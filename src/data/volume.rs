@@ -32,11 +32,11 @@ macro_rules! with_voxels {
 pub(crate) use with_voxels;
 
 impl Voxels {
-    /// Replaces each value by a pivot minus it, and returns the pivot, which is the one that keeps them all in range.
-    fn turn_over(&mut self) -> f32 {
-        fn each<T: Copy + Into<f32>>(values: &mut [T], turn: impl Fn(T) -> T, zero: T) -> f32 {
-            values.iter_mut().for_each(|value| *value = turn(*value));
-            turn(zero).into()
+    /// Replaces each value by pivot − value, and returns the pivot, which is chosen to keep the results in range.
+    fn invert(&mut self) -> f32 {
+        fn each<T: Copy + Into<f32>>(values: &mut [T], invert: impl Fn(T) -> T, zero: T) -> f32 {
+            values.iter_mut().for_each(|value| *value = invert(*value));
+            invert(zero).into()
         }
         match self {
             Self::U8(values) => each(values, |value| !value, 0),
@@ -59,13 +59,14 @@ pub struct Volume {
     metadata: Metadata,
     integers: Option<Integers>,
     bricks: OnceLock<Bricks>,
+    has_gaps: OnceLock<bool>,
 }
 
 impl Volume {
     /// The most voxels that a file may hold: 2048 × 2048 × 1024.
     pub const MAX_VOXELS: u64 = 1 << 32;
 
-    /// `world_from_voxel` takes a voxel's index to its centre.
+    /// Checks and builds a volume. `world_from_voxel` maps a voxel's index to its centre.
     pub fn new(size: UVec3, voxels: Voxels, world_from_voxel: DAffine3) -> Result<Self> {
         let count = with_voxels!(&voxels, values => values.len());
         if count == 0 || size.as_dvec3().element_product() != count as f64 {
@@ -90,6 +91,7 @@ impl Volume {
             metadata: Metadata::default(),
             integers: None,
             bricks: OnceLock::new(),
+            has_gaps: OnceLock::new(),
         })
     }
 
@@ -98,23 +100,25 @@ impl Volume {
         Self::new(size, voxels, DAffine3::from_scale(spacing) * DAffine3::from_translation(DVec3::splat(0.5)))
     }
 
-    /// The same voxels, standing for stored × `slope` + `intercept`. A negative slope turns the stored values over.
+    /// Sets real values to be stored × `slope` + `intercept`. A negative slope inverts the stored values.
     pub fn rescaled(mut self, slope: f32, intercept: f32) -> Result<Self> {
         if slope == 0.0 || self.stored_range.iter().any(|stored| !(stored * slope + intercept).is_finite()) {
             return Err(Error::Invalid(format!("values cannot be rescaled by {slope:e} and {intercept:e}")));
         }
         self.rescale = [slope, intercept];
-        self.bricks.take();
-        self.integers.take_if(|_| [slope, intercept] != [1.0, 0.0]);
+        self.bricks = OnceLock::new();
+        if [slope, intercept] != [1.0, 0.0] {
+            self.integers = None;
+        }
         if slope < 0.0 {
-            let pivot = self.voxels.turn_over();
+            let pivot = self.voxels.invert();
             self.stored_range = [pivot - self.stored_range[1], pivot - self.stored_range[0]];
             self.rescale = [-slope, intercept + pivot * slope];
         }
         Ok(self)
     }
 
-    /// The same volume, known to be of a patient whose right is +X, front +Y and head +Z.
+    /// Marks the volume as being in RAS: the patient's right is +X, the front +Y and the head +Z.
     pub fn in_ras(self) -> Self {
         Self { is_ras: true, ..self }
     }
@@ -125,21 +129,21 @@ impl Volume {
     }
 
     pub(crate) fn described(self, metadata: Metadata, integers: Option<Integers>) -> Self {
-        // Rescaled values are no whole numbers.
+        // The exact integers no longer give the real values once the volume is rescaled.
         Self { metadata, integers: integers.filter(|_| self.rescale == [1.0, 0.0]), ..self }
     }
 
-    /// The exact values, if they are whole numbers that [`Self::voxels`] has had to round: some lie beyond ±2²⁴.
+    /// The exact values, if they are integers that [`Self::voxels`] had to round because some lie beyond ±2²⁴.
     pub fn integers(&self) -> Option<&Integers> {
         self.integers.as_ref()
     }
 
-    /// What its file says of it.
+    /// What the file says about the volume.
     pub fn metadata(&self) -> &Metadata {
         &self.metadata
     }
 
-    /// The world's unit of length, if that is known. A patient's is the millimetre unless the file says otherwise.
+    /// The world's unit of length, if known. For a volume in RAS, the default is the millimetre.
     pub fn unit(&self) -> Option<&str> {
         self.metadata.unit.as_deref().or(self.is_ras.then_some("mm"))
     }
@@ -149,17 +153,26 @@ impl Volume {
         self.rescale
     }
 
-    /// The real value, such as Hounsfield units, that a stored one stands for.
+    /// Converts a stored value to a real one, such as Hounsfield units.
     pub fn real(&self, stored: f32) -> f32 {
         stored * self.rescale[0] + self.rescale[1]
     }
 
-    /// Measured when they are first asked for.
+    /// The bricks' ranges, which are computed on first use.
     pub(crate) fn bricks(&self) -> &Bricks {
         self.bricks.get_or_init(|| Bricks::of(self))
     }
 
-    /// Voxels along each axis.
+    /// Whether any voxel is NaN or infinite.
+    pub(crate) fn has_gaps(&self) -> bool {
+        // With no early exit within a chunk, the test vectorises.
+        let has_gap = |chunk: &[f32]| chunk.iter().fold(false, |any, value| any | !value.is_finite());
+        *self
+            .has_gaps
+            .get_or_init(|| matches!(&self.voxels, Voxels::F32(values) if values.par_chunks(CHUNK).any(has_gap)))
+    }
+
+    /// The number of voxels along each axis.
     pub fn size(&self) -> UVec3 {
         self.size
     }
@@ -169,12 +182,12 @@ impl Volume {
         &self.voxels
     }
 
-    /// Takes a voxel's index to its centre.
+    /// Maps a voxel's index to its centre.
     pub fn world_from_voxel(&self) -> DAffine3 {
         self.world_from_voxel
     }
 
-    /// Takes the unit cube, which is the 3D texture's coordinates, to the volume's box.
+    /// Maps the unit cube of 3D texture coordinates to the volume's box.
     pub fn world_from_box(&self) -> DAffine3 {
         self.world_from_voxel
             * DAffine3::from_translation(DVec3::splat(-0.5))
@@ -186,7 +199,7 @@ impl Volume {
         self.stored_range.map(|stored| self.real(stored))
     }
 
-    /// The least and greatest finite stored value; zeros where there is none.
+    /// The least and greatest finite stored value, or zeros if no value is finite.
     pub(crate) fn stored_range(&self) -> [f32; 2] {
         self.stored_range
     }
@@ -195,7 +208,7 @@ impl Volume {
 /// The voxels in one parallel task.
 const CHUNK: usize = 1 << 16;
 
-/// Apart from [`finite_range`], since comparing integers is many times faster.
+/// This is separate from [`finite_range`] because comparing integers is many times faster.
 fn integer_range<T: Copy + Ord + Into<f32> + Send + Sync>(values: &[T]) -> [f32; 2] {
     let first = [values[0]; 2];
     let merge = |a: [T; 2], b: [T; 2]| [a[0].min(b[0]), a[1].max(b[1])];
@@ -207,7 +220,7 @@ fn finite_range(values: &[f32]) -> [f32; 2] {
     const NONE: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
     const LANES: usize = 64;
     let merge = |a: [f32; 2], b: [f32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-    // A row of running ends vectorises, where a single pair does not. NaN fails every comparison.
+    // A minimum and maximum for each lane vectorise, whereas a single pair does not. NaN fails every comparison.
     let of_chunk = |chunk: &[f32]| {
         let [mut lows, mut highs] = NONE.map(|end| [end; LANES]);
         for row in chunk.chunks(LANES) {

@@ -15,13 +15,13 @@ use crate::scene::{CubemapPath, Scene};
 /// What [`bench`] measured. It serialises as the JSON that `--bench` prints.
 #[derive(Clone, Debug, Serialize)]
 pub struct Bench {
-    /// Wall time for a frame, from its scene to its pixels in memory.
+    /// The mean wall time of a frame, from its scene to its pixels in memory.
     pub mean_ms: f64,
-    /// The same, for the middle frame by time.
+    /// The median wall time of a frame.
     pub median_ms: f64,
     /// The adapter's name.
     pub adapter: String,
-    /// As `WGPU_BACKEND` spells it.
+    /// The backend's name, as `WGPU_BACKEND` spells it.
     pub backend: &'static str,
     /// The path that drew the mirror's cubemap, if there is a mirror.
     pub cubemap: Option<CubemapPath>,
@@ -30,7 +30,7 @@ pub struct Bench {
     pub passes: Option<BTreeMap<String, f64>>,
 }
 
-/// Draws the first frame to warm up, and then times each frame to completion, read back. Also returns that first one.
+/// Draws the first frame to warm up, then times every frame, including readback. Also returns the warm-up picture.
 pub fn bench(
     renderer: &mut Renderer,
     scene: &Scene,
@@ -41,7 +41,7 @@ pub fn bench(
         renderer.picture(&sequence.frame(scene, assets, index)?, assets, scene.picture_size())
     };
     let (first, report) = draw(renderer, 0)?;
-    // The first timed frame is the same moment again, and must cost what any other does.
+    // The first timed frame repeats the warm-up frame, and must not reuse its cached reflection.
     renderer.forget_reflection();
     let frames = f64::from(sequence.frames);
     let (mut times, mut passes) = (Vec::new(), BTreeMap::new());

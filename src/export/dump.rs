@@ -32,7 +32,7 @@ pub(crate) fn write_dump(dump: &Dump, folder: &Path, inputs: &[PathBuf]) -> Resu
     files.push(("graph.dot".into(), Box::new(|writer| writer.write_all(dump.graph.as_bytes()))));
 
     std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, format!("cannot be written: {error}")))?;
-    file::spare_inputs(files.iter().map(|file| folder.join(&file.0)), inputs)?;
+    file::protect_inputs(files.iter().map(|file| folder.join(&file.0)), inputs)?;
     files.into_iter().try_for_each(|(name, content)| file::write(&folder.join(name), Existing::Replace, content))
 }
 

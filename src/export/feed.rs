@@ -7,19 +7,23 @@ use image::RgbaImage;
 
 use crate::{Error, Result};
 
-/// The encoder's end: pictures of one size, each as bands of whole rows from the top.
+/// The encoder's end of the channel. Pictures have one size, and arrive as bands of whole rows from the top.
 pub(super) struct Feed {
     bands: Receiver<RgbaImage>,
     pub size: [u32; 2],
 }
 
 impl Feed {
-    /// Those of the next picture.
+    /// Returns the bands of the next picture.
     pub fn bands(&self) -> impl Iterator<Item = io::Result<RgbaImage>> {
         let mut rows = 0;
         std::iter::from_fn(move || {
-            (rows < self.size[1])
-                .then(|| self.bands.recv().inspect(|band| rows += band.height()).map_err(io::Error::other))
+            if rows >= self.size[1] {
+                return None;
+            }
+            let band = self.bands.recv();
+            rows += band.as_ref().map_or(0, |band| band.height());
+            Some(band.map_err(io::Error::other))
         })
     }
 }
@@ -34,14 +38,15 @@ pub(super) fn overlap(
     let (sender, bands) = sync_channel(1);
     std::thread::scope(|scope| {
         let encoder = scope.spawn(move || encode(&Feed { bands, size }));
-        let mut has_stopped = false;
+        let mut has_encoder_ended = false;
         let drawn = draw(&mut |band| {
-            sender.send(band).map_err(|error| Error::Invalid(error.to_string())).inspect_err(|_| has_stopped = true)
+            has_encoder_ended = sender.send(band).is_err();
+            if has_encoder_ended { Err(Error::Cancelled) } else { Ok(()) }
         });
         drop(sender);
         let encoded = encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        // The first to fail has the cause.
-        if has_stopped { encoded.and(drawn) } else { drawn.and(encoded) }
+        // Report the error of the side that failed first. An encoder that fails cancels the drawing.
+        if has_encoder_ended { encoded.and(drawn) } else { drawn.and(encoded) }
     })
 }
 

@@ -19,17 +19,17 @@ pub(crate) enum Existing {
 }
 
 impl Existing {
-    /// Fails if `path` is to be kept and exists, so that no work is done in vain.
+    /// Fails early if `path` exists and must be kept, so that no work is wasted.
     pub fn check(self, path: &Path) -> Result<()> {
         if self == Self::Keep && path.exists() {
-            return Err(refusal(path, &io::ErrorKind::AlreadyExists.into()));
+            return Err(write_error(path, &io::ErrorKind::AlreadyExists.into()));
         }
         Ok(())
     }
 }
 
-/// Fails if one of `outputs` is one of `inputs`, by whatever name.
-pub(crate) fn spare_inputs<'a>(
+/// Fails if one of `outputs` is the same file as one of `inputs`, even under another path.
+pub(crate) fn protect_inputs<'a>(
     outputs: impl IntoIterator<Item = PathBuf>,
     inputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<()> {
@@ -44,7 +44,7 @@ pub(crate) fn spare_inputs<'a>(
     }
 }
 
-/// `stem.extension` in `folder`, or `stem-2.extension` and so on: the first that is no file's yet.
+/// Returns the first of `stem.extension`, `stem-2.extension` and so on that does not exist in `folder`.
 pub(crate) fn unused_name(folder: &Path, stem: &str, extension: &str) -> String {
     let numbered = (2u64..).map(|number| format!("{stem}-{number}.{extension}"));
     let mut names = std::iter::once(format!("{stem}.{extension}")).chain(numbered);
@@ -58,13 +58,13 @@ pub(super) fn write_new(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<PathBuf> {
     let unused = || PathBuf::from(unused_name(Path::new(""), stem, extension));
-    let mut staged = stage(&unused(), buffered(write)).map_err(|error| refusal(&unused(), &error))?;
+    let mut staged = stage(&unused(), buffered(write)).map_err(|error| write_error(&unused(), &error))?;
     loop {
         let path = unused();
         match staged.persist_noclobber(&path) {
             Ok(_) => return Ok(path),
             Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => staged = failure.file,
-            Err(failure) => return Err(refusal(&path, &failure.error)),
+            Err(failure) => return Err(write_error(&path, &failure.error)),
         }
     }
 }
@@ -77,14 +77,14 @@ pub(super) fn write(
     write_staged(path, existing, buffered(write))
 }
 
-/// Has `fill` write a temporary file, which then takes the place of `path`.
+/// Calls `fill` to write a temporary file, and then renames that file to `path`.
 pub(super) fn write_staged(
     path: &Path,
     existing: Existing,
     fill: impl FnOnce(&NamedTempFile) -> io::Result<()>,
 ) -> Result<()> {
     let persisted = permissions_to_keep(path).and_then(|permissions| {
-        let real = far_end(path);
+        let real = link_target(path);
         let staged = stage(&real, |staged| {
             let Some(kept) = permissions else { return fill(staged) };
             staged.as_file().set_permissions(kept)?;
@@ -94,18 +94,19 @@ pub(super) fn write_staged(
         })?;
         Ok(if existing == Existing::Keep { staged.persist_noclobber(&real) } else { staged.persist(&real) }?)
     });
-    persisted.map(drop).map_err(|error| refusal(path, &error))
+    persisted.map(drop).map_err(|error| write_error(path, &error))
 }
 
-/// Where a symbolic link leads, whether or not there is a file yet.
-pub(super) fn far_end(path: &Path) -> PathBuf {
-    /// More than any system follows, so that a ring of links ends.
-    const MOST_LINKS: usize = 100;
+/// Follows symbolic links to their final target, which need not exist yet.
+pub(super) fn link_target(path: &Path) -> PathBuf {
+    /// More links than any system follows, so that a cycle of links ends.
+    const MAX_LINKS: usize = 100;
     let next = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS).last().unwrap_or_default()
 }
 
-/// Those of the file that is there, if any. Renaming would replace what cannot be written, or fail only after the work.
+/// Returns the permissions of any file at `path`. Fails early if the file is not writable, as a rename would replace
+/// it regardless, or fail only after the work.
 fn permissions_to_keep(path: &Path) -> io::Result<Option<Permissions>> {
     match path.metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -117,7 +118,7 @@ fn permissions_to_keep(path: &Path) -> io::Result<Option<Permissions>> {
     }
 }
 
-/// The finished content, beside `path`.
+/// Creates a temporary file beside `path`, and calls `fill` to write it.
 fn stage(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let file = unfinished::file_in(folder)?;
@@ -132,7 +133,7 @@ fn buffered(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> impl FnOnce
     }
 }
 
-pub(super) fn refusal(path: &Path, error: &io::Error) -> Error {
+pub(super) fn write_error(path: &Path, error: &io::Error) -> Error {
     match error.kind() {
         io::ErrorKind::NotFound => Error::file(path, "cannot be written, as its folder does not exist"),
         io::ErrorKind::AlreadyExists => Error::file(path, "it exists, and is not to be replaced: choose another name"),
@@ -148,8 +149,8 @@ mod tests {
     fn a_file_that_appears_during_the_writing_is_kept() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.png");
-        let refusal = write(&path, Existing::Keep, |_| std::fs::write(&path, "precious")).unwrap_err();
-        assert!(refusal.to_string().contains("it exists"), "{refusal}");
+        let write_error = write(&path, Existing::Keep, |_| std::fs::write(&path, "precious")).unwrap_err();
+        assert!(write_error.to_string().contains("it exists"), "{write_error}");
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }

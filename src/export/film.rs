@@ -18,20 +18,20 @@ const FRAME_NUMBER: &str = "{frame}";
 /// A kind of file that frames are written to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    /// A file for each frame.
+    /// A PNG file for each frame.
     Png,
-    /// A file for each frame, with the meshes' lines as paths.
+    /// An SVG file for each frame, with the meshes' lines as paths.
     Svg,
-    /// An animated PNG, which loses nothing.
+    /// A lossless animated PNG.
     Apng,
-    /// 255 colours, dithered.
+    /// An animated GIF, dithered to 255 colours.
     Gif,
-    /// H.264, through ffmpeg. It has no transparency, so the background is laid on white.
+    /// H.264, through ffmpeg. It has no transparency, so the background is composited over white.
     Mp4,
 }
 
 impl Format {
-    /// By the name's extension.
+    /// Returns the format that `path`'s extension names.
     pub fn of(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
         let known =
@@ -44,7 +44,7 @@ impl Format {
     }
 }
 
-/// Some of a sequence's frames, and where they go.
+/// An export job: a range of a sequence's frames, and the files to write them to.
 #[derive(Clone, Debug)]
 pub struct Film {
     path: PathBuf,
@@ -58,7 +58,7 @@ impl Film {
     /// `{frame}` in `path` becomes each frame's number or, for an animation, its first frame's. A frame has the same
     /// pixels whichever others are written with it.
     pub fn new(path: &Path, format: Format, sequence: Sequence, frames: Range<u32>) -> Result<Self> {
-        let most_fps = if format == Format::Gif { gif::MOST_FPS } else { 1000.0 };
+        let max_fps = if format == Format::Gif { gif::MAX_FPS } else { 1000.0 };
         if frames.is_empty() || frames.end > sequence.frames {
             return Err(Error::Invalid(format!(
                 "the frames {frames:?} are not among the 0..{} that there are",
@@ -70,10 +70,10 @@ impl Film {
             let advice = "several frames need {frame} in the name, such as turn-{frame}.png, or a .gif, .apng or .mp4";
             return Err(Error::file(path, advice));
         }
-        if format.is_animation() && !(0.01..=most_fps).contains(&sequence.fps) {
+        if format.is_animation() && !(0.01..=max_fps).contains(&sequence.fps) {
             return Err(Error::file(
                 path,
-                format!("it can have 0.01 to {most_fps} frames a second, not {}", sequence.fps),
+                format!("it can have 0.01 to {max_fps} frames a second, not {}", sequence.fps),
             ));
         }
         Ok(Self { path: path.into(), format, sequence, frames, existing: Existing::Replace })
@@ -95,20 +95,20 @@ impl Film {
         self.path.to_str().map_or(self.path.clone(), numbered)
     }
 
-    /// Every file that it writes.
+    /// Every file that [`Self::write`] writes.
     pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let count = if self.format.is_animation() { 1 } else { usize::MAX };
         self.frames.clone().take(count).map(|index| self.path_of(index))
     }
 
-    /// What the user should be told of how `scene` will come out.
-    pub(crate) fn notices(&self, scene: &Scene) -> Vec<String> {
+    /// Returns warnings about how `scene` will look in this format.
+    fn notices(&self, scene: &Scene) -> Vec<String> {
         let Sequence { frames, fps, orbit, is_frozen } = self.sequence;
         let seconds = f64::from(frames) / fps;
         let is_turntable =
             matches!(self.format, Format::Gif | Format::Apng) && frames > 1 && orbit != 0.0 && orbit % 360.0 == 0.0;
         let jump = (is_turntable && !is_frozen && !scene.repeats_after(seconds)).then(|| {
-            format!("the scene's own motion does not repeat in {seconds:.2} s, so the loop will jump; --freeze holds it still.")
+            format!("the scene's own motion does not repeat in {seconds:.2} s, so the loop will jump; the `freeze` option holds it still.")
         });
         let alpha = match self.format {
             Format::Gif => Some("a GIF's pixels are clear or solid, so those between are dithered; .apng keeps them."),
@@ -118,16 +118,29 @@ impl Film {
         jump.into_iter().chain(alpha.filter(|_| !is_opaque(scene)).map(String::from)).collect()
     }
 
-    /// Draws and writes it, each frame encoded while the next is drawn. `progress` is told the share that is drawn,
-    /// and stops the work by failing. It refuses to replace a file that `assets` were read from.
+    /// Draws and writes the frames, encoding each while the next is drawn. `progress` is given the fraction drawn, and
+    /// stops the work by returning an error, such as [`Error::Cancelled`]. Any warnings are left in
+    /// [`Renderer::notices`]. Fails rather than replace a file that `assets` were read from.
     pub fn write(
+        &self,
+        renderer: &mut Renderer,
+        scene: &Scene,
+        assets: &Assets,
+        progress: impl FnMut(f64) -> Result<()>,
+    ) -> Result<()> {
+        file::protect_inputs(self.paths(), assets.files())?;
+        self.write_frames(renderer, scene, assets, progress)?;
+        renderer.add_notices(self.notices(scene));
+        Ok(())
+    }
+
+    fn write_frames(
         &self,
         renderer: &mut Renderer,
         scene: &Scene,
         assets: &Assets,
         mut progress: impl FnMut(f64) -> Result<()>,
     ) -> Result<()> {
-        file::spare_inputs(self.paths(), assets.files())?;
         if self.format == Format::Svg {
             return self.frames.clone().zip(1..).try_for_each(|(index, done)| {
                 let drawing =
@@ -138,7 +151,7 @@ impl Film {
         }
         let mut scene = scene.clone();
         if self.format == Format::Mp4 {
-            scene.picture.background = scene.picture.background.on_paper();
+            scene.picture.background = scene.picture.background.over_white();
         }
         let (scene, size) = (&scene, scene.picture_size());
         let palette = (self.format == Format::Gif).then(|| self.palette(renderer, scene, assets)).transpose()?;
@@ -179,13 +192,13 @@ impl Film {
         }
     }
 
-    /// From small pictures of a few frames, spread over the whole sequence whichever part of it is being written.
+    /// Builds a palette from small pictures of a few frames of the whole sequence, whichever part is being written.
     fn palette(&self, renderer: &mut Renderer, scene: &Scene, assets: &Assets) -> Result<Palette> {
-        const MOST_FRAMES: u32 = 8;
-        const MOST_PIXELS: f64 = 100_000.0;
+        const MAX_FRAMES: u32 = 8;
+        const MAX_PIXELS: f64 = 100_000.0;
         let size = glam::UVec2::from(scene.picture_size()).as_dvec2();
-        let size = (size * (MOST_PIXELS / size.element_product()).sqrt().min(1.0)).ceil().as_uvec2();
-        let indices = (0..self.sequence.frames).step_by(self.sequence.frames.div_ceil(MOST_FRAMES) as usize);
+        let size = (size * (MAX_PIXELS / size.element_product()).sqrt().min(1.0)).ceil().as_uvec2();
+        let indices = (0..self.sequence.frames).step_by(self.sequence.frames.div_ceil(MAX_FRAMES) as usize);
         let sample = |index| Ok(renderer.picture(&self.sequence.frame(scene, assets, index)?, assets, size.into())?.0);
         let samples = indices.map(sample).collect::<Result<Vec<_>>>()?;
         let background = (scene.picture.background.0.truncate() * 255.0).round().to_array().map(|level| level as u8);

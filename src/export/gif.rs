@@ -9,7 +9,7 @@ use super::feed::Feed;
 use super::palette::{Palette, TRANSPARENT};
 
 /// Delays are in hundredths of a second, and browsers slow down any shorter than two.
-pub(super) const MOST_FPS: f64 = 50.0;
+pub(super) const MAX_FPS: f64 = 50.0;
 
 pub(super) fn encode(
     writer: &mut dyn Write,
@@ -22,7 +22,7 @@ pub(super) fn encode(
     let [width, height] = feed.size.map(|edge| edge as u16);
     let mut gif = Encoder::new(writer, width, height, &palette.table()).map_err(io::Error::other)?;
     gif.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
-    // Starts are rounded, not delays, so that the errors do not add up.
+    // Round each frame's start time and not its delay, so that the errors do not add up.
     let start = |frame: u32| (100.0 * f64::from(frame) / fps).round();
     let mut shown = vec![TRANSPARENT; usize::from(width) * usize::from(height)];
     for number in frames {
@@ -30,9 +30,12 @@ pub(super) fn encode(
         for band in feed.bands() {
             indices.extend(palette.indices(&band?, indices.len() / usize::from(width)));
         }
-        // An opaque frame is laid over the last, so what has not changed need not be said again.
-        for (index, shown) in indices.iter_mut().zip(&mut shown).filter(|_| is_opaque) {
-            *index = if std::mem::replace(shown, *index) == *index { TRANSPARENT } else { *index };
+        // An opaque frame is drawn over the previous one, so unchanged pixels can be transparent.
+        if is_opaque {
+            for (index, shown) in indices.iter_mut().zip(&mut shown) {
+                let previous = std::mem::replace(shown, *index);
+                *index = if previous == *index { TRANSPARENT } else { *index };
+            }
         }
         let frame = Frame {
             delay: (start(number + 1) - start(number)) as u16,

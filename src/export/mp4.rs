@@ -18,7 +18,7 @@ pub(super) fn encode(path: &Path, feed: &Feed, frames: u32, fps: f64) -> io::Res
     let input = format!(
         "-v level+error -xerror -f rawvideo -pixel_format rgba -video_size {width}x{height} -framerate {fps} -i -"
     );
-    // So that no part of the name is taken for an option or a protocol.
+    // The prefix stops ffmpeg from taking any part of the name for an option or a protocol.
     let target = OsString::from_iter(["file:".as_ref(), path.as_os_str()]);
     let mut command = Command::new("ffmpeg");
     command.args(input.split_whitespace()).args(ENCODING.split_whitespace()).arg(target);
@@ -34,27 +34,27 @@ pub(super) fn encode(path: &Path, feed: &Feed, frames: u32, fps: f64) -> io::Res
         ))
     })?;
     let pixels = child.lock().stdin.take().expect("it is piped");
-    let mut complaints = child.lock().stderr.take().expect("it is piped");
+    let mut log = child.lock().stderr.take().expect("it is piped");
 
-    let (sent, complaints) = std::thread::scope(|scope| {
+    let (sent, log) = std::thread::scope(|scope| {
         let reader = scope.spawn(move || {
             let mut bytes = Vec::new();
-            complaints.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned())
+            log.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned())
         });
         (send(BufWriter::with_capacity(1 << 16, pixels), feed, frames), reader.join())
     });
     let status = child.lock().wait()?;
-    let complaints = complaints.ok().and_then(Result::ok).unwrap_or_default();
-    // ffmpeg 5 can exit with 0 when the disk fills. It still logs that, with the level `[error]`, which tells it from
-    // the warnings of the system's loader.
-    if status.success() && !complaints.to_lowercase().contains("error") {
+    let log = log.ok().and_then(Result::ok).unwrap_or_default();
+    // ffmpeg 5 can exit with 0 when the disk fills, but it still logs the failure with the level `[error]`. That level
+    // distinguishes the failure from the dynamic loader's warnings.
+    if status.success() && !log.to_lowercase().contains("error") {
         return sent;
     }
-    Err(io::Error::other(format!("ffmpeg failed ({status}): {}", complaints.trim())))
+    Err(io::Error::other(format!("ffmpeg failed ({status}): {}", log.trim())))
 }
 
-/// The encoding needs even edges, so an odd picture's last column and row are repeated. Dropping `writer`
-/// tells ffmpeg that there are no more.
+/// Sends the frames to ffmpeg. H.264 needs even dimensions, so an odd picture's last column and row are repeated.
+/// Dropping `writer` tells ffmpeg that there are no more frames.
 fn send(mut writer: impl Write, feed: &Feed, frames: u32) -> io::Result<()> {
     let [width, height] = feed.size.map(|edge| edge as usize);
     for _ in 0..frames {

@@ -1,5 +1,5 @@
-//! A GIF's colours. One palette serves every frame, and a pixel's index depends only on its colour and its place, so
-//! what stands still does not flicker. Patterns of sixteen pixels mix to the colours between, so there are no bands.
+//! A GIF's palette. One palette serves every frame, and a pixel's index depends only on its colour and position, so
+//! still areas do not flicker. Ordered dithering with 4 × 4 patterns prevents banding.
 
 use std::sync::OnceLock;
 
@@ -15,25 +15,25 @@ pub(super) const TRANSPARENT: u8 = 255;
 const BACKGROUND: u8 = 0;
 
 const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
-/// A pattern serves two levels of each channel.
+/// Cells along each axis of the colour cube. Each cell has one pattern, and covers two levels of each channel.
 const CELLS: usize = 128;
 /// A pattern mixes no more than this many of the nearest colours. Distant ones would show as specks.
 const NEIGHBOURS: usize = 24;
-/// The share of the error so far that the next pick aims to undo. All of it makes a coarser grain.
+/// The fraction of the accumulated error that the next pick corrects. Correcting all of it gives a coarser grain.
 const FEEDBACK: f32 = 0.6;
 const LUMA: Vec3 = Vec3::new(0.3, 0.59, 0.11);
 
-/// Indices, from the darkest.
+/// The palette indices of one dither pattern, darkest first.
 type Pattern = [u8; 16];
 
 pub(super) struct Palette {
     colors: Vec<[u8; 3]>,
-    /// For each cell of the colour cube, made when first needed.
+    /// A pattern for each cell of the colour cube, made when first needed.
     patterns: Vec<OnceLock<Pattern>>,
 }
 
 impl Palette {
-    /// Fitted to `samples`. The background is kept exact, so that it stays plain.
+    /// Fits a palette to `samples`. The background colour is kept exact, so that it is not dithered.
     pub fn new(background: [u8; 3], samples: &[RgbaImage]) -> Self {
         let pixels = samples.iter().flat_map(RgbaImage::pixels).filter(|pixel| pixel[3] > 0);
         let pixels: Vec<_> = pixels.map(|pixel| Srgb::new(pixel[0], pixel[1], pixel[2])).collect();
@@ -58,10 +58,12 @@ impl Palette {
         rows.enumerate().for_each(|(y, (indices, pixels))| {
             let ranks = BAYER[(top + y) % 4].iter().cycle();
             for ((index, &[color @ .., alpha]), &rank) in indices.iter_mut().zip(pixels.as_chunks::<4>().0).zip(ranks) {
-                *index = match () {
-                    _ if alpha < 16 * rank + 8 => TRANSPARENT,
-                    _ if color == self.colors[usize::from(BACKGROUND)] => BACKGROUND,
-                    _ => self.pattern(color)[usize::from(rank)],
+                *index = if alpha < 16 * rank + 8 {
+                    TRANSPARENT
+                } else if color == self.colors[usize::from(BACKGROUND)] {
+                    BACKGROUND
+                } else {
+                    self.pattern(color)[usize::from(rank)]
                 };
             }
         });
@@ -74,22 +76,22 @@ impl Palette {
         slot.get_or_init(|| self.mix(Vec3::from(cell.map(f32::from)) * (255.0 / (CELLS - 1) as f32)))
     }
 
-    /// Each pick makes up for the error of those before it.
+    /// Builds the pattern that averages to `wanted`. Each pick compensates for the error of the earlier picks.
     fn mix(&self, wanted: Vec3) -> Pattern {
         let color = |index: u8| Vec3::from(self.colors[usize::from(index)].map(f32::from));
-        // The bits of a positive float sort as it does.
+        // Positive floats sort in the same order as their bits.
         let distance = |index: u8, to: Vec3| color(index).distance_squared(to).to_bits();
         let mut near: Vec<_> = (0..self.colors.len() as u8).map(|index| (distance(index, wanted), index)).collect();
         if near.len() > NEIGHBOURS {
             near.select_nth_unstable(NEIGHBOURS);
             near.truncate(NEIGHBOURS);
         }
-        let mut owed = Vec3::ZERO;
+        let mut residual = Vec3::ZERO;
         let mut pattern = std::array::from_fn(|_| {
-            let aim = wanted + FEEDBACK * owed;
+            let aim = wanted + FEEDBACK * residual;
             let pick =
                 near.iter().map(|entry| (distance(entry.1, aim), entry.1)).min().map_or(BACKGROUND, |pick| pick.1);
-            owed += wanted - color(pick);
+            residual += wanted - color(pick);
             pick
         });
         pattern.sort_unstable_by_key(|&index| (color(index).dot(LUMA).to_bits(), index));

@@ -51,7 +51,7 @@ pub(super) fn encode(image: &RgbaImage, writer: &mut dyn Write) -> io::Result<()
 /// An APNG that plays for ever, each frame in place of the last.
 pub(super) fn encode_animation(writer: &mut dyn Write, feed: &Feed, frames: u32, fps: f64) -> io::Result<()> {
     let words = |words: &[u32]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
-    // A frame lasts for a ratio of two 16-bit numbers.
+    // A frame's delay is a ratio of two 16-bit numbers.
     let numerator = (f64::from(u16::MAX) / fps).min(1000.0).floor();
     let delay = ((numerator as u32) << 16) | (numerator * fps).round() as u32;
     let [width, height] = feed.size;

@@ -12,16 +12,16 @@ const STRIP_BYTES: usize = 1 << 19;
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 /// A final block with nothing in it.
 const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
-/// Each byte less the one above it. On rendered pictures it is within an eighth of Paeth's size, and quicker.
+/// PNG's Up filter: each byte minus the one above. On renders it is quicker than Paeth, and within 1/8 of its size.
 const UP: u8 = 2;
-/// As quick on these as level 1, whose files are half as large again.
+/// On renders, level 2 is as quick as level 1, whose files are 50% larger.
 const LEVEL: Compression = Compression::new(2);
 
-/// One picture's stream.
+/// One picture's zlib stream.
 pub(super) struct Scanlines {
     /// The last row so far.
     above: Vec<u8>,
-    /// `None` until the header has been given out.
+    /// The Adler-32 so far, or `None` until the header has been written.
     checksum: Option<u32>,
 }
 
@@ -36,7 +36,7 @@ impl Scanlines {
         Self { above: vec![0; 4 * width as usize], checksum: None }
     }
 
-    /// The stream's bytes for the next rows.
+    /// Compresses the next rows, and returns their bytes of the stream.
     pub fn add(&mut self, band: &RgbaImage) -> io::Result<Vec<u8>> {
         let (pixels, row) = (band.as_raw(), self.above.len());
         let strip_length = STRIP_BYTES.next_multiple_of(row);
@@ -70,7 +70,7 @@ fn compress(above: &[u8], rows: &[u8]) -> io::Result<Strip> {
     encoder.write_all(&filtered)?;
     encoder.flush()?;
     let flushed = encoder.get_ref().len();
-    // Of what finishing adds, only the checksum is wanted.
+    // `finish` appends a final block and the checksum. Only the checksum is kept.
     let mut deflated = encoder.finish()?;
     let checksum = u32::from_be_bytes(*deflated.last_chunk().expect("a zlib stream ends with its checksum"));
     deflated.truncate(flushed);

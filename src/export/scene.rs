@@ -10,7 +10,7 @@ use crate::assets::{is_built_in, read_scene};
 use crate::scene::Scene;
 use crate::{Error, Result, formats};
 
-/// Whether a scene saved at `path` would destroy nothing but settings: not comments, nor a file that is no scene.
+/// Whether overwriting `path` would lose only settings, and not comments or a file that is not a scene.
 pub(crate) fn can_replace_scene(path: &Path) -> bool {
     let marks = |text: &str| text.matches('#').count();
     let is_bare_scene = |text: String| {
@@ -21,7 +21,7 @@ pub(crate) fn can_replace_scene(path: &Path) -> bool {
 }
 
 /// Refuses to save a scene over the file that it came from, if that [would lose something](can_replace_scene).
-pub(crate) fn spare_source(source: &Path, path: &Path) -> Result<()> {
+pub(crate) fn protect_source(source: &Path, path: &Path) -> Result<()> {
     let is_same = source.canonicalize().is_ok_and(|source| path.canonicalize().is_ok_and(|path| path == source));
     if is_same && !can_replace_scene(path) {
         let cause = "the scene's own file has comments or faults that saving would lose: choose another name";
@@ -32,29 +32,29 @@ pub(crate) fn spare_source(source: &Path, path: &Path) -> Result<()> {
 
 /// Saves `scene` with its paths rewritten for the new file, so that it opens from any working directory.
 pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
-    file::spare_inputs([path.into()], scene.paths())?;
+    file::protect_inputs([path.into()], scene.paths())?;
     save_scene(scene, path, Existing::Replace)
 }
 
 pub(crate) fn save_scene(scene: &Scene, path: &Path, existing: Existing) -> Result<()> {
-    let refusal = |error| file::refusal(path, &error);
-    let folder = real_folder(path).map_err(refusal)?;
-    // A link into another folder gives the scene two names, and only an absolute path is right from both.
-    let has_one_folder = !path.is_symlink() || real_folder(&file::far_end(path)).is_ok_and(|other| other == folder);
-    // Several links may share one scene, each with its own data, so the paths that it has already stay as written.
+    let write_error = |error| file::write_error(path, &error);
+    let folder = real_folder(path).map_err(write_error)?;
+    // A link into another folder gives the scene two base folders, and only an absolute path works from both.
+    let has_one_folder = !path.is_symlink() || real_folder(&file::link_target(path)).is_ok_and(|other| other == folder);
+    // Several links may share one scene, each with its own data, so the file's existing paths stay as written.
     let written = if has_one_folder { FxHashMap::default() } else { paths_as_written(path).unwrap_or_default() };
     let mut scene = scene.clone();
     for named in scene.paths_mut().filter(|named| !is_built_in(named)) {
         *named = match named.canonicalize().ok().and_then(|real| written.get(&real)) {
             Some(kept) => kept.clone(),
-            None => as_saved(named, has_one_folder.then_some(&folder)).map_err(refusal)?,
+            None => as_saved(named, has_one_folder.then_some(&folder)).map_err(write_error)?,
         };
     }
     let text = scene.to_toml()?;
     file::write(path, existing, |writer| writer.write_all(text.as_bytes()))
 }
 
-/// How the scene at `path` writes each of its files, by their real paths.
+/// Maps the canonical path of each file in the scene at `path` to the path as that scene writes it.
 fn paths_as_written(path: &Path) -> Result<FxHashMap<PathBuf, PathBuf>> {
     let (resolved, written) = (read_scene(path)?, Scene::from_toml(&formats::read_text(path)?)?);
     let pairs = resolved.paths().zip(written.paths());
@@ -69,7 +69,7 @@ fn real_folder(file: &Path) -> io::Result<PathBuf> {
 /// `named`, relative to `folder` if the two are near enough to be moved together, and otherwise absolute.
 fn as_saved(named: &Path, folder: Option<&PathBuf>) -> io::Result<PathBuf> {
     /// An absolute path is made relative only if that climbs no more folders than this.
-    const MOST_CLIMBS: usize = 3;
+    const MAX_CLIMBS: usize = 3;
     let climbs = |path: &Path| path.components().filter(|part| *part == Component::ParentDir).count();
     let absolute = std::path::absolute(named)?;
     // The file's own name is kept even if it is a link, as a name can say what a file holds.
@@ -84,11 +84,11 @@ fn as_saved(named: &Path, folder: Option<&PathBuf>) -> io::Result<PathBuf> {
             .min_by_key(|path| climbs(path))?;
         let depth = folder.components().filter(|part| matches!(part, Component::Normal(_))).count();
         let passes_the_root = depth > 0 && climbs(&relative) >= depth;
-        let is_far = named == whole && climbs(&relative) > MOST_CLIMBS;
+        let is_far = named == whole && climbs(&relative) > MAX_CLIMBS;
         (!passes_the_root && !is_far).then_some(relative)
     });
     let mut saved = relative.unwrap_or(whole.clone());
-    // The folder itself would have no name at all, and a bare name could be taken for a preset's.
+    // Add `./`: the folder itself would be an empty path, and a bare name could be mistaken for a preset.
     if saved.is_relative() && saved.components().count() < 2 && saved.extension().is_none() {
         saved = Path::new(".").join(saved);
     }
@@ -115,8 +115,8 @@ mod tests {
             ("version = 3", false),
         ] {
             fs::write(&path, text).unwrap();
-            assert_eq!(spare_source(&path, &path).is_ok(), is_replaced, "{text}");
-            assert!(spare_source(folder.path(), &path).is_ok(), "{text}");
+            assert_eq!(protect_source(&path, &path).is_ok(), is_replaced, "{text}");
+            assert!(protect_source(folder.path(), &path).is_ok(), "{text}");
         }
     }
 

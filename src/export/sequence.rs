@@ -11,7 +11,7 @@ pub struct Sequence {
     pub frames: u32,
     /// Frames a second.
     pub fps: f64,
-    /// Degrees, right-handedly about the camera's up through its target.
+    /// The total orbit in degrees, right-handed about the camera's up axis through its target.
     pub orbit: f64,
     /// Every frame is at the scene's own time, so that only the camera moves.
     pub is_frozen: bool,

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec4};
 
 use super::file::{self, Existing};
 use crate::Result;
-use crate::draw::legend::{HALF_A_DIGIT, Mark};
+use crate::passes::annotations::{HALF_A_DIGIT, Mark};
 use crate::render::Drawing;
 use crate::scene::{Color, Lines};
 
@@ -41,7 +41,7 @@ pub(crate) fn write_svg(drawing: &Drawing, path: &Path, existing: Existing) -> R
     })
 }
 
-/// The attributes that give `property` a colour. SVG 1.1, which print tools keep to, has no alpha in its colours.
+/// The attributes that give `property` a colour. Opacity is separate, as print tools use SVG 1.1, which lacks RGBA.
 fn paint(property: &str, color: Color) -> String {
     let [red, green, blue, _] = csscolorparser::Color::from(color.0.to_array()).to_rgba8();
     let opaque = format!(r##"{property}="#{red:02x}{green:02x}{blue:02x}""##);
@@ -65,7 +65,7 @@ fn write_group(svg: &mut dyn Write, attributes: &str, paths: &[Vec<Vec2>]) -> io
 }
 
 fn write_mark(svg: &mut dyn Write, mark: &Mark) -> io::Result<()> {
-    /// Of the font's height.
+    /// The em size, as a fraction of the font's height.
     const EM: f32 = 0.89;
     let fill = |color: &Vec4| paint("fill", Color((color.truncate() / color.w.max(1e-6)).extend(color.w)));
     match mark {
@@ -75,7 +75,7 @@ fn write_mark(svg: &mut dyn Write, mark: &Mark) -> io::Result<()> {
         }
         Mark::Text { start, height, text, color } => {
             let (x, y, size) = (start.x, start.y + HALF_A_DIGIT * height, EM * height);
-            // XML has no way to write most control characters, nor the last two of the basic plane.
+            // XML cannot represent most control characters, nor U+FFFE and U+FFFF.
             let is_unwritable =
                 |character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}');
             let text = quick_xml::escape::escape(text.replace(is_unwritable, " "));

@@ -17,7 +17,7 @@ static UNFINISHED: Mutex<Unfinished> = Mutex::new(Unfinished { files: Vec::new()
 
 pub(super) fn file_in(folder: &Path) -> io::Result<NamedTempFile> {
     let mut unfinished = UNFINISHED.lock();
-    // Made as any other file is, since a temporary file would be readable by its owner alone.
+    // Use `create_new` for the usual permissions: a default temporary file is readable only by its owner.
     let file = tempfile::Builder::new().prefix(".lampyr-").make_in(folder, |name| std::fs::File::create_new(name))?;
     unfinished.files.retain(|path| path.exists());
     unfinished.files.push(file.path().into());
@@ -35,7 +35,7 @@ pub(super) fn encoder(command: &mut Command) -> io::Result<Arc<Mutex<Child>>> {
 /// Removes every half-written file, for a process that is about to end. Any export that follows blocks for ever.
 pub(crate) fn abandon() {
     let unfinished = UNFINISHED.lock();
-    // First, or an encoder could make its file again.
+    // Stop the encoders first, or one could create its file again.
     for child in unfinished.encoders.iter().filter_map(Weak::upgrade) {
         let mut child = child.lock();
         child.kill().and_then(|()| child.wait()).ok();

@@ -2,75 +2,34 @@
 //!
 //! A format's parser returns a bare cause, such as "line 3: …"; the function that opened the file adds its name.
 
-mod array;
-mod binary;
-mod byu;
-mod camera;
-mod color_space;
-#[cfg(feature = "dicom")]
-mod dicom;
-mod fields;
-mod file;
-mod freesurfer;
-mod geometry;
-mod gifti;
-mod gltf;
-mod grid;
-mod light;
-mod metaimage;
-mod mgh;
-mod neighbours;
-mod nifti;
-mod npy;
-mod nrrd;
-mod numbers;
-mod obj;
-mod off;
-mod packbits;
-mod panorama;
-mod paraview;
-mod picture;
-mod placement;
-mod ply;
-mod polygons;
-mod progress;
-mod raw;
-mod reading;
-mod scanner;
-mod sky;
-mod slice_folder;
-mod slice_stream;
-mod slicer;
-mod stl;
-mod storage;
-mod stream;
+mod io;
+mod mesh;
+mod presets;
 #[cfg(test)]
 mod testing;
-mod texture;
-mod three_mf;
-mod tiff;
-mod transfer;
-mod units;
+mod volume;
 mod vtk;
-mod welder;
-mod xml;
-mod zip;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-pub(crate) use camera::{CameraFile, read_camera};
-pub(crate) use file::read_text;
-pub(crate) use light::read_light;
-use neighbours::Neighbours;
-pub(crate) use paraview::paraview_preset;
-pub(crate) use progress::Progress;
-use reading::Reading;
-pub use reading::VolumeOptions;
-pub use sky::read_sky;
-pub(crate) use sky::read_sky_with_files;
-pub use transfer::read_transfer;
-pub(crate) use transfer::{basis_by_name, read_transfer_with_basis};
+pub(crate) use io::file::read_text;
+use io::neighbours::Neighbours;
+pub(crate) use io::progress::Progress;
+use io::{file, scanner, stream};
+use mesh::{byu, freesurfer, gifti, gltf, obj, off, ply, stl, three_mf};
+pub(crate) use presets::camera::{CameraFile, read_camera};
+pub(crate) use presets::light::read_light;
+pub(crate) use presets::paraview::paraview_preset;
+pub use presets::sky::read_sky;
+pub(crate) use presets::sky::read_sky_with_files;
+pub use presets::transfer::read_transfer;
+pub(crate) use presets::transfer::{basis_by_name, read_transfer_with_basis};
+#[cfg(feature = "dicom")]
+use volume::dicom;
+use volume::reading::Reading;
+pub use volume::reading::VolumeOptions;
+use volume::{metaimage, mgh, nifti, npy, nrrd, raw, slice_folder, tiff};
 
 use crate::data::{Model, Property, Volume};
 use crate::{Error, Result};
@@ -78,7 +37,7 @@ use crate::{Error, Result};
 /// Warnings and assumptions for the user, each a whole sentence that starts with the file's name.
 pub type Notes = Vec<String>;
 
-/// What was read, and the other files that it came from: textures, slices or a header's data.
+/// A value that was read, and the other files that it came from: textures, slices or a header's data.
 pub(crate) type WithFiles<T> = (T, Vec<PathBuf>);
 
 /// A parser's result: the error is the place and the cause, without the file's name.
@@ -99,21 +58,21 @@ pub enum Kind {
 enum Reader {
     /// Takes the file's bytes, and the means to find the files that it names.
     Mesh(fn(&[u8], &Neighbours, &mut Remarks) -> Parsed<Model>),
-    /// With the options that it heeds, besides `--frame` and `--channel`.
+    /// A volume's reader, with the options that it uses besides `frame` and `channel`.
     Volume(fn(&mut Reading) -> Parsed<Volume>, &'static [&'static str]),
     Scene,
 }
 
-const RAW: Reader = Reader::Volume(raw::read, &["--dims", "--type", "--spacing"]);
+const RAW: Reader = Reader::Volume(raw::read, &["dims", "type", "spacing"]);
 #[cfg(feature = "dicom")]
-const DICOM: Reader = Reader::Volume(dicom::read, &["--series"]);
-const VTK_IMAGE: Reader = Reader::Volume(vtk::read_image, &["--series"]);
+const DICOM: Reader = Reader::Volume(dicom::read, &["series"]);
+const VTK_IMAGE: Reader = Reader::Volume(vtk::read_image, &["series"]);
 const FREESURFER: Reader = Reader::Mesh(freesurfer::parse);
 
 /// The error for a file that [`read_vertex_values`] reads, where a mesh is wanted.
 const ONLY_VALUES: &str = "it holds values for the vertices of a surface, but no surface; open the surface's own file";
 
-/// Every file that opens by the end of its name.
+/// The reader for each file name ending.
 const READERS: &[(&[&str], Reader)] = &[
     (&[".byu"], Reader::Mesh(|bytes, _, remarks| byu::parse(bytes, remarks))),
     (&[".obj"], Reader::Mesh(obj::parse)),
@@ -127,14 +86,14 @@ const READERS: &[(&[&str], Reader)] = &[
     #[cfg(feature = "dicom")]
     (&[".dcm"], DICOM),
     #[cfg(feature = "dicom")]
-    (&[".zip"], Reader::Volume(dicom::read_zip, &["--series"])),
+    (&[".zip"], Reader::Volume(dicom::read_zip, &["series"])),
     (&[".nii", ".nii.gz", ".hdr", ".hdr.gz", ".img", ".img.gz"], Reader::Volume(nifti::read, &[])),
     (&[".nrrd", ".nhdr"], Reader::Volume(nrrd::read, &[])),
     (&[".mha", ".mhd"], Reader::Volume(metaimage::read, &[])),
-    (&[".tif", ".tiff"], Reader::Volume(tiff::read, &["--spacing", "--series"])),
+    (&[".tif", ".tiff"], Reader::Volume(tiff::read, &["spacing", "series"])),
     (&[".mgh", ".mgz", ".mgh.gz"], Reader::Volume(mgh::read, &[])),
     (&[".vti", ".vtk"], VTK_IMAGE),
-    (&[".npy"], Reader::Volume(npy::read, &["--spacing"])),
+    (&[".npy"], Reader::Volume(npy::read, &["spacing"])),
     (&[".raw", ".raw.gz"], RAW),
     (&[".toml"], Reader::Scene),
 ];
@@ -162,12 +121,12 @@ impl Reader {
             return Ok(DICOM);
         }
         match known {
-            _ if is_folder => Ok(Reader::Volume(read_folder, &["--series", "--spacing"])),
+            _ if is_folder => Ok(Reader::Volume(read_folder, &["series", "spacing"])),
             _ if name.ends_with(".vtk") && vtk::holds_image(path) => Ok(VTK_IMAGE),
             Some(&(_, reader)) => Ok(reader),
             None if name.ends_with(".annot") || freesurfer::is_freesurfer(path) => Ok(FREESURFER),
             None if file::is_archive(path) => Err(Error::file(path, format!("this is an archive; {}", file::UNPACK))),
-            None => Err(match option_for(&name) {
+            None => Err(match hint_for(&name) {
                 Some(hint) => refuse(&format_args!("if this is {hint}")),
                 None => refuse(&"this kind of file is not known"),
             }),
@@ -180,19 +139,23 @@ fn read_folder(reading: &mut Reading) -> Parsed<Volume> {
     #[cfg(feature = "dicom")]
     if let Some(volume) = dicom::read_if_any(reading)? {
         if reading.options.spacing.is_some() {
-            reading.remark("is of a kind for which --spacing does nothing.");
+            reading.remark("is of a kind for which the `spacing` option does nothing.");
         }
         return Ok(volume);
     }
     slice_folder::read(reading)
 }
 
-/// What a file of this name probably is, and the option that takes it.
-fn option_for(name: &str) -> Option<&'static str> {
+/// What a file of this name probably is, and how to use it.
+fn hint_for(name: &str) -> Option<&'static str> {
     match name.rsplit_once('.')?.1 {
-        "cfg" => Some("a camera file, name it with --camera"),
-        "txt" => Some("a light file, name it with --light"),
-        "json" | "vp" | "dat" => Some("a transfer function, name it with --transfer"),
+        "cfg" => Some("a camera file, name it with the `camera` option"),
+        "txt" => Some("a light file, name it with the `light` option"),
+        "json" | "vp" | "dat" => Some("a transfer function, name it with the `transfer` option"),
+        "npz" => Some("a set of NumPy arrays, save one of them with `numpy.save`"),
+        "vtr" | "vts" | "vtm" | "pvti" | "pvtp" | "pvtu" => {
+            Some("a VTK dataset, save it as one .vti, .vtp or .vtu file")
+        }
         _ => None,
     }
 }
@@ -207,20 +170,22 @@ fn what_opens() -> String {
     format!("lampyr opens meshes ({meshes} and FreeSurfer's), volumes ({volumes}) and scenes ({scenes})")
 }
 
-/// What a parser has to say about its file: sentences that lack only their subject, such as "has no faces."
+/// A parser's warnings: sentences whose subject, the file's name, is added later, such as "has no faces."
 type Remarks = Vec<String>;
 
-/// A remark on the parts of a file that have these `names`, if there are any.
+/// A remark that the parts of a file with these `names` are not read, or `None` if there are no names.
 fn not_read(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
     const MOST_NAMED: usize = 8;
     let mut names = names.into_iter().map(|name| scanner::quote(name.as_ref().as_bytes()));
     let mut listed: Vec<_> = names.by_ref().take(MOST_NAMED).collect();
-    listed.extend(names.next().map(|_| "and more".into()));
+    if names.next().is_some() {
+        listed.push("and more".into());
+    }
     (!listed.is_empty()).then(|| format!("holds data that is not read: {}.", listed.join(", ")))
 }
 
 /// Runs a parser, and puts the file's name before its error or its remarks.
-fn naming<T>(
+fn run_parser<T>(
     path: &Path,
     notes: &mut Notes,
     parse: impl FnOnce(&Neighbours, &mut Remarks) -> Parsed<T>,
@@ -258,12 +223,17 @@ pub(crate) fn read_model_with_progress(
     let Reader::Mesh(parse) = Reader::of(path)? else {
         return Err(Error::file(path, format!("this is not a mesh ({})", endings(Kind::Mesh))));
     };
-    naming(path, notes, |neighbours, remarks| {
-        // Parsing and shading count for as much again as reading.
+    run_parser(path, notes, |neighbours, remarks| {
+        // Parsing and computing normals count for as much progress as reading does.
         let length = file::length(path)?;
         progress.expect(2 * length);
         parse(&stream::read_whole(path, progress)?, neighbours, remarks).inspect(|_| progress.advance(length))
     })
+}
+
+/// Whether `error` says that its file is one for [`read_vertex_values`].
+pub(crate) fn holds_only_values(error: &Error) -> bool {
+    matches!(error, Error::File { cause, .. } if cause == ONLY_VALUES)
 }
 
 /// Reads the values that a GIFTI or FreeSurfer file, such as `lh.thickness`, gives the vertices of some surface.
@@ -274,11 +244,12 @@ pub fn read_vertex_values(path: &Path, notes: &mut Notes) -> Result<Vec<Property
         let bytes = stream::read_whole(path, &Progress::default())?;
         match name.rsplit_once('.') {
             Some((_, "gii")) => gifti::parse_values(&bytes, neighbours),
+            Some((stem, "mgh" | "mgz")) => mgh::parse_values(&bytes, stem),
             Some((stem, "annot")) => Ok(vec![freesurfer::parse_annotation(&bytes, stem)?]),
             _ => Ok(vec![freesurfer::parse_values(&bytes, name)?]),
         }
     };
-    Ok(naming(path, notes, parse)?.0)
+    Ok(run_parser(path, notes, parse)?.0)
 }
 
 /// Reads a folder of DICOM, TIFF or PNG slices, a zip of DICOM, or a DICOM, NIfTI, NRRD, MetaImage, TIFF, FreeSurfer,
@@ -294,7 +265,7 @@ pub(crate) fn read_volume_with_progress(
     progress: &Progress,
 ) -> Result<WithFiles<Volume>> {
     let reader = match Reader::of(path) {
-        // An `.img` is as often bare voxels as half of a NIfTI pair.
+        // An `.img` file is as often raw voxels as it is half of a NIfTI pair.
         _ if options.dims.is_some() && file::lowercase_name(path).ends_with(".img") => RAW,
         Err(_) if options.dims.is_some() && path.is_file() => RAW,
         reader => reader?,
@@ -302,12 +273,12 @@ pub(crate) fn read_volume_with_progress(
     let Reader::Volume(read, heeded) = reader else {
         return Err(Error::file(path, format!("this is not a volume ({})", endings(Kind::Volume))));
     };
-    naming(path, notes, |neighbours, remarks| {
+    run_parser(path, notes, |neighbours, remarks| {
         if path.is_file() && file::length(path)? == 0 {
             return Err(file::EMPTY.into());
         }
         let idle = options.given().filter(|option| !heeded.contains(option));
-        remarks.extend(idle.map(|option| format!("is of a kind for which {option} does nothing.")));
+        remarks.extend(idle.map(|option| format!("is of a kind for which the `{option}` option does nothing.")));
         let mut reading =
             Reading { path, neighbours, options, progress, remarks, metadata: Default::default(), integers: None };
         Ok(read(&mut reading)?.described(reading.metadata, reading.integers))

@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use super::{Parsed, Remarks};
 use crate::data::{Creases, Model, Outline};
 
-/// A file that lasts as long as this value.
+/// A temporary file, which is deleted on drop.
 pub struct Saved {
     pub path: PathBuf,
     _folder: tempfile::TempDir,
@@ -31,7 +31,7 @@ pub fn assert_fails(result: Result<impl Debug, impl Display>, expected: &str) {
     assert!(message.contains(expected), "`{message}` lacks `{expected}`");
 }
 
-/// `text`, clean and as other editors and systems save it.
+/// Variants of `text`: unchanged, and as other editors and systems would save it.
 pub fn resaved(text: &str) -> Vec<Vec<u8>> {
     let marked = format!("\u{feff}{text}");
     let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -48,7 +48,7 @@ pub fn corners(model: &Model) -> Vec<[Vec3; 3]> {
     part.mesh.triangles().iter().map(|triangle| triangle.map(|vertex| place(vertex).as_vec3())).collect()
 }
 
-/// Cuts a good file short at every byte, and changes random bytes: the result is an error or a sound mesh.
+/// Truncates a good file at every byte, and changes random bytes. Each result must be an error or a valid mesh.
 pub fn assert_survives_damage(good: &[u8], parse: fn(&[u8], &mut Remarks) -> Parsed<Model>) {
     const LIKELY: &[u8] = b"0123456789-.,e/ \n\\#\0\xFF";
     parse(good, &mut Remarks::new()).unwrap();

@@ -36,7 +36,8 @@ impl AdapterChoice {
         if adapters.is_empty() { Err(self.nothing_found(&[])) } else { Ok(adapters) }
     }
 
-    /// The best adapter that `usable` accepts, and its instance. `descriptor` carries a window's display handle.
+    /// Returns the best adapter that `usable` accepts, and its instance. `descriptor` carries a window's display
+    /// handle.
     pub fn pick(
         &self,
         descriptor: impl Fn() -> InstanceDescriptor,
@@ -98,7 +99,7 @@ const INSTALL_ADVICE: &str = if cfg!(target_os = "linux") {
     "update the graphics driver"
 };
 
-/// wgpu itself only logs a wrong value, and then fails obscurely.
+/// The name is checked here because wgpu only logs a wrong value, and then fails obscurely.
 fn parse_backend(value: &str) -> Result<Backend> {
     let backend = BACKENDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(value));
     backend.map(|entry| entry.1).ok_or_else(|| {
@@ -121,7 +122,7 @@ pub(super) fn has_compute(adapter: &Adapter) -> bool {
     !is_too_old && adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
 }
 
-/// wgpu asks for OpenGL 3.3, and NVIDIA gives exactly that. wgpu then claims compute shaders for an extension's sake,
+/// wgpu asks for OpenGL 3.3, and NVIDIA gives exactly that. wgpu then claims compute shaders because of an extension,
 /// but cannot translate them. Only desktop GL's versions start with a digit.
 fn is_before_gl_4_3(version: &str) -> bool {
     version.starts_with(|first: char| first.is_ascii_digit()) && version < "4.3"

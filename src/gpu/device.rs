@@ -1,10 +1,14 @@
 //! An open device, and uploads to it.
 
+use std::sync::Arc;
+
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 use wgpu::util::DeviceExt;
 use wgpu::{Features, TextureFormat, TextureFormatFeatureFlags};
 
 use super::AdapterChoice;
-use super::adapters::{has_compute, is_software};
+use super::adapters::has_compute;
+use super::profile::{DeviceProfile, WIDE_ATOMICS, format_allows};
 use crate::{Error, Result};
 
 /// Larger uploads are waited for, so that their staging copies do not pile up.
@@ -17,17 +21,17 @@ pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(crate) limits: wgpu::Limits,
-    /// Both are clamped to the edge.
+    profile: Arc<DeviceProfile>,
+    lock: Arc<ReentrantMutex<()>>,
+    /// Both samplers are clamped to the edge.
     pub(crate) linear: wgpu::Sampler,
     pub(crate) nearest: wgpu::Sampler,
 }
 
 impl Gpu {
-    pub(crate) const WIDE_ATOMICS: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_MIN_MAX);
-
-    /// Used where the adapter has them. None is required.
+    /// The features that are used where the adapter has them. None is required.
     pub const OPTIONAL_FEATURES: Features = Features::MULTIVIEW
-        .union(Self::WIDE_ATOMICS)
+        .union(WIDE_ATOMICS)
         .union(Features::TIMESTAMP_QUERY)
         .union(Features::FLOAT32_BLENDABLE)
         .union(Features::FLOAT32_FILTERABLE)
@@ -63,7 +67,8 @@ impl Gpu {
             min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
-        Ok(Self { limits: device.limits(), adapter, device, queue, linear, nearest })
+        let profile = Arc::new(DeviceProfile::of(&adapter, &device)?);
+        Ok(Self { limits: device.limits(), profile, lock: Arc::default(), adapter, device, queue, linear, nearest })
     }
 
     /// The adapter that the device was opened on.
@@ -81,23 +86,22 @@ impl Gpu {
         &self.queue
     }
 
-    /// Whether the driver runs on the CPU.
-    pub(crate) fn is_software(&self) -> bool {
-        is_software(&self.adapter)
+    /// What the device can do, and which methods are fastest on it.
+    pub fn profile(&self) -> &DeviceProfile {
+        &self.profile
+    }
+
+    /// Locks the device for one thread to draw. GL has one context, and wgpu panics if a thread waits long for it.
+    pub(crate) fn lock(&self) -> DeviceGuard<'_> {
+        DeviceGuard(Some(self.lock.lock()))
     }
 
     pub(crate) fn has(&self, features: Features) -> bool {
         self.device.features().contains(features)
     }
 
-    /// Whether `format` can be used on this device in the way that `flag` names.
-    pub(crate) fn format_allows(&self, format: TextureFormat, flag: TextureFormatFeatureFlags) -> bool {
-        let features = if self.has(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
-            self.adapter.get_texture_format_features(format)
-        } else {
-            format.guaranteed_format_features(self.device.features())
-        };
-        self.has(format.required_features()) && features.flags.contains(flag)
+    pub(crate) fn can_blend_into(&self, format: TextureFormat) -> bool {
+        format_allows(&self.adapter, &self.device, format, TextureFormatFeatureFlags::BLENDABLE)
     }
 
     /// Runs `work`, and turns what wgpu would otherwise panic on into an error.
@@ -143,8 +147,8 @@ impl Gpu {
         Ok(buffer)
     }
 
-    /// A 3D texture, uploaded some layers at a time so that neither the texels nor their staging copy is ever whole.
-    /// `texels` hands those of a range of layers to the function that it is given.
+    /// Uploads a 3D texture a few layers at a time, so that neither the texels nor their staging copy is ever whole in
+    /// memory. `texels(layers, upload)` must call `upload` with the bytes of those layers.
     pub(crate) fn upload_layers(
         &self,
         label: &str,
@@ -172,7 +176,7 @@ impl Gpu {
         Ok(texture)
     }
 
-    /// A 2D texture of as many rows of up to `width` as `texels` need. The rest of the last row is zeros.
+    /// Uploads `texels` as a 2D texture with rows of up to `width`. The last row is padded with zeros.
     pub(crate) fn upload_rows<T: bytemuck::Pod>(
         &self,
         label: &str,
@@ -181,7 +185,7 @@ impl Gpu {
         mut texels: Vec<T>,
     ) -> wgpu::Texture {
         let width = width.min(texels.len().max(1));
-        // Whole rows in one write, since wgpu would clear the texture before a partial one.
+        // Write whole rows at once, since wgpu would clear the texture before a partial one.
         texels.reserve_exact(width);
         texels.resize(texels.len().max(1).next_multiple_of(width), T::zeroed());
         let (size, bytes) = ([width, texels.len() / width, 1].map(|length| length as u32), size_of_val(&texels[..]));
@@ -207,6 +211,17 @@ impl Gpu {
     ) -> wgpu::Texture {
         let descriptor = sampled_texture(label, dimension, size, format);
         self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), texels)
+    }
+}
+
+/// A fair lock guard: dropping it gives the device to the thread that has waited longest.
+pub(crate) struct DeviceGuard<'a>(Option<ReentrantMutexGuard<'a, ()>>);
+
+impl Drop for DeviceGuard<'_> {
+    fn drop(&mut self) {
+        if let Some(guard) = self.0.take() {
+            ReentrantMutexGuard::unlock_fair(guard);
+        }
     }
 }
 

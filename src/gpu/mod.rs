@@ -4,6 +4,7 @@ mod adapters;
 mod device;
 mod layout;
 mod pipelines;
+mod profile;
 mod shader;
 
 pub(crate) use adapters::AdapterChoice;
@@ -11,5 +12,8 @@ pub use device::Gpu;
 #[cfg(test)]
 pub(crate) use layout::Layout;
 pub(crate) use layout::{ShaderStruct, shader_struct};
-pub(crate) use pipelines::{Pipeline, PipelineKey, Pipelines, RasterState, RawPipeline, Stages, Targets};
+pub(crate) use pipelines::{
+    Pipeline, PipelineKey, Pipelines, RasterState, RawPipeline, Stages, Targets, vertex_buffer,
+};
+pub use profile::{Capabilities, DeviceProfile, Tuning};
 pub(crate) use shader::{Program, Shader, Slot, wgsl};

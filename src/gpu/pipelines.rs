@@ -22,6 +22,18 @@ pub(crate) struct RasterState {
     pub depth_write: bool,
 }
 
+/// A vertex buffer of `$stride` bytes an element, with attributes as `wgpu::vertex_attr_array!` takes them.
+macro_rules! vertex_buffer {
+    ($step:ident, $stride:expr, $($attributes:tt)*) => {
+        Some(wgpu::VertexBufferLayout {
+            array_stride: $stride as u64,
+            step_mode: wgpu::VertexStepMode::$step,
+            attributes: &wgpu::vertex_attr_array![$($attributes)*],
+        })
+    };
+}
+pub(crate) use vertex_buffer;
+
 /// What a render pass draws into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Targets {
@@ -54,7 +66,7 @@ struct Module {
     raw: OnceLock<wgpu::ShaderModule>,
 }
 
-/// Its slots are known at once, for planning; the driver compiles it only if a pass that is run uses it.
+/// A lazily compiled pipeline. Its slots are known at once, but it is compiled only if a pass that runs uses it.
 pub(crate) struct Pipeline {
     pub slots: Vec<Slot>,
     pub layout: wgpu::BindGroupLayout,
@@ -89,7 +101,7 @@ impl Pipelines {
 }
 
 impl Pipeline {
-    /// Compiles, side by side, those that have not been yet, while the device works through pending uploads.
+    /// Compiles the uncompiled pipelines in parallel, while the device works through pending uploads.
     pub fn compile_all<'a>(gpu: &Gpu, pipelines: impl Iterator<Item = &'a Self>) -> Result<()> {
         let mut seen = FxHashSet::default();
         let missing: Vec<_> = pipelines.filter(|each| each.raw.get().is_none() && seen.insert(&each.key)).collect();
@@ -98,7 +110,7 @@ impl Pipeline {
             return Ok(());
         }
         gpu.queue.submit([]);
-        // Errors are caught by the thread that causes them.
+        // wgpu's error scopes are per thread, so each thread needs its own.
         missing.into_par_iter().try_for_each(|pipeline| gpu.checked(|| Ok(pipeline.raw(gpu))).map(drop))
     }
 

@@ -19,7 +19,7 @@ macro_rules! wgsl {
             name: $name,
             files: &[
                 include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl/", $name, ".wgsl")),
-                $(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl/lib/", $library, ".wgsl")),)*
+                $(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl/", $library, ".wgsl")),)*
             ],
         }
     };
@@ -56,7 +56,7 @@ impl From<&'static Shader> for Program {
 /// A resource that a pipeline's shaders use.
 #[derive(Clone, Debug)]
 pub(crate) struct Slot {
-    /// The WGSL variable, by which it is bound.
+    /// The name of the WGSL variable, by which the resource is bound.
     pub name: String,
     pub entry: wgpu::BindGroupLayoutEntry,
     pub written: bool,
@@ -82,7 +82,7 @@ impl Program {
 }
 
 impl Parsed {
-    /// What the named entry points use, in binding order.
+    /// Returns the resources that the named entry points use, in binding order.
     pub fn slots(&self, entry_points: &[&str]) -> Vec<Slot> {
         let users =
             self.module.entry_points.iter().enumerate().filter(|(_, entry)| entry_points.contains(&&*entry.name));

@@ -7,8 +7,8 @@ use wgpu::BufferUsages;
 use super::{Binding, Buffer, Rect};
 use crate::gpu::{Program, RasterState};
 
-/// A program and the resources on offer to it. Those that an entry point does not use are ignored, and a sampler
-/// that is left unbound is clamped, and linear unless its name starts with `nearest`.
+/// A program with its constants and bindings. Bindings that an entry point does not use are ignored. An unbound sampler
+/// defaults to clamped and linear, or to nearest if its name starts with `nearest`.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
     pub(super) program: Program,
@@ -51,7 +51,7 @@ pub(crate) enum Groups {
 impl Groups {
     pub const ONE: Self = Self::Direct([1; 3]);
 
-    /// At least `threads` threads, as `thread_index` in `lib/threads.wgsl` counts them.
+    /// At least `threads` threads, as `thread_index` in `common/threads.wgsl` counts them.
     pub fn threads(threads: u32) -> Self {
         const GROUP_SIZE: u32 = 64;
         const ROW_LENGTH: u32 = 1024;
@@ -104,7 +104,7 @@ pub(crate) struct Draw {
 }
 
 impl Draw {
-    /// The same draw, kept inside `rect`.
+    /// Returns the draw with its scissor narrowed to `rect`.
     pub fn within(self, rect: Rect) -> Self {
         Self { scissor: Some(self.scissor.map_or(rect, |scissor| scissor.intersection(rect))), ..self }
     }

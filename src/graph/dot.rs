@@ -7,7 +7,7 @@ use super::Graph;
 impl Graph<'_> {
     /// Passes are boxes and resources ellipses. Passes that nothing reads are dashed.
     pub fn dot(&self) -> String {
-        let runs = self.plan(|_| false).runs;
+        let runs = self.schedule(|_| false).runs;
         let mut lines = Vec::new();
         let mut used = BTreeSet::new();
         for (index, pass) in self.passes.iter().enumerate() {

@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use wgpu::BufferUsages;
 
-use super::plan::{Plan, Role, plan};
 use super::record::{Recorder, TIMED_PASSES};
 use super::resource::{Origin, Resource, Shape, Staged};
+use super::schedule::{Role, Schedule, schedule};
 use super::{Flow, Graph, Work};
 use crate::gpu::{Gpu, Pipeline};
 use crate::{Error, Result};
@@ -16,15 +16,15 @@ use crate::{Error, Result};
 pub enum Timing {
     /// The GPU's own timestamps.
     Timestamps,
-    /// The clock, with each pass submitted and waited for alone, which makes the frame slower.
+    /// The wall clock, with each pass submitted and waited for alone, which makes the frame slower.
     Clock,
 }
 
-/// Names the bytes of one download in [`Finished`].
+/// A handle to the bytes of one download in [`FrameResults`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Ticket(pub(super) usize);
+pub(crate) struct Readback(pub(super) usize);
 
-pub(crate) struct Finished {
+pub(crate) struct FrameResults {
     downloads: Vec<Vec<u8>>,
     /// Each pass that ran, in order, with its GPU milliseconds if the frame was timed.
     pub passes: Vec<(String, Option<f64>)>,
@@ -32,29 +32,30 @@ pub(crate) struct Finished {
     pub flows: Vec<Flow>,
 }
 
-impl Finished {
-    pub fn take(&mut self, ticket: Ticket) -> Vec<u8> {
-        std::mem::take(&mut self.downloads[ticket.0])
+impl FrameResults {
+    pub fn take(&mut self, readback: Readback) -> Vec<u8> {
+        std::mem::take(&mut self.downloads[readback.0])
     }
 
-    pub fn take_as<T: bytemuck::Pod>(&mut self, ticket: Ticket) -> Vec<T> {
-        bytemuck::pod_collect_to_vec(&self.take(ticket))
+    pub fn take_as<T: bytemuck::Pod>(&mut self, readback: Readback) -> Vec<T> {
+        bytemuck::pod_collect_to_vec(&self.take(readback))
     }
 }
 
 impl Graph<'_> {
-    pub(super) fn plan(&self, is_current: impl Fn(usize) -> bool) -> Plan {
+    pub(super) fn schedule(&self, is_current: impl Fn(usize) -> bool) -> Schedule {
         let role = |(id, resource): (usize, &Resource)| match resource.origin {
             Origin::Output(_) | Origin::Staging => Role::Result,
             Origin::Kept(_) if is_current(id) => Role::Current,
             _ => Role::Intermediate,
         };
         let roles: Vec<_> = self.resources.iter().enumerate().map(role).collect();
-        plan(&self.passes.iter().map(|pass| &pass.access).collect::<Vec<_>>(), &roles)
+        schedule(&self.passes.iter().map(|pass| &pass.access).collect::<Vec<_>>(), &roles)
     }
 
     /// Submits the frame. It waits for the GPU only if something is read back or timed.
-    pub fn execute(self, timing: Option<Timing>) -> Result<Finished> {
+    pub fn execute(mut self, timing: Option<Timing>) -> Result<FrameResults> {
+        self.flush_clears(|_| true);
         let (gpu, is_stamped) = (self.gpu, timing == Some(Timing::Timestamps));
         let present = |resource: &Resource| match &resource.origin {
             Origin::Imported(raw) => Some(raw.clone()),
@@ -62,19 +63,19 @@ impl Graph<'_> {
             _ => None,
         };
         let raws: Vec<_> = self.resources.iter().map(present).collect();
-        let plan = self.plan(|id| raws[id].is_some());
-        for (resource, _) in self.resources.iter().zip(&plan.last_use).filter(|(_, used)| used.is_some()) {
+        let schedule = self.schedule(|id| raws[id].is_some());
+        for (resource, _) in self.resources.iter().zip(&schedule.last_use).filter(|(_, used)| used.is_some()) {
             if let Shape::Buffer { size, usage } = resource.shape {
                 gpu.check_buffer_size(&resource.label, size, usage)?;
             }
         }
-        let running = self.passes.iter().zip(&plan.runs).filter(|(_, runs)| **runs);
+        let running = self.passes.iter().zip(&schedule.runs).filter(|(_, runs)| **runs);
         Pipeline::compile_all(gpu, running.flat_map(|(pass, _)| pass.work.pipelines()))?;
 
-        let flows = if timing.is_some() { self.flows(&plan.runs) } else { Vec::new() };
+        let flows = if timing.is_some() { self.flows(&schedule.runs) } else { Vec::new() };
         let mut clocked = (timing == Some(Timing::Clock)).then(Vec::new);
         let pool = &mut self.cache.pool;
-        let idle = self.resources.iter().zip(&plan.last_use).filter(|(_, used)| used.is_none());
+        let idle = self.resources.iter().zip(&schedule.last_use).filter(|(_, used)| used.is_none());
         idle.for_each(|(resource, _)| pool.reserve(resource.shape));
         let uniform_bytes = self.uniforms.len().max(1 << 14).next_power_of_two() as u64;
         let uniforms =
@@ -87,8 +88,12 @@ impl Graph<'_> {
 
         let mut staged = Vec::new();
         let mut labels = Vec::new();
-        for (index, pass) in self.passes.iter().enumerate().filter(|(index, _)| plan.runs[*index]) {
-            if self.submissions.binary_search(&index).is_ok() {
+        let mut splits_made = 0;
+        for (index, pass) in self.passes.iter().enumerate().filter(|(index, _)| schedule.runs[*index]) {
+            // The pass that a split was declared before may have been culled.
+            let splits_passed = self.submissions.partition_point(|&before| before <= index);
+            if splits_passed > splits_made {
+                splits_made = splits_passed;
                 gpu.queue.submit([std::mem::replace(&mut encoder, new_encoder()).finish()]);
             }
             recorder.claim(pass);
@@ -107,7 +112,7 @@ impl Graph<'_> {
                 }
                 Work::Zero(..) | Work::Copy { .. } => {}
             }
-            pass.access.all().filter(|&id| plan.last_use[id] == Some(index)).for_each(|id| recorder.release(id));
+            pass.access.all().filter(|&id| schedule.last_use[id] == Some(index)).for_each(|id| recorder.release(id));
         }
         if let Some(queries) = &queries {
             staged.push(recorder.resolve(&mut encoder, queries, labels.len().min(TIMED_PASSES)));
@@ -116,16 +121,16 @@ impl Graph<'_> {
         recorder.remember_kept();
 
         let mut downloads = read(gpu, &staged)?;
-        let ticks: Vec<u64> =
-            downloads.pop_if(|_| is_stamped).map_or(vec![], |bytes| bytemuck::pod_collect_to_vec(&bytes));
+        let timestamps = if is_stamped { downloads.pop() } else { None };
+        let ticks: Vec<u64> = timestamps.map_or(vec![], |bytes| bytemuck::pod_collect_to_vec(&bytes));
         let period = f64::from(gpu.queue.get_timestamp_period()) * 1e-6;
         let stamped = ticks.chunks_exact(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64 * period);
         let mut times = clocked.into_iter().flatten().chain(stamped);
-        Ok(Finished { downloads, passes: labels.into_iter().map(|label| (label, times.next())).collect(), flows })
+        Ok(FrameResults { downloads, passes: labels.into_iter().map(|label| (label, times.next())).collect(), flows })
     }
 }
 
-/// The milliseconds that an idle GPU takes over `commands`.
+/// Submits `commands` to an idle GPU, and returns the milliseconds until they finish.
 fn clock(gpu: &Gpu, commands: wgpu::CommandBuffer) -> Result<f64> {
     let start = Instant::now();
     gpu.queue.submit([commands]);

@@ -16,7 +16,7 @@ pub struct Flow {
 }
 
 impl Graph<'_> {
-    /// Among the passes that `runs` marks. A copy is no pass of its own: it hands on what its source's writer made.
+    /// Returns the flows among the passes that `runs` marks. A copy's output is credited to the writer of its source.
     pub(super) fn flows(&self, runs: &[bool]) -> Vec<Flow> {
         let mut writers = vec![None; self.resources.len()];
         let (mut flows, mut to) = (Vec::new(), 0);

@@ -1,24 +1,26 @@
-//! The render graph. It knows no content.
+//! The render graph. It knows nothing of meshes, volumes or scenes.
 //!
 //! A frame is declared afresh, in execution order. A pass is a list of dispatches or draws whose resources are bound
 //! by their WGSL names, so the shaders themselves say what each pass reads and writes. From that the graph
 //!
-//! - drops passes that nothing reads, and those whose kept result is still current ([`plan`]);
+//! - drops passes that nothing reads, and those whose kept result is still current ([`schedule`]);
 //! - infers usage flags, and pools textures, buffers and bind groups, so a steady frame creates nothing ([`pool`]);
+//! - makes a clear the load operation of the next render pass, or else a pass of its own ([`clear`]);
 //! - opens every pass, so each has a label and, on request, a time ([`record`]);
 //! - prints itself as DOT ([`dot`]).
 //!
 //! wgpu tracks hazards, so there are no barriers and no reordering here.
 
 mod call;
+mod clear;
 mod dot;
 mod execute;
 mod flow;
-mod plan;
 mod pool;
 mod record;
 mod rect;
 mod resource;
+mod schedule;
 
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU32;
@@ -26,9 +28,10 @@ use std::sync::Arc;
 
 pub(crate) use call::{Call, Dispatch, Draw, Geometry, Groups};
 pub use execute::Timing;
-pub(crate) use execute::{Finished, Ticket};
+pub(crate) use execute::{FrameResults, Readback};
 pub use flow::Flow;
 use glam::Vec4;
+use parking_lot::Mutex;
 pub(crate) use record::clear_color;
 pub(crate) use rect::Rect;
 pub(crate) use resource::{Binding, Buffer, Texture, TextureShape, Uniform};
@@ -37,25 +40,30 @@ use wgpu::SamplerBindingType::{Filtering, NonFiltering};
 use wgpu::{BindingType, BufferUsages, TextureUsages};
 
 use crate::gpu::{Gpu, Pipeline, PipelineKey, Pipelines, ShaderStruct, Stages, Targets};
-use plan::Access;
 use resource::{Origin, Raw, Resource, Shape};
+use schedule::Access;
 
-/// What outlives a frame.
+/// The pipelines and pooled resources that outlive a frame.
 #[derive(Default)]
 pub(crate) struct Cache {
-    pipelines: Pipelines,
+    pipelines: Arc<Mutex<Pipelines>>,
     pool: pool::Pool,
 }
 
 impl Cache {
+    /// A cache for another view, which shares this one's pipelines and has textures and buffers of its own.
+    pub fn sibling(&self) -> Self {
+        Self { pipelines: self.pipelines.clone(), ..Self::default() }
+    }
+
     /// How many textures, buffers, views and bind groups the graph has created so far.
     pub fn created(&self) -> u64 {
         self.pool.created
     }
 }
 
-/// An attachment, and the value to clear it to. With `None` it keeps what it holds.
-pub(crate) type Attachment<T> = (Texture, Option<T>);
+/// An attachment, and the value to clear it to. With `None` its contents are loaded.
+type Attachment<T> = (Texture, Option<T>);
 
 /// A call whose pipeline is known, with its bindings in the order of the pipeline's slots.
 struct Bound {
@@ -67,7 +75,7 @@ enum Work {
     Compute(Vec<(Bound, Groups)>),
     Render {
         color: Attachment<Vec4>,
-        depth: Option<Attachment<f32>>,
+        depth: Option<Texture>,
         multiview_mask: Option<NonZeroU32>,
         draws: Vec<(Bound, Geometry, Rect)>,
     },
@@ -106,6 +114,8 @@ pub(crate) struct Graph<'a> {
     resources: Vec<Resource>,
     imported: FxHashMap<Raw, usize>,
     passes: Vec<Pass>,
+    /// The clears that no pass has needed yet.
+    clears: Vec<clear::Clear>,
     /// Every uniform of the frame, uploaded as one buffer.
     uniforms: Vec<u8>,
     downloads: usize,
@@ -116,8 +126,8 @@ pub(crate) struct Graph<'a> {
 impl<'a> Graph<'a> {
     pub fn new(gpu: &'a Gpu, cache: &'a mut Cache) -> Self {
         cache.pool.begin_frame();
-        let (resources, imported, passes, uniforms, downloads, submissions) = Default::default();
-        Self { gpu, cache, resources, imported, passes, uniforms, downloads, submissions }
+        let (resources, imported, passes, clears, uniforms, downloads, submissions) = Default::default();
+        Self { gpu, cache, resources, imported, passes, clears, uniforms, downloads, submissions }
     }
 
     pub fn uniform<T: ShaderStruct>(&mut self, value: &T) -> Uniform {
@@ -132,7 +142,7 @@ impl<'a> Graph<'a> {
         Buffer(self.add(label, Shape::Buffer { size, usage: BufferUsages::empty() }, Origin::Transient))
     }
 
-    /// A buffer that the passes writing it need not fill again while `inputs` stay the same.
+    /// A cached buffer. The passes that write it are skipped while `inputs` stay the same.
     pub fn kept_buffer(&mut self, label: &str, size: u64, inputs: impl Hash) -> Buffer {
         let buffer = self.buffer(label, size);
         self.resources[buffer.0].origin = Origin::Kept(fingerprint(label, inputs));
@@ -152,11 +162,11 @@ impl<'a> Graph<'a> {
         self.texture("unused", TextureShape { size: glam::UVec2::ONE, layers: 1, format })
     }
 
-    /// Has `texture` outlive the frame: the passes that write it need not run again while `inputs` stay the same.
-    /// Returns whether an earlier frame has left it so.
+    /// Caches `texture` across frames, so the passes that write it are skipped while `inputs` stay the same. Returns
+    /// whether an earlier frame's result is still valid.
     pub fn keep_texture(&mut self, texture: Texture, inputs: impl Hash) -> bool {
         let resource = &mut self.resources[texture.id];
-        // Fixed, so that it is found again whether or not the frame reads it.
+        // The usage is fixed, so that the pool finds the texture again whether or not a frame reads it.
         resource.use_texture(TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING);
         let content = fingerprint(&resource.label, inputs);
         resource.origin = Origin::Kept(content);
@@ -180,7 +190,7 @@ impl<'a> Graph<'a> {
         Texture::whole(self.add("output", resource, Origin::Output(view.clone())), shape)
     }
 
-    /// Whether compute shaders can write colours into it.
+    /// Whether compute shaders can write colours into `texture`.
     pub fn can_store_in(&self, texture: Texture) -> bool {
         let resource = &self.resources[texture.id];
         // GL takes six layers for a cube, and cannot bind one face of that.
@@ -190,16 +200,16 @@ impl<'a> Graph<'a> {
             && texture.shape.format == wgpu::TextureFormat::Rgba8Unorm
     }
 
-    /// Has the passes so far submitted apart from those that follow.
+    /// Submits the passes so far separately from those that follow.
     pub fn submit(&mut self) {
         self.submissions.push(self.passes.len());
     }
 
-    /// Clears the first `bytes`, or all of it.
+    /// Zeroes the first `bytes` of the buffer, or all of it.
     pub fn zero(&mut self, label: String, buffer: Buffer, bytes: Option<u64>) {
         self.resources[buffer.0].use_buffer(BufferUsages::COPY_DST);
         let access = Access { reads: vec![], writes: vec![buffer.0] };
-        self.passes.push(Pass { label, access, work: Work::Zero(buffer, bytes) });
+        self.push(Pass { label, access, work: Work::Zero(buffer, bytes) });
     }
 
     /// Copies rows, each padded to a multiple of 256 bytes, into the top left corner of the texture's first layer.
@@ -207,7 +217,7 @@ impl<'a> Graph<'a> {
         self.resources[source.0].use_buffer(BufferUsages::COPY_SRC);
         self.resources[target.id].use_texture(TextureUsages::COPY_DST);
         let access = Access { reads: vec![source.0], writes: vec![target.id] };
-        self.passes.push(Pass { label, access, work: Work::Copy { source, target, size } });
+        self.push(Pass { label, access, work: Work::Copy { source, target, size } });
     }
 
     pub fn compute(&mut self, label: String, dispatches: impl IntoIterator<Item = Dispatch>) {
@@ -219,54 +229,61 @@ impl<'a> Graph<'a> {
             (self.bind(&mut access, call, Stages::Compute(entry)), groups)
         };
         let work = Work::Compute(dispatches.into_iter().map(bind).collect());
-        self.passes.push(Pass { label, access, work });
+        self.push(Pass { label, access, work });
     }
 
-    /// A render pass. Attachments of several layers make it a multiview pass.
+    /// A render pass, which draws over what `color` holds. Any `depth` starts at the far plane, which is 0. Attachments
+    /// of several layers make it a multiview pass.
     pub fn render(
         &mut self,
         label: String,
-        color: Attachment<Vec4>,
-        depth: Option<Attachment<f32>>,
+        color: Texture,
+        depth: Option<Texture>,
         draws: impl IntoIterator<Item = Draw>,
     ) {
+        let color = (color, self.take_clear(color));
         let mut access = Access::default();
-        for texture in [Some(color.0), depth.map(|depth| depth.0)].into_iter().flatten() {
+        for texture in [Some(color.0), depth].into_iter().flatten() {
             self.resources[texture.id].use_texture(TextureUsages::RENDER_ATTACHMENT);
             access.writes.push(texture.id);
         }
         let TextureShape { size, layers, format } = color.0.shape;
         let multiview_mask = NonZeroU32::new((1 << layers) - 1).filter(|_| layers > 1);
-        let targets = Targets { color: format, depth: depth.map(|depth| depth.0.shape.format), multiview_mask };
+        let targets = Targets { color: format, depth: depth.map(|depth| depth.shape.format), multiview_mask };
         let bind = |Draw { call, vertex, fragment, state, geometry, scissor }| {
             geometry.buffers().for_each(|(buffer, usage)| self.read_buffer(&mut access, buffer, usage));
             let bound = self.bind(&mut access, call, Stages::Render { vertex, fragment, state, targets });
             (bound, geometry, scissor.unwrap_or(Rect::of(size)))
         };
         let draws = draws.into_iter().filter(|draw| !draw.scissor.is_some_and(Rect::is_empty)).map(bind).collect();
-        self.passes.push(Pass { label, access, work: Work::Render { color, depth, multiview_mask, draws } });
+        self.push(Pass { label, access, work: Work::Render { color, depth, multiview_mask, draws } });
     }
 
-    /// Has the buffer's bytes read back at the end of the frame.
-    pub fn download_buffer(&mut self, buffer: Buffer) -> Ticket {
+    /// Reads the buffer back at the end of the frame.
+    pub fn download_buffer(&mut self, buffer: Buffer) -> Readback {
         self.resources[buffer.0].use_buffer(BufferUsages::COPY_SRC);
         self.download(buffer.0)
     }
 
-    /// Has the texels of a one-layer texture read back at the end of the frame.
-    pub fn download_texture(&mut self, texture: Texture) -> Ticket {
+    /// Reads a one-layer texture back at the end of the frame.
+    pub fn download_texture(&mut self, texture: Texture) -> Readback {
         self.resources[texture.id].use_texture(TextureUsages::COPY_SRC);
         self.download(texture.id)
     }
 
-    fn download(&mut self, source: usize) -> Ticket {
+    fn download(&mut self, source: usize) -> Readback {
         let size = self.resources[source].shape.staged().size();
         let shape = Shape::Buffer { size, usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ };
         let staging = Buffer(self.add("memory", shape, Origin::Staging));
         let access = Access { reads: vec![source], writes: vec![staging.0] };
-        self.passes.push(Pass { label: "read back".into(), access, work: Work::Download { source, staging } });
+        self.push(Pass { label: "read back".into(), access, work: Work::Download { source, staging } });
         self.downloads += 1;
-        Ticket(self.downloads - 1)
+        Readback(self.downloads - 1)
+    }
+
+    fn push(&mut self, pass: Pass) {
+        self.flush_clears(|texture| pass.access.all().any(|id| id == texture.id));
+        self.passes.push(pass);
     }
 
     fn add(&mut self, label: &str, shape: Shape, origin: Origin) -> usize {
@@ -290,7 +307,7 @@ impl<'a> Graph<'a> {
 
     fn bind(&mut self, access: &mut Access, call: Call, stages: Stages) -> Bound {
         let Call { program, constants, bindings: offered } = call;
-        let pipeline = self.cache.pipelines.get(self.gpu, PipelineKey { program, constants, stages });
+        let pipeline = self.cache.pipelines.lock().get(self.gpu, PipelineKey { program, constants, stages });
         let mut bindings = Vec::with_capacity(pipeline.slots.len());
         for slot in &pipeline.slots {
             let binding = match offered.iter().rfind(|(name, _)| *name == slot.name) {

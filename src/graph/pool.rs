@@ -10,12 +10,12 @@ use super::resource::{Raw, Shape};
 use crate::gpu::Gpu;
 
 /// How many frames an object may go unused before it is freed.
-const PATIENCE: u64 = 2;
+const MOST_IDLE_FRAMES: u64 = 2;
 
 struct Entry {
     raw: Raw,
     shape: Shape,
-    /// The hash of a kept result that it holds.
+    /// The cache key of the result that the resource holds, if it is kept.
     content: Option<u64>,
     last_frame: u64,
 }
@@ -33,9 +33,10 @@ type GroupKey = (wgpu::BindGroupLayout, Vec<(u32, Bindable)>);
 #[derive(Default)]
 pub(super) struct Pool {
     entries: Vec<Entry>,
-    /// Each one's place in `entries`.
+    /// Each resource's index in `entries`.
     places: FxHashMap<Raw, usize>,
-    /// The lowest is handed out first, so that a steady frame finds its bind groups again.
+    /// The free entries of each shape. The lowest is handed out first, so that a steady frame finds its bind groups
+    /// again.
     free: FxHashMap<Shape, BTreeSet<usize>>,
     views: FxHashMap<ViewKey, (wgpu::TextureView, u64)>,
     groups: FxHashMap<GroupKey, (wgpu::BindGroup, u64)>,
@@ -47,7 +48,7 @@ pub(super) struct Pool {
 impl Pool {
     pub fn begin_frame(&mut self) {
         self.frame += 1;
-        let recent = |last_frame: u64| last_frame + PATIENCE >= self.frame;
+        let recent = |last_frame: u64| last_frame + MOST_IDLE_FRAMES >= self.frame;
         self.entries.retain(|entry| recent(entry.last_frame));
         self.views.retain(|_, view| recent(view.1));
         self.groups.retain(|_, group| recent(group.1));
@@ -91,14 +92,14 @@ impl Pool {
         }
     }
 
-    /// Holds on to something of this shape for a pass that was dropped, and so may well run again soon.
+    /// Keeps a free resource of this shape alive for a pass that was dropped, since the pass may run again soon.
     pub fn reserve(&mut self, shape: Shape) {
         if let Some(&place) = self.free.get(&shape).and_then(BTreeSet::first) {
             self.entries[place].last_frame = self.frame;
         }
     }
 
-    /// Lets a later pass of the same frame have it.
+    /// Lets a later pass of the same frame reuse the resource.
     pub fn release(&mut self, raw: &Raw) {
         let place = self.places[raw];
         self.free.entry(self.entries[place].shape).or_default().insert(place);

@@ -105,7 +105,7 @@ impl Recorder<'_> {
             }
             Work::Render { color, depth, multiview_mask, draws } => {
                 let (view, ops) = self.attachment((color.0, color.1.map(clear_color)));
-                let depth = depth.map(|depth| self.attachment(depth));
+                let depth = depth.map(|depth| self.attachment((depth, Some(0.0))));
                 let color =
                     wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
                 let mut open = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

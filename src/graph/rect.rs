@@ -16,12 +16,12 @@ impl Rect {
         Self { min: UVec2::ZERO, max: size }
     }
 
-    /// The smallest that holds them all.
+    /// Returns the smallest rectangle that holds all of `rects`.
     pub fn around(rects: impl IntoIterator<Item = Self>) -> Self {
         rects.into_iter().fold(Self::EMPTY, Self::union)
     }
 
-    /// Its rows, `height` at a time from the top.
+    /// Splits the rectangle into bands of `height` rows, from the top.
     pub fn bands(self, height: u32) -> impl Iterator<Item = Self> {
         let band = move |top| Self { min: self.min.with_y(top), max: self.max.with_y(self.max.y.min(top + height)) };
         (self.min.y..self.max.y).step_by(height as usize).map(band)
@@ -39,7 +39,7 @@ impl Rect {
         self.size().element_product()
     }
 
-    /// With `margin` more pixels on each side, as far as there are any.
+    /// Adds `margin` pixels on each side, stopping at zero. An empty rectangle stays empty.
     pub fn grown(self, margin: u32) -> Self {
         let min = self.min.saturating_sub(UVec2::splat(margin));
         if self.is_empty() { Self::EMPTY } else { Self { min, max: self.max + margin } }

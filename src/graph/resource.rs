@@ -85,7 +85,7 @@ pub(super) enum Shape {
     Texture { shape: TextureShape, usage: TextureUsages },
 }
 
-/// How a resource lies in the buffer that it is read back through.
+/// The layout of a resource in its staging buffer, for reading back.
 #[derive(Clone, Copy)]
 pub(super) struct Staged {
     pub rows: u64,
@@ -120,7 +120,7 @@ pub(super) enum Raw {
 
 pub(super) enum Origin {
     Transient,
-    /// Carries a hash of everything that its content depends on.
+    /// Cached across frames, under a hash of everything that its content depends on.
     Kept(u64),
     Imported(Raw),
     Output(wgpu::TextureView),

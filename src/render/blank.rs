@@ -1,44 +1,34 @@
 //! Saying why a volume, or a whole picture, shows nothing.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, UVec2};
 use image::RgbaImage;
 
+use super::extract::Extracted;
+use super::plan::picture_views;
 use crate::data::Bounds;
-use crate::draw::volume::VolumeInstance;
-use crate::draw::{ViewSet, World};
-use crate::scene::{Color, Mode, Scene};
+use crate::scene::{Color, Mode, Scene, VolumeObject};
 use crate::{Assets, Result};
 
-/// How each of these notices starts.
-pub(super) const NOTHING: &str = "nothing";
-
-/// Why none of `volume` can show from anywhere, if that is so.
-pub(super) fn of_volume(volume: &VolumeInstance) -> Option<String> {
-    if !volume.is_transparent() {
-        return None;
-    }
-    let cause = match volume.settings.iso {
-        Some(iso) if volume.settings.mode == Mode::Iso => format!("none reaches the isosurface's {iso}"),
+/// Why nothing shows of a volume whose values have this range.
+pub(super) fn of_volume(object: &VolumeObject, [low, high]: [f32; 2]) -> String {
+    let cause = match object.iso {
+        Some(iso) if object.mode == Mode::Iso => format!("none reaches the isosurface's {iso}"),
         _ => "the transfer function makes them all transparent".into(),
     };
-    let [low, high] = volume.volume.data.range();
-    Some(format!(
-        "{NOTHING} of {} is visible: its values run from {low} to {high}, and {cause}.",
-        volume.settings.path.display()
-    ))
+    format!("nothing of {} is visible: its values run from {low} to {high}, and {cause}.", object.path.display())
 }
 
-/// Whether the scene has objects, and each is hidden, wholly cut away or out of `view`. Unlike a test of the pixels,
-/// this holds under a sky or a legend, and needs no picture to be read back.
-pub(super) fn is_out_of_sight(world: &World, view: &ViewSet) -> bool {
-    let scene = world.scene;
+/// Whether the scene has objects, and each is hidden, wholly cut away or outside a picture of `size`. Unlike a test of
+/// the pixels, this holds under a sky or a legend, and needs no picture to be read back.
+pub(super) fn is_out_of_sight(scene: &Scene, extracted: &Extracted, size: UVec2) -> bool {
+    let (world, view) = (&extracted.world, picture_views(extracted, size));
     let is_unseen = |(bounds, placement): (Bounds, DAffine3)| {
         let corners = bounds.corners().map(|corner| placement.transform_point3(corner).extend(1.0));
-        let is_cut = world.clips.planes.iter().any(|plane| corners.iter().all(|corner| plane.dot(*corner) > 0.0));
+        let is_cut = world.clip_planes.iter().any(|plane| corners.iter().all(|corner| plane.dot(*corner) > 0.0));
         is_cut || view.rect_of(bounds, placement).is_empty()
     };
     let has_objects = !scene.meshes.is_empty() || !scene.volumes.is_empty();
-    has_objects && scene.mirror.is_none() && !scene.shows_fireflies() && world.boxes(false).all(is_unseen)
+    has_objects && scene.mirror.is_none() && !scene.shows_fireflies() && world.boxes().all(is_unseen)
 }
 
 /// Whether every pixel is `background`, to within a level. The pixels are premultiplied.
@@ -51,17 +41,17 @@ pub(super) fn is_background(pixels: &RgbaImage, background: Color) -> bool {
 pub(super) fn of_picture(scene: &Scene, assets: &Assets) -> Result<String> {
     let scene = &*assets.without_missing(scene);
     let (mut boxes, mut ranges) = (Vec::<(Bounds, DAffine3)>::new(), String::new());
-    for mesh in scene.meshes.iter().filter(|mesh| mesh.visible && mesh.shown_in.world()) {
+    for mesh in scene.meshes.iter().filter(|mesh| mesh.is_in_world()) {
         boxes.push((assets.model(&mesh.path)?.bounds(), mesh.placement(scene.time)));
     }
-    for object in scene.volumes.iter().filter(|volume| volume.visible && volume.shown_in.world()) {
+    for object in scene.volumes.iter().filter(|volume| volume.is_in_world()) {
         let volume = assets.volume(object)?;
         boxes.push((Bounds::UNIT, object.placement() * volume.world_from_box()));
         let [low, high] = volume.range();
         ranges += &format!(" The values of {} run from {low} to {high}.", object.path.display());
     }
     if boxes.is_empty() {
-        return Ok(format!("{NOTHING} is visible, as no object is shown in the world."));
+        return Ok("nothing is visible, as no object is shown in the world.".into());
     }
 
     let corners: Vec<_> = boxes
@@ -78,5 +68,5 @@ pub(super) fn of_picture(scene: &Scene, assets: &Assets) -> Result<String> {
     };
     let Bounds { min, max } = Bounds::around(corners);
     let [min, max] = [min, max].map(DVec3::as_vec3);
-    Ok(format!("{NOTHING} is visible, as {cause}. The content lies between {min} and {max}.{ranges}"))
+    Ok(format!("nothing is visible, as {cause}. The content lies between {min} and {max}.{ranges}"))
 }

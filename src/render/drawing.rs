@@ -7,13 +7,14 @@ use super::tiles::Tile;
 use super::{Renderer, legends, picture_texture};
 use crate::assets::Assets;
 use crate::data::{trace_paths, without_overlaps};
-use crate::draw::legend::Mark;
-use crate::draw::{Segment, lines};
-use crate::graph::Graph;
+use crate::graph::{Graph, Rect};
+use crate::passes::annotations::Mark;
+use crate::passes::lines::segment_list::Segment;
+use crate::passes::lines::stroke::StrokePass;
 use crate::scene::{Color, HiddenLines, Lines, Pose, Scene, Style, pixel_scale};
 use crate::{Error, Result};
 
-/// What hides a line is found in a picture with about this many pixels along its longer edge, whatever the size.
+/// Hidden lines are found in a picture with about this many pixels along its longer edge, whatever the size.
 const WORKING_EDGE: u32 = 2560;
 
 /// A line drawing, in the pixels of the picture of the same view. A path is closed if its last point is its first.
@@ -23,25 +24,25 @@ pub struct Drawing {
     pub size: [u32; 2],
     /// The lines that can be seen.
     pub visible: Vec<Vec<Vec2>>,
-    /// Those that surfaces hide, if the scene has them dashed.
+    /// The lines that surfaces hide, if the scene has them dashed.
     pub hidden: Vec<Vec<Vec2>>,
-    /// Of the visible lines.
+    /// The width of the visible lines.
     pub width: f32,
-    /// From one dash of a hidden line to the next.
+    /// The distance from the start of one dash of a hidden line to the next.
     pub dash_period: f32,
-    /// Of all the lines.
+    /// The colour of all the lines.
     pub color: Color,
-    /// Of the paper.
+    /// The colour behind them.
     pub background: Color,
     /// The scale bar, if the scene has one.
     pub(crate) marks: Vec<Mark>,
 }
 
 impl Renderer {
-    /// The lines of the scene's meshes, whatever their style. Nothing else of the scene is in it, or hides them.
+    /// Returns the lines of the scene's meshes, whatever their style. Other objects are left out, and hide nothing.
     pub fn drawing(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<Drawing> {
         check(scene, size)?;
-        if !scene.meshes.iter().any(|mesh| mesh.visible && mesh.shown_in.world()) {
+        if !scene.meshes.iter().any(|mesh| mesh.is_in_world()) {
             return Err(Error::Invalid("a line drawing needs a mesh, and the scene shows none".into()));
         }
         let pixels = UVec2::from(size).as_vec2();
@@ -50,16 +51,17 @@ impl Renderer {
         let pose = assets.pose(scene, aspect)?;
         let alone = lines_alone(scene, pose, aspect);
         let pieces = self.pieces(&alone, assets, Tile::whole(working))?;
+        self.notices.truncate(self.first_blank_notice);
         let has_more =
             !scene.volumes.is_empty() || scene.mirror.is_some() || scene.sky.is_some() || scene.shows_fireflies();
-        self.notices.extend(
-            has_more.then(|| "a line drawing has the meshes alone, so the rest of the scene is left out.".into()),
-        );
+        if has_more {
+            self.notices.push("a line drawing has the meshes alone, so the rest of the scene is left out.".into());
+        }
 
         let scale = pixels / working.as_vec2();
         let paths = |is_hidden: bool| {
             let pieces = pieces.iter().filter(|piece| piece.view == u32::from(is_hidden));
-            // Traced at whichever size is the finer.
+            // Paths are traced at the larger of the working size and the picture's size.
             let traced_at = scale.max(Vec2::ONE);
             let mut paths =
                 trace_paths(pieces.map(|piece| [piece.start, piece.end].map(|end| end.truncate() * traced_at)));
@@ -68,10 +70,10 @@ impl Renderer {
         };
         let (visible, width) = (paths(false), scene.lines.width * pixel_scale(size));
         let hidden = if scene.lines.hidden == HiddenLines::Dashed { paths(true) } else { Vec::new() };
-        self.notices.retain(|notice| !notice.starts_with(super::blank::NOTHING));
-        self.notices.extend(visible.is_empty().then(|| {
-            "the drawing is blank, as no contour, crease or border is in view; bare points have none.".into()
-        }));
+        if visible.is_empty() {
+            let notice = "the drawing is blank, as no contour, crease or border is in view; bare points have none.";
+            self.notices.push(notice.into());
+        }
         let background = scene.picture.background;
         let scale_bar =
             legends::scale_bar(scene, assets, scene.camera.viewpoint(pose, aspect), size.into(), background);
@@ -88,31 +90,33 @@ impl Renderer {
     }
 
     fn pieces(&mut self, scene: &Scene, assets: &Assets, tile: Tile) -> Result<Vec<Segment>> {
-        let mut room = 0;
+        let mut min_capacity = 0;
         loop {
             let target = |graph: &mut Graph| picture_texture(graph, tile);
-            let (ticket, mut finished, _) = self.draw(scene, assets, tile, target, |graph, frame| {
-                let (contours, (view, stroke)) = frame.main.contours.first().zip(frame.main.pen.as_ref())?;
-                let capacity = room.max(contours.list.capacity + (1 << 12));
-                Some(lines::cut(graph, view, contours.list, *stroke, capacity).download(graph))
+            let (readback, mut results, _) = self.draw(scene, assets, tile, target, |graph, frame| {
+                let (&(contours, stroke, occluders), views) = (frame.main.lines.first()?, &frame.main.views);
+                let pass = StrokePass { stroke, views, occluders, rect: Rect::of(views.size) };
+                let capacity = min_capacity.max(contours.list.capacity + (1 << 12));
+                Some(pass.cut(graph, contours.list, capacity).download(graph))
             })?;
-            let Some((pieces, found)) = ticket.map(|ticket| ticket.redeem(&mut finished)) else {
+            let Some((pieces, found)) = readback.map(|readback| readback.collect(&mut results)) else {
                 return Ok(Vec::new());
             };
             if pieces.len() == found as usize {
                 return Ok(pieces);
             }
-            room = found;
+            min_capacity = found;
         }
     }
 }
 
-/// The scene's meshes as lines, seen from `pose` as in a picture of this width over height.
+/// The scene's meshes as lines, seen from `pose` at this aspect ratio.
 fn lines_alone(scene: &Scene, pose: Pose, aspect: f64) -> Scene {
     let mut alone = Scene { sky: None, mirror: None, fireflies: None, volumes: Vec::new(), ..scene.clone() };
     alone.camera.place(pose);
-    // In whole pixels, the working picture is not quite that shape.
-    (alone.camera.lens, alone.camera.stretch) = (Some(scene.camera.half_extent(aspect).into()), true);
+    // In whole pixels, the working picture does not have quite that aspect ratio.
+    alone.camera.lens = Some(scene.camera.half_extent(aspect).into());
+    alone.camera.stretch = true;
     alone.meshes.iter_mut().for_each(|mesh| mesh.style = Style::Lines);
     (alone.picture.antialias, alone.picture.color_bar) = (false, false);
     alone

@@ -1,12 +1,16 @@
-//! Pictures of what a frame is made from: for seeing how it works.
+//! Pictures of what a frame is made from, for seeing how it works.
+
+use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::frame::Recipe;
+use super::plan::picture_views;
+use super::record::FrameOutputs;
 use super::tiles::Tile;
-use super::{Renderer, picture_texture, world};
-use crate::draw::inspect;
-use crate::graph::{Cache, Graph, TextureShape};
+use super::{Renderer, picture_texture};
+use crate::graph::{Graph, TextureShape};
+use crate::passes::clip::ClipPlanes;
+use crate::passes::inspect;
 use crate::scene::Reflection;
 use crate::{Assets, Error, Result, Scene};
 
@@ -25,10 +29,10 @@ pub enum Subject {
 pub const UNFOLDED_FACES: [(&str, [u8; 2]); 6] =
     [("+X", [0, 1]), ("+Z", [1, 1]), ("-X", [2, 1]), ("-Z", [3, 1]), ("+Y", [1, 0]), ("-Y", [1, 2])];
 
-/// Draws a [`Subject`] with a renderer's data. It keeps its own textures, so the renderer's frames lose nothing.
+/// Draws a [`Subject`] with a renderer's data. It is a separate view, so it does not disturb the renderer's caches.
 #[derive(Default)]
 pub struct Inspector {
-    cache: Cache,
+    view: Option<Renderer>,
 }
 
 impl Inspector {
@@ -43,41 +47,43 @@ impl Inspector {
     ) -> Result<()> {
         let shape = TextureShape::of(target.texture());
         let tile = Tile::whole(shape.size);
-        if subject == Subject::CubeFaces {
-            let scene = with_whole_faces(scene, shape.size)?;
-            // Nothing reads the main view, so the graph drops its passes.
-            std::mem::swap(&mut self.cache, &mut renderer.cache);
-            let drawn = renderer.draw(
-                &scene,
-                assets,
-                tile,
-                |graph| picture_texture(graph, tile),
-                |graph, frame| {
-                    let output = graph.output(target, shape);
-                    frame.mirror.iter().for_each(|cube| inspect::cross(graph, &cube.views, cube.texture, output));
-                },
-            );
-            std::mem::swap(&mut self.cache, &mut renderer.cache);
-            return drawn.map(drop);
+        if self.view.as_ref().is_some_and(|view| !Arc::ptr_eq(&view.resources, &renderer.resources)) {
+            self.view = None;
         }
-
-        scene.validate()?;
-        let scene = &*assets.without_missing(scene);
-        let pose = assets.pose(scene, f64::from(shape.size.x) / f64::from(shape.size.y))?;
-        let gpu = renderer.gpu.clone();
-        gpu.checked(|| {
-            let mut graph = Graph::new(&gpu, &mut self.cache);
-            let [world, _] = world::build(&mut graph, &mut renderer.uploads, scene, assets, pose.target)?;
-            let recipe = Recipe { scene, assets, tile, cube_layers: 1, segment_capacity: renderer.segment_capacity };
-            let views = recipe.main_views(&world, pose, shape.size);
-            let output = graph.output(target, shape);
-            inspect::surfaces(&mut graph, &world, &views, subject == Subject::Depth, output)?;
-            graph.execute(None).map(drop)
-        })
+        let view = self.view.get_or_insert_with(|| renderer.new_view());
+        let drawn = if subject == Subject::CubeFaces {
+            // Nothing reads the main view, so the graph drops its passes.
+            let unfold = |graph: &mut Graph, frame: &FrameOutputs| {
+                let output = graph.output(target, shape);
+                frame.mirror.iter().for_each(|(views, cubemap)| inspect::cross(graph, views, *cubemap, output));
+            };
+            view.draw(&with_whole_faces(scene, shape.size)?, assets, tile, |graph| picture_texture(graph, tile), unfold)
+                .map(drop)
+        } else {
+            let gpu = renderer.gpu();
+            let _guard = gpu.lock();
+            gpu.checked(|| {
+                let mut scene = scene.clone();
+                scene.picture.antialias = false;
+                let (extracted, ..) = view.extract(&scene, assets, tile)?;
+                let (world, views) = (&extracted.world, picture_views(&extracted, shape.size));
+                let mut graph = Graph::new(gpu, &mut view.cache);
+                let (output, clips) =
+                    (graph.output(target, shape), ClipPlanes::new(&mut graph, world.clip_planes.clone()));
+                let meshes = world.meshes.iter().chain(&world.mirror_frame);
+                inspect::surfaces(&mut graph, meshes, world.mirror, &clips, &views, subject == Subject::Depth, output)?;
+                graph.execute(None).map(drop)
+            })
+        };
+        // The renderer keeps the uploads, so an inspector that is no longer used holds no data.
+        if drawn.is_ok() {
+            renderer.retained = std::mem::take(&mut view.retained);
+        }
+        drawn
     }
 }
 
-/// A frame draws only the part of the cubemap that its mirror reflects, and larger than a cross of `size` shows it.
+/// The scene with the whole of each cube face drawn, and no larger than a cross of `size` shows it.
 fn with_whole_faces(scene: &Scene, size: UVec2) -> Result<Scene> {
     let mut scene = scene.clone();
     let mirror = scene.mirror.as_mut().ok_or_else(|| Error::Invalid("only a mirror has a cubemap".into()))?;

@@ -5,8 +5,8 @@ use glam::{DVec3, UVec2, Vec2, Vec4};
 use crate::Result;
 use crate::assets::Assets;
 use crate::data::TransferFunction;
-use crate::draw::legend::{Mark, text_width};
 use crate::graph::Rect;
+use crate::passes::annotations::{Mark, text_width};
 use crate::scene::{Color, Mode, Scene, Viewpoint, VolumeObject, pixel_scale};
 
 /// Lengths are in the pixels of a picture of the usual size.
@@ -21,7 +21,7 @@ pub(super) struct Legend {
     pub marks: Vec<Mark>,
 }
 
-/// What the scene asks for that cannot be drawn.
+/// Returns a notice for each legend that the scene asks for and that cannot be drawn.
 pub(super) fn notices(scene: &Scene) -> impl Iterator<Item = String> {
     let faults = [
         (
@@ -29,14 +29,14 @@ pub(super) fn notices(scene: &Scene) -> impl Iterator<Item = String> {
             "there is no scale bar, as only an orthographic view has one scale.",
         ),
         (
-            scene.picture.color_bar && seen_volumes(scene).next().is_none(),
+            scene.picture.color_bar && shown_volumes(scene).next().is_none(),
             "there is no colour bar, as the scene shows no volume.",
         ),
     ];
     faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1.into())
 }
 
-/// For the whole picture, as `point` frames it.
+/// Lays out the legends of the whole picture, as seen from `point`.
 pub(super) fn of(
     scene: &Scene,
     assets: &Assets,
@@ -47,7 +47,7 @@ pub(super) fn of(
     let page = Page::new(size, background);
     let mut legends = Vec::from_iter(scale_bar(scene, assets, point, size, background));
     let mut right = page.size.x - INSET * page.scale;
-    for object in seen_volumes(scene).rev().filter(|_| scene.picture.color_bar) {
+    for object in shown_volumes(scene).rev().filter(|_| scene.picture.color_bar) {
         let function = assets.transfer(object)?;
         let legend =
             page.color_bar(function, shown_range(function, assets.volume(object)?.range()), object.mode, right);
@@ -68,7 +68,7 @@ pub(super) fn scale_bar(
     (scene.picture.scale_bar && point.orthographic).then(lay_out)
 }
 
-fn seen_volumes(scene: &Scene) -> impl DoubleEndedIterator<Item = &VolumeObject> {
+fn shown_volumes(scene: &Scene) -> impl DoubleEndedIterator<Item = &VolumeObject> {
     scene.volumes.iter().filter(|object| object.visible && (object.shown_in.world() || scene.mirror.is_some()))
 }
 
@@ -82,7 +82,7 @@ fn unit_of<'a>(scene: &'a Scene, assets: &'a Assets) -> &'a str {
     scene.picture.unit.as_deref().or(common).unwrap_or_default()
 }
 
-/// The volume's values over which the look of a sample changes.
+/// Returns the range of the volume's values over which the transfer function visibly varies.
 fn shown_range(function: &TransferFunction, [least, greatest]: [f32; 2]) -> [f64; 2] {
     let varying = function.varying_part(|sample| if sample.w > 0.0 { sample } else { Vec4::ZERO });
     let varying = varying.map(|[low, high]| [low.max(least), high.min(greatest)]);
@@ -97,19 +97,20 @@ fn round_step(most: f64) -> f64 {
     [5.0, 2.0].into_iter().find(|digit| digit * power <= most).unwrap_or(1.0) * power
 }
 
-/// Between the labels of a bar that spans so much, and is as long as so many lines of text.
+/// Returns the step between the labels of a bar that covers `span` values and is `lines` of text long.
 fn label_step(span: f64, lines: f64) -> f64 {
     // Rounding down shortens a step by up to 2.5 times, and labels must still be a line apart.
     round_step(span / (lines / 2.5).min(4.0))
 }
 
-/// A multiple of `step`, with the digits that tell it from the next.
-fn spelt(number: f64, step: f64) -> String {
+/// Formats a multiple of `step`, with enough digits to tell it from the next multiple.
+fn format_label(number: f64, step: f64) -> String {
     let decimals = -(step * 1.001).log10().floor();
     // Adding zero turns −0 into 0.
-    let text = match () {
-        _ if number != 0.0 && decimals.abs() > 5.0 => format!("{:e}", number as f32),
-        _ => format!("{:.*}", if decimals > 5.0 { 0 } else { decimals as usize }, number + 0.0),
+    let text = if number != 0.0 && decimals.abs() > 5.0 {
+        format!("{:e}", number as f32)
+    } else {
+        format!("{:.*}", if decimals > 5.0 { 0 } else { decimals as usize }, number + 0.0)
     };
     text.replace('-', "−")
 }
@@ -130,7 +131,7 @@ impl Page {
         Rect { min: min.as_uvec2(), max: (min + size.round()).as_uvec2() }.intersection(Rect::of(self.size.as_uvec2()))
     }
 
-    fn ink(&self, min: Vec2, size: Vec2) -> Mark {
+    fn solid_box(&self, min: Vec2, size: Vec2) -> Mark {
         Mark::Box(self.rect(min, size), self.background.contrasting().0)
     }
 
@@ -142,22 +143,22 @@ impl Page {
     fn plate(&self, min: Vec2, max: Vec2) -> Legend {
         let padding = PADDING * self.scale;
         let plate = self.rect(min - padding, max - min + 2.0 * padding);
-        // On a plain background it is the same colour, and so unseen.
+        // On a plain background the plate has the same colour, and so is invisible.
         let opacity = if self.background.0.w == 1.0 { 0.65 } else { 0.0 };
         Legend { plate, marks: vec![Mark::Box(plate, self.background.0 * opacity)] }
     }
 
-    /// `width` is the picture's, in the world.
+    /// `width` is the picture's width in world units.
     fn scale_bar(&self, width: f64, unit: &str) -> Legend {
         let length = round_step(width / 4.0);
         let bar = Vec2::new((length / width) as f32 * self.size.x, 4.0 * self.scale);
-        let label = format!("{} {unit}", spelt(length, length)).trim_end().to_owned();
+        let label = format!("{} {unit}", format_label(length, length)).trim_end().to_owned();
         let label_size = Vec2::new(text_width(&label, TEXT_HEIGHT * self.scale), TEXT_HEIGHT * self.scale);
         let (edge, across) = ((INSET + PADDING) * self.scale, bar.x.max(label_size.x));
         let corner = Vec2::new(edge, self.size.y - edge - bar.y);
 
         let mut legend = self.plate(corner - Vec2::Y * label_size.y, corner + bar.with_x(across));
-        legend.marks.push(self.ink(corner + Vec2::X * (across - bar.x) / 2.0, bar));
+        legend.marks.push(self.solid_box(corner + Vec2::X * (across - bar.x) / 2.0, bar));
         legend.marks.push(self.text(corner + Vec2::new((across - label_size.x) / 2.0, -0.7 * label_size.y), label));
         legend
     }
@@ -170,7 +171,7 @@ impl Page {
         let profile = if mode == Mode::Composite { 24.0 * self.scale } else { 0.0 };
         let step = label_step(high - low, f64::from(strip.y / text_height));
         let values = ((low / step).ceil() as i64..=(high / step).floor() as i64).map(|count| count as f64 * step);
-        let labels: Vec<_> = values.map(|value| (value, spelt(value, step))).collect();
+        let labels: Vec<_> = values.map(|value| (value, format_label(value, step))).collect();
         let widest = labels.iter().map(|label| text_width(&label.1, text_height)).fold(0.0, f32::max);
         let end = right - PADDING * self.scale;
         let corner = Vec2::new(end - widest - 2.0 * tick - strip.x, (self.size.y - strip.y) / 2.0).round();
@@ -187,11 +188,11 @@ impl Page {
             legend.marks.push(Mark::Box(self.rect(start, strip.with_y(1.0)), color));
             legend.marks.push(Mark::Box(shadow, self.background.contrasting().0 * 0.35));
         }
-        legend.marks.push(self.ink(corner + Vec2::X * strip.x, strip.with_x(line)));
+        legend.marks.push(self.solid_box(corner + Vec2::X * strip.x, strip.with_x(line)));
         for (value, label) in labels {
             let at = corner + Vec2::new(strip.x, ((high - value) / (high - low)) as f32 * (strip.y - line));
             legend.marks.extend([
-                self.ink(at, Vec2::new(tick, line)),
+                self.solid_box(at, Vec2::new(tick, line)),
                 self.text(at + Vec2::new(2.0 * tick, line / 2.0), label),
             ]);
         }
@@ -232,8 +233,8 @@ mod tests {
         for (most, expected) in
             [(73.0, "50"), (0.3, "0.2"), (1.0, "1"), (0.0011, "0.001"), (3e7, "2e7"), (6e-9, "5e−9")]
         {
-            assert_eq!(spelt(round_step(most), round_step(most)), expected);
+            assert_eq!(format_label(round_step(most), round_step(most)), expected);
         }
-        assert_eq!([-0.0, -1.5, 3.0 * 0.1].map(|number| spelt(number, 0.1)), ["0.0", "−1.5", "0.3"]);
+        assert_eq!([-0.0, -1.5, 3.0 * 0.1].map(|number| format_label(number, 0.1)), ["0.0", "−1.5", "0.3"]);
     }
 }

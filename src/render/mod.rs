@@ -1,37 +1,45 @@
 //! The renderer: from a scene and its assets to pixels.
+//!
+//! A frame takes three steps. [`extract`] places and uploads the scene's objects, [`plan`] chooses the passes, and
+//! [`record`] declares them to the render graph.
 
+mod address;
 mod blank;
+mod cubemap_cache;
 mod drawing;
 mod dump;
-mod frame;
+mod extract;
 mod inspect;
 mod legends;
 mod picture;
-mod piecemeal;
-mod reflection;
+mod plan;
+mod progressive;
+mod record;
+mod resources;
 mod tiles;
-mod uploads;
 mod world;
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
+use cubemap_cache::CubemapCache;
 pub use drawing::Drawing;
 pub use dump::{Dump, Firefly};
+use extract::{Extracted, Uploads};
 use glam::UVec2;
 use image::RgbaImage;
 pub use inspect::{Inspector, Subject, UNFOLDED_FACES};
+use plan::ViewParams;
+use record::{FrameOutputs, PICTURE_FORMAT};
+use resources::{Resources, Retained};
+use tiles::Tile;
 
 use crate::assets::Assets;
-use crate::draw::segment_list::Tally;
-use crate::draw::{present, probe};
 use crate::gpu::Gpu;
-use crate::graph::{Cache, Finished, Flow, Graph, Texture, TextureShape, Timing};
-use crate::scene::{self, CubemapPath, Scene};
+use crate::graph::{Cache, Flow, FrameResults, Graph, Texture, TextureShape, Timing};
+use crate::passes::lines::segment_list::SegmentCounts;
+use crate::passes::present;
+use crate::scene::{CubemapPath, Reflection, Scene};
 use crate::{Error, Result};
-use frame::{Frame, Recipe};
-use reflection::Reflection;
-use tiles::Tile;
-use uploads::Uploads;
 
 /// What it took to draw a frame.
 #[derive(Clone, Debug, Default)]
@@ -45,91 +53,108 @@ pub struct Report {
     pub flows: Vec<Flow>,
     /// How many planes cut each visible volume in the main view.
     pub slices: Vec<u32>,
-    /// How many GPU resources had to be created for it. A steady frame needs none.
+    /// How many GPU resources had to be created for the frame. A steady frame needs none.
     pub resources_created: u64,
+    /// How many of those are uploads of data, which all the views of a renderer share.
+    pub uploads: u64,
 }
 
-/// Draws scenes. A frame depends only on the scene, the assets and the size; what is kept between frames saves time.
+/// Draws scenes in one view. A frame depends only on the scene, the assets and the size; what is kept between frames
+/// only saves time. [`Self::new_view`] gives further views of the same data.
 pub struct Renderer {
-    gpu: Gpu,
+    resources: Arc<Resources>,
+    /// The uploads that the last frame used.
+    retained: Retained,
     cache: Cache,
-    uploads: Uploads,
-    reflection: Reflection,
-    multiview: OnceLock<Result<usize>>,
-    timestamps: OnceLock<Result<()>>,
+    cubemap: CubemapCache,
     timing: Option<Timing>,
     /// Room for contour segments in one pass. It grows when they overflow.
     segment_capacity: u32,
     tile_edge: u32,
     notices: Vec<String>,
+    /// The notices from this index on say why nothing shows.
+    first_blank_notice: usize,
 }
 
 /// Larger tiles are no faster, and an antialiased one of this size takes a few hundred megabytes.
 const TILE_EDGE: u32 = 2048;
 
-/// A picture's format: display values, with no sRGB conversion.
-const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-
 impl std::fmt::Debug for Renderer {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.debug_struct("Renderer").field("gpu", &self.gpu).finish_non_exhaustive()
+        formatter.debug_struct("Renderer").field("gpu", self.gpu()).finish_non_exhaustive()
     }
 }
 
 impl Renderer {
     /// Creates nothing yet: pipelines are built as scenes need them.
     pub fn new(gpu: Gpu) -> Self {
-        let (cache, uploads, reflection, multiview, timestamps) = Default::default();
+        Self::with(Arc::new(Resources::new(gpu)), Cache::default())
+    }
+
+    /// A renderer for another view, with its own size, textures and history. The two share their pipelines, and hold
+    /// one copy of any data that both draw.
+    ///
+    /// Views on different threads take turns on the device. Do not draw from within rayon's pool: a view uses that pool
+    /// while it holds the device's lock.
+    pub fn new_view(&self) -> Self {
+        Self::with(self.resources.clone(), self.cache.sibling())
+    }
+
+    fn with(resources: Arc<Resources>, cache: Cache) -> Self {
         Self {
-            gpu,
+            resources,
+            retained: Retained::new(),
             cache,
-            uploads,
-            reflection,
-            multiview,
-            timestamps,
+            cubemap: CubemapCache::default(),
             timing: None,
             segment_capacity: 1 << 16,
             tile_edge: TILE_EDGE,
             notices: Vec::new(),
+            first_blank_notice: 0,
         }
     }
 
     /// The device that it draws with.
     pub fn gpu(&self) -> &Gpu {
-        &self.gpu
+        &self.resources.gpu
     }
 
-    /// What the user should be told of the last frame: where it falls short of the data.
+    /// Returns the last frame's warnings for the user, such as data that was left out or drawn coarser.
     pub fn notices(&self) -> &[String] {
         &self.notices
     }
 
-    /// How many cube faces one layered pass draws, or why multiview cannot be used. A test draw proves it.
+    pub(crate) fn add_notices(&mut self, notices: Vec<String>) {
+        self.notices.extend(notices);
+    }
+
+    /// How many cube faces one multiview pass draws, or why multiview cannot be used. A test draw proves it.
     pub fn multiview(&self) -> Result<usize> {
-        self.multiview.get_or_init(|| probe::multiview(&self.gpu)).clone()
+        self.resources.multiview()
     }
 
-    /// How many faces a layered pass draws under [`CubemapPath::Auto`], or why that means six passes.
-    pub(crate) fn automatic_multiview(&self) -> Result<usize> {
-        // It repeats all the work for each view, and so saves nothing for what it loses in culling.
-        if self.gpu.is_software() {
-            return Err(Error::Unsupported("a software driver draws faces faster one by one".into()));
-        }
-        self.multiview()
+    /// How many faces each of a cubemap's passes draws, by this `path`.
+    pub(crate) fn faces_per_pass(&self, path: CubemapPath) -> Result<usize> {
+        plan::faces_per_pass(self.gpu().profile(), path, || self.multiview()).map_err(|reason| {
+            let adapter = self.gpu().adapter.get_info().name;
+            Error::Unsupported(format!(
+                "{adapter} cannot draw the cubemap by multiview, as {reason}: use six-pass or auto"
+            ))
+        })
     }
 
-    /// From now on, or with `None` no longer, has each [`Report`] hold the passes' times and what flows between them.
-    /// That waits for each frame. [`Timing::Timestamps`] fails, and changes nothing, if a test finds them wrong.
+    /// If `timing` is set, each later [`Report`] holds the passes' times and what flows between them, and each frame is
+    /// waited for. [`Timing::Timestamps`] fails, and changes nothing, if a test finds the GPU's timestamps wrong.
     pub fn time_passes(&mut self, timing: Option<Timing>) -> Result<()> {
         if timing == Some(Timing::Timestamps) {
-            self.timestamps.get_or_init(|| probe::timestamps(&self.gpu)).clone()?;
+            self.resources.timestamps()?;
         }
         self.timing = timing;
         Ok(())
     }
 
-    /// Draws into `target`, a view of a 2D texture's first mip level in `format`. What it stores are premultiplied display values,
-    /// in an sRGB format too.
+    /// Draws into `target`, a view of a 2D texture's first mip level in `format`. The stored values are premultiplied
+    /// display values, even in an sRGB format.
     pub fn render(
         &mut self,
         scene: &Scene,
@@ -140,103 +165,109 @@ impl Renderer {
         check_target(target.texture(), format)?;
         let shape = TextureShape { format, layers: 1, ..TextureShape::of(target.texture()) };
         let tile = Tile::whole(shape.size);
-        if !format.is_srgb() && self.gpu.format_allows(format, wgpu::TextureFormatFeatureFlags::BLENDABLE) {
+        if !format.is_srgb() && self.gpu().can_blend_into(format) {
             return Ok(self.draw(scene, assets, tile, |graph| graph.output(target, shape), |_, _| ())?.2);
         }
-        // Layers are blended in display values, which such a target would make linear first, or cannot blend.
-        let convert = |graph: &mut Graph, frame: &Frame| {
+        // Layers must be blended in display values. An sRGB target would make them linear, and some others cannot
+        // blend.
+        let convert = |graph: &mut Graph, frame: &FrameOutputs| {
             let output = graph.output(target, shape);
             present::copy(graph, frame.target, output);
         };
         Ok(self.draw(scene, assets, tile, |graph| picture_texture(graph, tile), convert)?.2)
     }
 
-    /// Every frame goes through here. `then` adds what the caller wants read back.
+    /// Every frame goes through here. `target` declares what is drawn into, and `then` adds what is to be read back.
     fn draw<T>(
         &mut self,
         scene: &Scene,
         assets: &Assets,
         tile: Tile,
         target: impl Fn(&mut Graph) -> Texture,
-        then: impl Fn(&mut Graph, &Frame) -> T,
-    ) -> Result<(T, Finished, Report)> {
-        scene.validate()?;
-        let missing = assets.missing(scene).into_iter();
-        let left_out: Vec<_> =
-            missing.map(|(path, _)| format!("{} is missing, and left out.", path.display())).collect();
-        let present = assets.without_missing(scene);
-        let scene = &*present.inked();
-        let cubic = scene.mirror.as_ref().filter(|mirror| mirror.reflection == scene::Reflection::Cubemap);
-        let cube_layers = cubic.map(|_| self.cube_layers(scene.render.cubemap)).transpose()?;
-        let created_before = self.cache.created() + self.uploads.created;
-        let gpu = self.gpu.clone();
-        gpu.checked(|| {
+        then: impl Fn(&mut Graph, &FrameOutputs) -> T,
+    ) -> Result<(T, FrameResults, Report)> {
+        let gpu = self.gpu().clone();
+        let _guard = gpu.lock();
+        let drawn = gpu.checked(|| {
+            let (extracted, uploads, uploaded) = self.extract(scene, assets, tile)?;
+            let has_cubemap = scene.mirror.as_ref().is_some_and(|mirror| mirror.reflection == Reflection::Cubemap);
+            let faces_per_pass = if has_cubemap { self.faces_per_pass(scene.render.cubemap)? } else { 1 };
+            let created_before = self.cache.created();
+            // A frame whose contours overflow their buffer is drawn again with a larger one.
             loop {
+                let params = ViewParams { tile, faces_per_pass, segment_capacity: self.segment_capacity };
+                let plan = plan::plan(&extracted, gpu.profile(), params, &mut self.cubemap);
+                log::trace!("{plan:#?}");
                 let mut graph = Graph::new(&gpu, &mut self.cache);
-                let recipe = Recipe {
-                    scene,
-                    assets,
-                    tile,
-                    cube_layers: cube_layers.unwrap_or(1),
-                    segment_capacity: self.segment_capacity,
-                };
                 let target = target(&mut graph);
-                let frame = recipe.declare(&mut graph, &mut self.uploads, &mut self.reflection, target)?;
-                let wanted = then(&mut graph, &frame);
+                let frame = record::record(&mut graph, &plan, &uploads, extracted.anchor, target)?;
+                let readbacks = then(&mut graph, &frame);
                 let at_risk = frame.contours().filter(|contours| contours.may_overflow);
-                let tallies: Vec<_> = at_risk.map(|contours| graph.download_buffer(contours.list.tally)).collect();
-                let mut finished = graph.execute(self.timing)?;
+                let counts: Vec<_> = at_risk.map(|contours| graph.download_buffer(contours.list.counts)).collect();
+                let mut results = graph.execute(self.timing)?;
 
-                let found = tallies.into_iter().map(|ticket| finished.take_as::<Tally>(ticket)[0].found).max();
-                if let Some(found) = found.filter(|&found| found > self.segment_capacity) {
+                let found = counts.into_iter().map(|counts| results.take_as::<SegmentCounts>(counts)[0].found);
+                if let Some(found) = found.max().filter(|&found| found > self.segment_capacity) {
                     self.segment_capacity = found.next_power_of_two();
                     continue;
                 }
+                let path = if faces_per_pass > 1 { CubemapPath::Multiview } else { CubemapPath::SixPass };
                 let report = Report {
-                    cubemap: cube_layers
-                        .map(|layers| if layers > 1 { CubemapPath::Multiview } else { CubemapPath::SixPass }),
-                    passes: std::mem::take(&mut finished.passes),
-                    flows: std::mem::take(&mut finished.flows),
+                    cubemap: has_cubemap.then_some(path),
+                    passes: std::mem::take(&mut results.passes),
+                    flows: std::mem::take(&mut results.flows),
                     slices: frame.main.slices.iter().map(|slices| slices.planes.count).collect(),
-                    resources_created: self.cache.created() + self.uploads.created - created_before,
+                    uploads: uploaded,
+                    resources_created: uploaded + self.cache.created() - created_before,
                 };
-                self.notices = [left_out, frame.notices].concat();
-                return Ok((wanted, finished, report));
+                let missing = assets.missing(scene).into_iter();
+                self.notices =
+                    missing.map(|(path, _)| format!("{} is missing, and left out.", path.display())).collect();
+                self.notices.extend(uploads.notices);
+                self.first_blank_notice = self.notices.len();
+                self.notices.extend(uploads.blank_notices);
+                if blank::is_out_of_sight(&assets.without_missing(scene), &extracted, tile.picture) {
+                    self.notices.push(blank::of_picture(scene, assets)?);
+                }
+                return Ok((readbacks, results, report));
             }
-        })
+        });
         // A frame that failed may have left its cubemap half drawn.
-        .inspect_err(|_| self.forget_reflection())
+        drawn.inspect_err(|_| self.forget_reflection())
     }
 
-    /// Has the next frame draw its cubemap, even if nothing has changed.
+    /// Extracts the scene, leaving out objects whose files are missing, and also returns the number of new uploads.
+    /// This view then releases the uploads that it no longer uses.
+    fn extract(&mut self, scene: &Scene, assets: &Assets, tile: Tile) -> Result<(Extracted, Uploads, u64)> {
+        scene.validate()?;
+        plan::check_size(self.gpu().profile(), tile.drawn.size(), scene.picture.antialias)?;
+        let present = assets.without_missing(scene);
+        let scene = present.as_drawn();
+        let ((extracted, uploads), retained, created) =
+            self.resources.upload(|uploader| extract::extract(&scene, assets, tile, uploader))?;
+        self.retained = retained;
+        Ok((extracted, uploads, created))
+    }
+
+    /// Makes the next frame draw its cubemap, even if nothing has changed.
     pub(crate) fn forget_reflection(&mut self) {
-        self.reflection.forget();
-    }
-
-    /// How many faces each of the cubemap's passes draws.
-    fn cube_layers(&self, path: CubemapPath) -> Result<usize> {
-        match path {
-            CubemapPath::SixPass => Ok(1),
-            CubemapPath::Auto => Ok(self.automatic_multiview().unwrap_or(1)),
-            CubemapPath::Multiview => self.multiview().map_err(|reason| {
-                let adapter = self.gpu.adapter.get_info().name;
-                Error::Unsupported(format!(
-                    "{adapter} cannot draw the cubemap by multiview, as {reason}: use six-pass or auto"
-                ))
-            }),
-        }
+        self.cubemap.forget();
     }
 }
 
 fn check_target(texture: &wgpu::Texture, format: wgpu::TextureFormat) -> Result<()> {
     let own = texture.format();
     let holds_colors = matches!(format.sample_type(None, None), Some(wgpu::TextureSampleType::Float { .. }));
-    let fault = match () {
-        _ if !texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) => "needs RENDER_ATTACHMENT".into(),
-        _ if texture.sample_count() > 1 => "must not be multisampled".into(),
-        _ if own.remove_srgb_suffix() != format.remove_srgb_suffix() => format!("is in {own:?}, not {format:?}"),
-        _ if !holds_colors => format!("must hold colours, which {format:?} does not"),
-        _ => return Ok(()),
+    let fault = if !texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) {
+        "needs RENDER_ATTACHMENT".into()
+    } else if texture.sample_count() > 1 {
+        "must not be multisampled".into()
+    } else if own.remove_srgb_suffix() != format.remove_srgb_suffix() {
+        format!("is in {own:?}, not {format:?}")
+    } else if !holds_colors {
+        format!("must hold colours, which {format:?} does not")
+    } else {
+        return Ok(());
     };
     Err(Error::Invalid(format!("the texture to draw into {fault}")))
 }

@@ -3,14 +3,14 @@
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use super::tiles::Tile;
-use super::{Dump, Renderer, Report, blank, dump, frame, image_of, picture_texture};
-use crate::graph::Graph;
+use super::tiles::{Tile, pixel_reach};
+use super::{Dump, Renderer, Report, blank, dump, image_of, picture_texture};
+use crate::graph::{Flow, Graph};
 use crate::scene::{MAX_PICTURE_EDGE, pixel_scale};
 use crate::{Assets, Error, Result, Scene};
 
 impl Renderer {
-    /// The most pixels each way that a picture is drawn in at once, which bounds the GPU's memory.
+    /// The largest edge, in pixels, of the tiles that a picture is drawn in. This bounds the GPU memory used.
     pub fn tile_edge(&self) -> u32 {
         self.tile_edge
     }
@@ -20,7 +20,7 @@ impl Renderer {
         self.tile_edge = edge.max(1);
     }
 
-    /// Draws a picture and reads it back. Its alpha is straight, as files want it.
+    /// Draws a picture and reads it back. Its alpha is straight (not premultiplied), as image files expect.
     pub fn picture(&mut self, scene: &Scene, assets: &Assets, size: [u32; 2]) -> Result<(RgbaImage, Report)> {
         let mut pixels = Vec::new();
         let report = self.picture_in_bands(scene, assets, size, |band| {
@@ -34,7 +34,7 @@ impl Renderer {
         Ok((image_of(size.into(), pixels), report))
     }
 
-    /// The same picture, handed to `take` some whole rows at a time from the top, so that it need not fit in memory.
+    /// As [`Self::picture`], but passes bands of rows to `take`, from the top, so the picture need not fit in memory.
     pub fn picture_in_bands(
         &mut self,
         scene: &Scene,
@@ -47,12 +47,16 @@ impl Renderer {
             let mut band = RgbaImage::new(size[0], row[0].kept.size().y);
             for tile in row {
                 let target = |graph: &mut Graph| picture_texture(graph, tile);
-                let (ticket, mut finished, report) =
+                let (readback, mut results, report) =
                     self.draw(scene, assets, tile, target, |graph, frame| graph.download_texture(frame.target))?;
-                tile.paste(finished.take(ticket), &mut band);
+                tile.paste(results.take(readback), &mut band);
+                let first = whole.passes.len();
+                let renumbered = |flow: Flow| Flow { from: first + flow.from, to: first + flow.to, ..flow };
+                whole.flows.extend(report.flows.into_iter().map(renumbered));
                 whole.passes.extend(report.passes);
+                whole.uploads += report.uploads;
                 whole.resources_created += report.resources_created;
-                (whole.cubemap, whole.slices, whole.flows) = (report.cubemap, report.slices, report.flows);
+                (whole.cubemap, whole.slices) = (report.cubemap, report.slices);
             }
             is_blank = is_blank && blank::is_background(&band, scene.picture.background);
             if scene.picture.background.0.w < 1.0 {
@@ -61,7 +65,7 @@ impl Renderer {
             }
             take(band)?;
         }
-        if is_blank && !self.notices.iter().any(|notice| notice.starts_with(blank::NOTHING)) {
+        if is_blank && self.notices.len() == self.first_blank_notice {
             self.notices.push(blank::of_picture(scene, assets)?);
         }
         Ok(whole)
@@ -72,19 +76,19 @@ impl Renderer {
         let mut scene = scene.clone();
         scene.render.exhaustive = true;
         (scene.lines.creases, scene.lines.borders) = (false, false);
-        // With nothing culled, any tile has it all.
+        // With nothing culled, any one tile yields all the results.
         let tile = self.tiles(&scene, size)?[0][0];
-        let (tickets, finished, _) =
-            self.draw(&scene, assets, tile, |graph| picture_texture(graph, tile), dump::Tickets::request)?;
-        Ok(tickets.redeem(finished))
+        let (readbacks, results, _) =
+            self.draw(&scene, assets, tile, |graph| picture_texture(graph, tile), dump::Readbacks::request)?;
+        Ok(readbacks.collect(results))
     }
 
     /// Rows of tiles, from the top.
     fn tiles(&self, scene: &Scene, size: [u32; 2]) -> Result<Vec<Vec<Tile>>> {
         check(scene, size)?;
-        let margin = frame::pixel_reach(scene, pixel_scale(size));
+        let margin = pixel_reach(&scene.lines, pixel_scale(size));
         // Antialiasing takes textures of twice the size.
-        let largest = (self.gpu.limits.max_texture_dimension_2d / 2).saturating_sub(2 * margin).max(64);
+        let largest = (self.gpu().limits.max_texture_dimension_2d / 2).saturating_sub(2 * margin).max(64);
         Ok(Tile::rows(size.into(), self.tile_edge.min(largest), margin).collect())
     }
 }
@@ -98,7 +102,8 @@ pub(super) fn check(scene: &Scene, size @ [width, height]: [u32; 2]) -> Result<(
     scene.validate()
 }
 
-/// A glow adds light and no alpha. A file cannot say that, so it gets just enough alpha to carry the light.
+/// A firefly's glow adds light and no alpha, which straight alpha cannot express. So the pixel gets just enough alpha
+/// to carry its light.
 fn unpremultiplied(pixel: [u8; 4]) -> [u8; 4] {
     let alpha = pixel.into_iter().max().unwrap_or(0);
     let straight = |channel: u8| ((u32::from(channel) * 255 + u32::from(alpha / 2)) / u32::from(alpha.max(1))) as u8;

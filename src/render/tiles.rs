@@ -4,15 +4,16 @@ use glam::UVec2;
 use image::RgbaImage;
 
 use crate::graph::Rect;
+use crate::scene::Lines;
 
 /// One piece of a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Tile {
     /// The whole picture's size.
     pub picture: UVec2,
-    /// Its own pixels.
+    /// The pixels that it adds to the picture.
     pub kept: Rect,
-    /// Those and the neighbours that they depend on. Every tile draws as many, so that all share their textures.
+    /// `kept` plus the neighbours that it depends on. The size is the same for every tile, so tiles share textures.
     pub drawn: Rect,
 }
 
@@ -34,7 +35,7 @@ impl Tile {
         starts(1).map(move |y| starts(0).map(|x| tile(UVec2::new(x, y))).collect())
     }
 
-    /// Puts its own pixels, from among those that it drew, into its row's `band`.
+    /// Copies the tile's `kept` pixels out of `drawn`, into the `band` for its row of tiles.
     pub fn paste(&self, drawn: Vec<u8>, band: &mut RgbaImage) {
         if self.drawn.size() == band.dimensions().into() {
             *band = super::image_of(self.drawn.size(), drawn);
@@ -47,6 +48,11 @@ impl Tile {
             target[bytes(self.kept.min.x)..][..length].copy_from_slice(&source[bytes(inset.x)..][..length]);
         }
     }
+}
+
+/// Returns how far away a pixel can be and still affect another, as a line is tested against the depths beside it.
+pub(super) fn pixel_reach(lines: &Lines, pixel_scale: f32) -> u32 {
+    (lines.width * pixel_scale / 2.0).ceil() as u32 + 3
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The camera as the user sets it, and the viewpoint that it comes to once fitted to the content.
+//! The camera as the user sets it, and the viewpoint that results from fitting it to the content.
 
 use glam::{DQuat, DVec2, DVec3, DVec4};
 
@@ -6,11 +6,11 @@ use super::table;
 use crate::data::CubeFace;
 
 table! {
-    /// What is left out is fitted to the content. Fitting moves the camera, never the data.
+    /// The camera. Any setting that is left out is fitted to the content. Fitting moves the camera, never the data.
     Camera {
-        /// Where it stands.
+        /// The camera's position.
         eye: Option<DVec3> = None,
-        /// What it looks at, and turns about.
+        /// The point that the camera looks at and orbits.
         target: Option<DVec3> = None,
         /// Which way is up.
         up: Option<DVec3> = None,
@@ -18,14 +18,14 @@ table! {
         fov: f64 = 30.0,
         /// Parallel rays. The view is as tall as the perspective view is at the target's distance.
         orthographic: bool = false,
-        /// In place of `fov`: half the view's width and height at distance 1. A negative one mirrors the picture.
+        /// Overrides `fov`: half the view's width and height at distance 1. A negative value mirrors the picture.
         lens: Option<[f64; 2]> = None,
         /// Whether `lens` fills the picture whatever its shape. Otherwise the view widens to keep pixels square.
         stretch: bool = false,
     }
 }
 
-/// What a camera is fitted to.
+/// The content's bounding sphere and orientation, which a camera is fitted to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Extent {
     /// The centre of a sphere that holds the content throughout its motion.
@@ -38,7 +38,7 @@ pub(crate) struct Extent {
     pub front: DVec3,
 }
 
-/// Where a fitted camera stands.
+/// A camera's position and orientation, with nothing left to fit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub struct Pose {
@@ -50,25 +50,25 @@ pub struct Pose {
 /// A camera reduced to what projection needs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Viewpoint {
-    /// Where it stands.
+    /// The eye's position.
     pub eye: DVec3,
-    /// The unit direction that it looks in.
+    /// The unit view direction.
     pub forward: DVec3,
-    /// From the picture's centre to its right edge: at distance 1 or, if orthographic, at any distance.
+    /// The vector from the picture's centre to its right edge, at distance 1 or, if orthographic, at any distance.
     pub right: DVec3,
-    /// Likewise, to its top edge.
+    /// The same vector for the top edge.
     pub up: DVec3,
-    /// Whether its rays are parallel.
+    /// Whether the rays are parallel.
     pub orthographic: bool,
 }
 
 impl Viewpoint {
-    /// The eye as a point or, if its rays are parallel, with w = 0 the direction towards it.
+    /// The eye in homogeneous coordinates: a point or, if orthographic, the direction towards the eye with w = 0.
     pub fn as_seen(&self) -> DVec4 {
         if self.orthographic { (-self.forward).extend(0.0) } else { self.eye.extend(1.0) }
     }
 
-    /// Its image in a flat mirror through `point`, with this unit normal. Left and right change hands.
+    /// Reflects the viewpoint in the plane through `point` with this unit normal, which flips its handedness.
     pub fn reflected(&self, point: DVec3, normal: DVec3) -> Self {
         let [offset, forward, right, up] =
             [self.eye - point, self.forward, self.right, self.up].map(|vector| vector.reflect(normal));
@@ -92,7 +92,7 @@ impl Camera {
         (self.fov.min(90.0), self.lens.map(|[x, y]| [x, y].map(|half| half / x.abs().max(y.abs()).max(1.0))))
     }
 
-    /// Half the view's width and height at distance 1, in a picture of this width over height.
+    /// Half the view's width and height at distance 1. `aspect` is the picture's width over its height.
     pub(crate) fn half_extent(&self, aspect: f64) -> DVec2 {
         let (fov, lens) = self.optics();
         match lens.map(DVec2::from) {
@@ -111,14 +111,17 @@ impl Camera {
             let half_angle = self.half_extent(aspect).abs().min_element().atan();
             let reach = (extent.radius + target.distance(extent.center)) * MARGIN;
             let distance = reach / if self.orthographic { half_angle.tan() } else { half_angle.sin() };
-            let front = level(extent.front, up).or(level(extent.up, up).map(|other_up| -other_up)).unwrap_or(DVec3::X);
+            let front = perpendicular(extent.front, up)
+                .or(perpendicular(extent.up, up).map(|other_up| -other_up))
+                .unwrap_or(DVec3::X);
             target + (front + 0.45 * up.cross(front) + 0.35 * up).normalize() * distance
         });
         // An eye placed at the content's centre still needs somewhere to look.
         let target = if eye == target { eye - extent.front * extent.radius } else { target };
-        // Looking along `up`, the content's back serves as the top of the picture.
+        // If the view direction is along `up`, the content's back becomes the top of the picture.
         let candidates = [up, -extent.front, extent.up];
-        let up = candidates.into_iter().find(|&up| level(up, (target - eye).normalize()).is_some()).unwrap_or(up);
+        let up =
+            candidates.into_iter().find(|&up| perpendicular(up, (target - eye).normalize()).is_some()).unwrap_or(up);
         Pose { eye, target, up }
     }
 
@@ -128,7 +131,7 @@ impl Camera {
         (self.eye, self.target, self.up) = (Some(pose.eye), Some(pose.target), Some(pose.up));
     }
 
-    /// What this camera sees from `pose`.
+    /// Returns this camera's viewpoint at `pose`.
     pub(crate) fn viewpoint(&self, pose: Pose, aspect: f64) -> Viewpoint {
         let [right, up, forward] = pose.axes();
         let half = self.half_extent(aspect) * if self.orthographic { pose.distance() } else { 1.0 };
@@ -136,8 +139,8 @@ impl Camera {
     }
 }
 
-/// The unit part of `vector` at right angles to the unit `axis`, unless the two are parallel.
-fn level(vector: DVec3, axis: DVec3) -> Option<DVec3> {
+/// The normalised component of `vector` perpendicular to the unit `axis`, or `None` if the two are parallel.
+fn perpendicular(vector: DVec3, axis: DVec3) -> Option<DVec3> {
     let across = vector.normalize().reject_from_normalized(axis);
     (across.length() > 1e-7).then(|| across.normalize())
 }
@@ -150,12 +153,12 @@ impl Pose {
         [right, right.cross(forward), forward]
     }
 
-    /// From the eye to the target.
+    /// The distance from the eye to the target.
     pub(crate) fn distance(&self) -> f64 {
         self.eye.distance(self.target)
     }
 
-    /// The eye turned right-handedly about `up` through the target.
+    /// Returns the pose with the eye rotated about `up` through the target, by the right-hand rule.
     pub fn orbited(self, degrees: f64) -> Self {
         let turn = DQuat::from_axis_angle(self.up.normalize(), degrees.to_radians());
         Self { eye: self.target + turn * (self.eye - self.target), ..self }

@@ -1,4 +1,4 @@
-//! The differences between scenes: as `PATH=VALUE` settings, or carried over to a third scene.
+//! Diffing scenes into `PATH=VALUE` settings, and three-way merging.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -16,7 +16,7 @@ impl Scene {
         Ok(settings)
     }
 
-    /// This scene, with whatever changed from `before` to `after` changed too. The camera changes whole or not at all.
+    /// A three-way merge: applies the changes from `before` to `after` to this scene. The camera merges as one value.
     pub(crate) fn rebased(&self, before: &Self, after: &Self) -> Self {
         let merge = || {
             let [before, after, own] = [before, after, self].map(|scene| scene.to_value().ok());
@@ -28,7 +28,7 @@ impl Scene {
         Self { camera: camera.clone(), ..rest }
     }
 
-    /// By way of text, in which an `f32` keeps its short form.
+    /// Converts by way of text, so that an `f32` keeps its short decimal form.
     fn to_value(&self) -> Result<Value> {
         self.to_toml()?.parse::<Table>().map(Value::Table).map_err(|error| Error::Invalid(error.to_string()))
     }
@@ -38,7 +38,7 @@ fn keys<const N: usize>(tables: [&Table; N]) -> BTreeSet<&String> {
     tables.into_iter().flat_map(Table::keys).collect()
 }
 
-/// A list of meshes or volumes. One that is absent is empty.
+/// Returns `value` as a list of meshes or volumes, if it is one. An absent value is an empty list.
 fn objects(value: Option<&Value>) -> Option<&[Value]> {
     value.map_or(Some(&[]), |value| value.as_array().map(Vec::as_slice).filter(|all| all.iter().all(Value::is_table)))
 }
@@ -57,7 +57,7 @@ fn differ(path: &str, from: Option<&Value>, to: Option<&Value>, settings: &mut V
     }
 }
 
-/// As a person would type it.
+/// Formats `value` as a person would type it after `--set`.
 fn terse(value: &Value) -> String {
     match value {
         Value::String(word) if word.len() > 3 && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'-')) => {
@@ -78,7 +78,7 @@ fn merged(before: Option<&Value>, after: Option<&Value>, own: Option<&Value>) ->
     match ([before, after, own], [before, after, own].map(objects)) {
         _ if before == after => own.cloned(),
         ([Some(Value::Table(before)), Some(Value::Table(after)), Some(Value::Table(own))], _) => {
-            // Points of our own would hide the transfer function that was just named.
+            // Discard the user's edited points, which would override the transfer function that `after` has just named.
             let is_hiding = |key: &str| key == "points" && before.get("transfer") != after.get("transfer");
             let entry = |key: &String| {
                 let own = if is_hiding(key) { before } else { own };
@@ -91,22 +91,22 @@ fn merged(before: Option<&Value>, after: Option<&Value>, own: Option<&Value>) ->
     }
 }
 
-/// Objects are known by their files' names, in order. What either side added stays, and what either removed goes.
+/// Merges lists of objects, matched by file name and then by order. Both sides' additions and removals are kept.
 fn merged_objects(before: &[Value], after: &[Value], own: &[Value]) -> Vec<Value> {
-    fn take_twin<'a>(objects: &mut Vec<&'a Value>, of: &Value) -> Option<&'a Value> {
+    fn take_match<'a>(objects: &mut Vec<&'a Value>, of: &Value) -> Option<&'a Value> {
         let name = |object: &Value| Some(Path::new(object.get("path")?.as_str()?).file_name()?.to_owned());
         Some(objects.remove(objects.iter().position(|object| name(object) == name(of))?))
     }
     let (mut before, mut own) = (Vec::from_iter(before), Vec::from_iter(own));
     let mut all = Vec::new();
     for object in after {
-        match take_twin(&mut before, object) {
-            Some(old) => all.extend(merged(Some(old), Some(object), take_twin(&mut own, object))),
+        match take_match(&mut before, object) {
+            Some(old) => all.extend(merged(Some(old), Some(object), take_match(&mut own, object))),
             None => all.push(object.clone()),
         }
     }
     for removed in before {
-        take_twin(&mut own, removed);
+        take_match(&mut own, removed);
     }
     all.extend(own.into_iter().cloned());
     all

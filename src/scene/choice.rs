@@ -10,7 +10,7 @@ pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
         Self::ALL.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
     }
 
-    /// The value after this one, going round.
+    /// The next value, wrapping round to the first.
     fn next(self) -> Self {
         let index = Self::ALL.iter().position(|entry| entry.0 == self).unwrap_or(0);
         Self::ALL[(index + 1) % Self::ALL.len()].0

@@ -17,7 +17,7 @@ impl Color {
     pub const WHITE: Self = Self(Vec4::ONE);
     /// Opaque black.
     pub const BLACK: Self = Self(Vec4::W);
-    /// Nothing at all.
+    /// Transparent black.
     pub const TRANSPARENT: Self = Self(Vec4::ZERO);
 
     /// An opaque colour from channels between 0 and 1.
@@ -35,14 +35,14 @@ impl Color {
         (self.0.truncate() * self.0.w).extend(self.0.w)
     }
 
-    /// As it looks on white paper.
-    pub(crate) fn on_paper(self) -> Self {
+    /// The colour composited over white.
+    pub(crate) fn over_white(self) -> Self {
         (self.premultiplied().truncate() + (1.0 - self.0.w)).into()
     }
 
-    /// Black or white, whichever stands out from this colour laid on white paper.
+    /// Black or white, whichever contrasts more with this colour composited over white.
     pub(crate) fn contrasting(self) -> Self {
-        if self.on_paper().0.truncate().dot(Vec3::new(0.3, 0.59, 0.11)) > 0.5 { Self::BLACK } else { Self::WHITE }
+        if self.over_white().0.truncate().dot(Vec3::new(0.3, 0.59, 0.11)) > 0.5 { Self::BLACK } else { Self::WHITE }
     }
 }
 

@@ -9,12 +9,12 @@ use super::{Color, ShownIn, table};
 table! {
     /// Glowing particles that leave the origin along five cubic Bézier curves.
     Fireflies {
-        /// How many there are. Number `id` follows curve `id` mod 5.
+        /// The number of fireflies. Firefly `id` follows curve `id` mod 5.
         count: u32 = 100,
-        /// Without it, the mirror if there is one, and otherwise the world. In the mirror alone, they show only while
-        /// it is set to fireflies.
+        /// Where the fireflies appear: by default in the mirror if there is one, and otherwise in the world. Fireflies
+        /// that are only in the mirror appear only while the mirror's `shows` is `fireflies`.
         shown_in: Option<ShownIn> = None,
-        /// Decides each one's speed, delay and lifetime.
+        /// The random seed for each firefly's speed, delay and lifetime.
         seed: u64 = 1,
         /// Five curves of four control points. Each starts at the origin.
         curves: [[DVec3; 4]; 5] = FOUNTAIN.map(|points| points.map(DVec3::from_array)),
@@ -41,14 +41,14 @@ const FOUNTAIN: [[[f64; 3]; 4]; 5] = [
 ];
 
 impl Fireflies {
-    /// Each one's speed, delay in seconds, and lifetime. A larger `count` adds to the same first ones.
+    /// Returns each firefly's speed, delay in seconds, and lifetime. Raising `count` leaves the first ones unchanged.
     pub fn traits(&self) -> Vec<[f32; 3]> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         (0..self.count).map(|_| [0.7..1.3, 0.0..5.0, 4.0..8.0].map(|range| random.random_range(range))).collect()
     }
 
-    /// The last whole multiple of some minutes up to `time`. Shaders count time from it, as an `f32` that counted from
-    /// zero would lose the fractions of a second within days.
+    /// Rounds `time` down to a multiple of 1024 seconds. Shaders count time from this epoch, as an `f32` that counted
+    /// from zero would lose the fractions of a second within days.
     pub(crate) fn epoch(time: f64) -> f64 {
         const SECONDS: f64 = 1024.0;
         (time / SECONDS).floor().max(0.0) * SECONDS

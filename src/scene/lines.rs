@@ -5,25 +5,25 @@ use super::{Color, choice, table};
 table! {
     /// How meshes are drawn as lines.
     Lines {
-        /// Without it, `forward` in a mirror that shows contours, and `eye` elsewhere.
+        /// The contour rule. The default is `forward` in a mirror that shows contours, and `eye` elsewhere.
         rule: Option<ContourRule> = None,
-        /// In pixels. It grows with pictures larger than 1280 × 720.
+        /// The line width, in pixels. It is scaled up in pictures larger than 1280 × 720.
         width: f32 = 2.0,
-        /// Without it, black or white, whichever stands out from the background.
+        /// The line colour. The default is black or white, whichever contrasts with the background.
         color: Option<Color> = None,
-        /// What becomes of the lines that surfaces hide, by the `eye` rule.
+        /// How the `eye` rule draws the lines that surfaces hide.
         hidden: HiddenLines = HiddenLines::Removed,
-        /// The `eye` rule also draws sharp folds.
+        /// Whether the `eye` rule also draws sharp folds.
         creases: bool = true,
-        /// The least fold that is a crease, in degrees. Without it, 32 for a designed shape and 75 for a scan.
+        /// The least angle of a crease, in degrees. The default is 32 for a designed shape and 75 for a scan.
         crease_angle: Option<f32> = None,
-        /// The `eye` rule also draws the edges where a surface ends.
+        /// Whether the `eye` rule also draws the edges where a surface ends.
         borders: bool = true,
     }
 }
 
 choice! {
-    /// Which V a contour's N·V = 0 is taken with.
+    /// Which view vector V is used in the contour condition N·V = 0.
     ContourRule {
         /// The forward direction of the camera, or of the cube face being drawn. Hidden lines are drawn.
         Forward = "forward",
@@ -35,9 +35,9 @@ choice! {
 choice! {
     /// What becomes of hidden lines.
     HiddenLines {
-        /// They are left out.
+        /// Hidden lines are left out.
         Removed = "removed",
-        /// They are thinner, and in dashes.
+        /// Hidden lines are thin and dashed.
         Dashed = "dashed",
     }
 }
@@ -48,12 +48,12 @@ impl Lines {
     /// The share of a hidden line that its dashes cover.
     pub(crate) const DASH: f32 = 0.6;
 
-    /// From one dash to the next, where visible lines have this width.
+    /// The distance from one dash to the next, given the width of visible lines.
     pub(crate) fn dash_period(width: f32) -> f32 {
         4.0 + 3.0 * width
     }
 
-    /// The colour that they have on `background`.
+    /// The lines' colour on `background`.
     pub(crate) fn color_on(&self, background: Color) -> Color {
         self.color.unwrap_or(background.contrasting())
     }

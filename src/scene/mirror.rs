@@ -8,21 +8,21 @@ use super::{Color, choice, table};
 table! {
     /// One quad that reflects the world. Unrotated, it lies in XY and faces +Z.
     Mirror {
-        /// Its centre, from which the cubemap is drawn.
+        /// The mirror's centre, from which the cubemap is drawn.
         position: DVec3 = DVec3::ZERO,
         /// Degrees about fixed X, then Y, then Z.
         rotation: DVec3 = DVec3::ZERO,
         /// Width and height.
         size: DVec2 = DVec2::new(4.0, 3.0),
-        /// How its reflection is found.
+        /// How the reflection is computed.
         reflection: Reflection = Reflection::Cubemap,
         /// Pixels along the edge of a cube face.
         resolution: u32 = 1024,
-        /// What it reflects.
+        /// What the mirror shows.
         shows: Shows = Shows::Plain,
-        /// While it shows contours, each mesh's are in that mesh's own colour.
+        /// Whether contours in the mirror take their mesh's colour.
         colored_contours: bool = false,
-        /// The width of a moulded frame around it; 0 for none.
+        /// The width of a moulded frame around the mirror; 0 for none.
         frame: f64 = 0.0,
         /// The frame's colour.
         frame_color: Color = Color::rgb(0.86, 0.64, 0.3),
@@ -42,7 +42,7 @@ choice! {
 }
 
 choice! {
-    /// How the mirror's reflection is found.
+    /// How the mirror's reflection is computed.
     Reflection {
         /// Looked up in a live cubemap: what the mirror's centre sees.
         Cubemap = "cubemap",
@@ -64,19 +64,19 @@ choice! {
 }
 
 impl ShownIn {
-    /// Whether the main view has it.
+    /// Whether the object appears in the main view.
     pub(crate) fn world(self) -> bool {
         self != Self::Mirror
     }
 
-    /// Whether a mirror has it.
+    /// Whether the object appears in a mirror.
     pub(crate) fn mirror(self) -> bool {
         self != Self::World
     }
 }
 
 impl Mirror {
-    /// From the mirror's own axes to the world's, without scaling.
+    /// The transform from the mirror's own axes to the world's, without scaling.
     pub fn placement(&self) -> DAffine3 {
         DAffine3::from_rotation_translation(turn(self.rotation), self.position)
     }

@@ -1,4 +1,4 @@
-//! The one value that files, flags and keys all change. Saving a scene is serialising it.
+//! The scene, which files, flags and keys all edit. Saving a scene is serialising it.
 //!
 //! Each setting is declared once, here, with its meaning and its default. A scene names its data by path;
 //! [`Assets`](crate::Assets) holds the data itself.
@@ -55,7 +55,7 @@ macro_rules! table {
 use table;
 
 table! {
-    /// Everything that a picture depends on, but for the data and the size.
+    /// Everything that a picture depends on, except the data and the size of the render target.
     Scene {
         /// The version of the file format.
         version: u32 = FORMAT_VERSION,
@@ -66,11 +66,11 @@ table! {
         clip: Vec<DVec4> = Vec::new(),
         /// The picture's size, background and antialiasing.
         picture: Picture = Picture::default(),
-        /// Where it is seen from.
+        /// The camera.
         camera: Camera = Camera::default(),
         /// The one light.
         light: Light = Light::default(),
-        /// Covers the background.
+        /// A skybox, which covers the background.
         sky: Option<SkyObject> = None,
         /// The augmented mirror.
         mirror: Option<Mirror> = None,
@@ -78,7 +78,7 @@ table! {
         fireflies: Option<Fireflies> = None,
         /// How contours look.
         lines: Lines = Lines::default(),
-        /// Which methods draw it.
+        /// Which methods draw the scene.
         render: Methods = Methods::default(),
         /// The meshes.
         #[serde(rename = "mesh", skip_serializing_if = "Vec::is_empty")]
@@ -92,17 +92,17 @@ table! {
 table! {
     /// The picture itself.
     Picture {
-        /// Width and height of a written picture. Without it, 1280 × 720, or the shape of the camera's `lens`.
+        /// The width and height of a written picture. The default is 1280 × 720, or the shape of the camera's `lens`.
         size: Option<[u32; 2]> = None,
         /// What lies behind everything, unless there is a sky.
         background: Color = Color::rgb8(22, 24, 30),
-        /// Four samples of the surfaces for each pixel.
+        /// Whether surfaces get four samples for each pixel.
         antialias: bool = true,
-        /// A bar of a round length, in an orthographic view.
+        /// Whether to draw a scale bar of a round length. It needs an orthographic view.
         scale_bar: bool = false,
-        /// What the scale bar calls the world's unit of length. Without it, the unit that the files give.
+        /// The scale bar's name for the world's unit of length. The default is the unit that the files give.
         unit: Option<String> = None,
-        /// A key to each volume's colours.
+        /// Whether to draw a legend of each volume's colours.
         color_bar: bool = false,
     }
 }
@@ -110,9 +110,9 @@ table! {
 table! {
     /// A point light.
     Light {
-        /// Without it the light follows the camera.
+        /// The light's position. Without one, the light follows the camera.
         position: Option<DVec3> = None,
-        /// Is, in Phong's formula.
+        /// The light's colour (`Is` in Phong's formula).
         color: Color = Color::WHITE,
     }
 }
@@ -152,7 +152,7 @@ choice! {
 }
 
 choice! {
-    /// A way to draw six faces.
+    /// A way to draw a cubemap's six faces.
     CubemapPath {
         /// Six passes on a software driver; on a GPU, multiview where it works.
         Auto = "auto",
@@ -177,7 +177,7 @@ choice! {
 
 const USUAL_SIZE: [u32; 2] = [1280, 720];
 
-/// How many times wider lines are in a picture of this size, so that a large one looks like a usual one enlarged.
+/// The scale factor for line widths at this size, so that a large picture looks like the default size enlarged.
 pub(crate) fn pixel_scale([width, height]: [u32; 2]) -> f32 {
     let [long, short] = [width.max(height), width.min(height)].map(|edge| edge as f32);
     (long / USUAL_SIZE[0] as f32).min(short / USUAL_SIZE[1] as f32).max(1.0)
@@ -193,16 +193,16 @@ impl Scene {
         self.picture.size.or(self.camera.lens.map(shaped_like)).unwrap_or(USUAL_SIZE)
     }
 
-    /// As it is drawn: a maximum is white unless told otherwise, which a light background would swallow.
-    pub(crate) fn inked(&self) -> Cow<'_, Self> {
-        let is_on_paper = self.sky.is_none() && self.picture.background.contrasting() == Color::BLACK;
-        let mut inked = Cow::Borrowed(self);
+    /// Returns the scene as drawn. On a light background, a MIP defaults to the `ink` preset, as white would vanish.
+    pub(crate) fn as_drawn(&self) -> Cow<'_, Self> {
+        let is_light = self.sky.is_none() && self.picture.background.contrasting() == Color::BLACK;
+        let mut as_drawn = Cow::Borrowed(self);
         for (index, volume) in self.volumes.iter().enumerate() {
-            if is_on_paper && volume.mode == Mode::Mip && volume.transfer.is_none() && volume.points.is_none() {
-                inked.to_mut().volumes[index].transfer = Some("ink".into());
+            if is_light && volume.mode == Mode::Mip && volume.transfer.is_none() && volume.points.is_none() {
+                as_drawn.to_mut().volumes[index].transfer = Some("ink".into());
             }
         }
-        inked
+        as_drawn
     }
 
     /// Whether there is nothing to draw but the background.
@@ -216,7 +216,7 @@ impl Scene {
         self.shows_fireflies() || self.meshes.iter().any(MeshObject::is_animated)
     }
 
-    /// Whether its motion comes back to the start after this many seconds. Fireflies never do.
+    /// Whether the scene's motion loops after this many seconds. Fireflies never loop.
     pub(crate) fn repeats_after(&self, seconds: f64) -> bool {
         let repeats = |mesh: &MeshObject| {
             // Half a period brings a sway back to its middle too, but going the other way.
@@ -231,12 +231,12 @@ impl Scene {
         self.has_fireflies_in_world() || self.has_fireflies_in_mirror()
     }
 
-    /// Whether the main view has them.
+    /// Whether the main view has fireflies.
     pub(crate) fn has_fireflies_in_world(&self) -> bool {
         self.fireflies.as_ref().is_some_and(|swarm| swarm.shown_in.map_or(self.mirror.is_none(), ShownIn::world))
     }
 
-    /// Whether there is a mirror, and it has them.
+    /// Whether there is a mirror that shows fireflies.
     pub(crate) fn has_fireflies_in_mirror(&self) -> bool {
         let shown_in = self.fireflies.as_ref().and_then(|swarm| swarm.shown_in).unwrap_or(ShownIn::Mirror);
         self.mirror.as_ref().is_some_and(|mirror| match mirror.shows {

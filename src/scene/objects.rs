@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use serde::{Deserialize, Serialize};
 
 use super::{Color, ShownIn, TransferPoints, choice, table};
-use crate::data::{Basis, Reading, ScalarType, TransferFunction};
+use crate::data::{Basis, RayMode, ScalarType, TransferFunction};
 
 table! {
     /// A mesh file, its place, its motion and its material.
@@ -18,33 +18,33 @@ table! {
         position: DVec3 = DVec3::ZERO,
         /// Degrees about fixed X, then Y, then Z.
         rotation: DVec3 = DVec3::ZERO,
-        /// About the file's origin.
+        /// The scale, about the file's origin.
         scale: Scale = Scale::Uniform(1.0),
-        /// The world, the mirror, or both.
+        /// Where the mesh appears: the world, the mirror, or both.
         shown_in: ShownIn = ShownIn::Both,
-        /// Degrees a second, added to `rotation`.
+        /// The angular velocity, in degrees a second, added to `rotation`.
         spin: DVec3 = DVec3::ZERO,
-        /// An offset, times sin(2π · time / `period`).
+        /// The amplitude of an oscillation in position, which follows sin(2π · time / `period`).
         sway: DVec3 = DVec3::ZERO,
-        /// A fraction of `scale`, times the same sine.
+        /// The amplitude of the same oscillation in size, as a fraction of `scale`.
         pulse: f64 = 0.0,
-        /// Seconds.
+        /// The period of `sway` and `pulse`, in seconds.
         period: f64 = 4.0,
-        /// Whether it is drawn at all. The camera is fitted to it either way.
+        /// Whether the mesh is drawn. The camera is fitted to it either way.
         visible: bool = true,
-        /// A mirror that shows contours leaves it out, as suits a floor or a backdrop.
+        /// Whether a mirror that shows contours leaves the mesh out, as suits a floor or a backdrop.
         scenery: bool = false,
         /// Shaded, drawn as lines, or both.
         style: Style = Style::Shaded,
-        /// Id, in Phong's formula. Without it, the file's own colour. It tints vertex colours and textures.
+        /// The diffuse colour (`Id` in Phong's formula), by default the file's. It tints vertex colours and textures.
         color: Option<Color> = None,
         /// Shows `color` as it is, whatever the light.
         unlit: bool = false,
-        /// ka·Ia. Without it, 0.2 × `color`.
+        /// The ambient colour (`ka·Ia`). The default is 0.2 × `color`.
         ambient: Option<Color> = None,
-        /// kd.
+        /// The diffuse coefficient `kd`.
         diffuse: f32 = 0.8,
-        /// ks.
+        /// The specular coefficient `ks`.
         specular: f32 = 0.3,
         /// The specular exponent n.
         shininess: f32 = 32.0,
@@ -58,9 +58,9 @@ table! {
 table! {
     /// A linear colour ramp.
     Ramp {
-        /// In the file's own coordinates. The ramp runs from the mesh's least extent along it to its greatest.
+        /// The ramp's direction, in the file's coordinates. The ramp spans the mesh's whole extent along it.
         axis: DVec3 = DVec3::Y,
-        /// Id2: the colour at the far end.
+        /// The colour at the far end (`Id2`).
         color: Color = Color::WHITE,
     }
 }
@@ -74,29 +74,29 @@ table! {
         position: DVec3 = DVec3::ZERO,
         /// Degrees about fixed X, then Y, then Z.
         rotation: DVec3 = DVec3::ZERO,
-        /// About the file's origin.
+        /// The scale, about the file's origin.
         scale: Scale = Scale::Uniform(1.0),
-        /// Whether it is drawn at all. The camera is fitted to it either way.
+        /// Whether the volume is drawn. The camera is fitted to it either way.
         visible: bool = true,
-        /// The world, the mirror, or both.
+        /// Where the volume appears: the world, the mirror, or both.
         shown_in: ShownIn = ShownIn::Both,
-        /// A preset's name, or a transfer function's file. Without it, `auto`, `grey` or `solid`, by `mode`; and
-        /// `ink` for `grey` on a light background.
+        /// A preset's name, or a transfer function's file. The default is `auto`, `grey` or `solid`, depending on
+        /// `mode`. On a light background, `ink` replaces the default `grey`.
         transfer: Option<PathBuf> = None,
-        /// Whether a normalised ParaView preset is stretched over the values, and 3D Slicer's opacities are for a millimetre.
+        /// Whether to stretch a normalised ParaView preset over the values, and to read 3D Slicer's opacities per mm.
         fit_transfer: bool = true,
-        /// In place of `transfer`: the function itself.
+        /// The transfer function as explicit points, which overrides `transfer`.
         points: Option<TransferPoints> = None,
         /// How the samples along a ray make a pixel.
         mode: Mode = Mode::Composite,
-        /// The value of the isosurface. Without it, where the transfer function starts to be solid.
+        /// The isosurface's value. The default is where the transfer function starts to be solid.
         iso: Option<f32> = None,
-        /// Lights it by its gradient. A maximum is never lit.
+        /// Whether the volume is lit by its gradient. A maximum intensity projection (MIP) is never lit.
         shade: bool = true,
-        /// The distance between samples, in voxels; or [`VolumeObject::AUTOMATIC_STEP`], which a file gives by having none.
+        /// The distance between samples, in voxels. A file that leaves it out gets [`VolumeObject::AUTOMATIC_STEP`].
         #[serde(deserialize_with = "stated_step", skip_serializing_if = "is_automatic")]
         step: f64 = VolumeObject::AUTOMATIC_STEP,
-        /// In place of `step`: how many planes are spread over the box's depth.
+        /// The number of planes spread over the box's depth, which overrides `step`.
         slices: Option<u32> = None,
         /// Draws the box and the slice polygons themselves.
         outline: bool = false,
@@ -107,7 +107,7 @@ table! {
         scalar: Option<ScalarType> = None,
         /// For a raw, NumPy or TIFF file: a voxel's length along each axis.
         spacing: Option<DVec3> = None,
-        /// For DICOM and TIFF, a series' number, UID or name; for VTK, an array's name. Without it, the largest.
+        /// For DICOM and TIFF, a series' number, UID or name; for VTK, an array's name. The default is the largest.
         #[serde(deserialize_with = "number_or_name")]
         series: Option<String> = None,
         /// Which time step, from 1; or which channel, in a file with channels and no time.
@@ -155,11 +155,11 @@ choice! {
 choice! {
     /// How the samples along a ray make a pixel.
     Mode {
-        /// Each is blended over those behind it.
+        /// Each sample is blended over those behind it.
         Composite = "composite",
-        /// Colour × opacity of the greatest: a maximum intensity projection.
+        /// A maximum intensity projection (MIP): the colour × opacity of the greatest sample.
         Mip = "mip",
-        /// An opaque surface where the values first reach a given one.
+        /// An opaque isosurface, where the values first reach `iso`.
         Iso = "iso",
     }
 }
@@ -183,19 +183,24 @@ impl Scale {
     }
 }
 
-/// Degrees about fixed X, then Y, then Z.
+/// Converts Euler angles, in degrees about fixed X, then Y, then Z, to a rotation.
 pub(super) fn turn(degrees: DVec3) -> DQuat {
     let DVec3 { x, y, z } = degrees.map(f64::to_radians);
     DQuat::from_euler(EulerRot::XYZEx, x, y, z)
 }
 
 impl MeshObject {
-    /// The mesh at `path`, as the file has it.
+    /// Whether the main view shows it.
+    pub(crate) fn is_in_world(&self) -> bool {
+        self.visible && self.shown_in.world()
+    }
+
+    /// The mesh at `path`, with default settings.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
     }
 
-    /// From the file's coordinates to the world's, at `time`.
+    /// The transform from the file's coordinates to the world's, at `time`.
     pub fn placement(&self, time: f64) -> DAffine3 {
         let wave = (TAU * time / self.period).sin();
         DAffine3::from_scale_rotation_translation(
@@ -211,15 +216,20 @@ impl MeshObject {
 }
 
 impl VolumeObject {
-    /// The `step` that is one voxel, but shorter where that would miss a thin sheet.
+    /// Whether the main view shows it.
+    pub(crate) fn is_in_world(&self) -> bool {
+        self.visible && self.shown_in.world()
+    }
+
+    /// The value of `step` that means one voxel, or less where one voxel would miss a thin sheet.
     pub const AUTOMATIC_STEP: f64 = 0.0;
 
-    /// The volume at `path`, as the file has it.
+    /// The volume at `path`, with default settings.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
     }
 
-    /// The preset that it is drawn with, unless `transfer` names something else.
+    /// The preset that the volume is drawn with, or `None` if `transfer` names something else.
     pub(crate) fn preset(&self) -> Option<&'static str> {
         match &self.transfer {
             Some(name) => TransferFunction::preset_names().find(|preset| name == Path::new(preset)),
@@ -237,35 +247,35 @@ impl VolumeObject {
             Basis::Voxels => false,
             Basis::Table => true,
             Basis::Normalized(_) => self.fit_transfer,
-            // The other modes take an opacity as it is, for no length.
+            // The other modes use an opacity as it is, not per unit of length.
             Basis::Length(_) => self.fit_transfer && self.mode == Mode::Composite,
         }
     }
 
-    pub(crate) fn reading(&self) -> Reading {
+    pub(crate) fn ray_mode(&self) -> RayMode {
         match self.mode {
-            Mode::Composite => Reading::Blend,
-            Mode::Mip => Reading::Maximum,
-            Mode::Iso => Reading::Surface(self.iso),
+            Mode::Composite => RayMode::Composite,
+            Mode::Mip => RayMode::Mip,
+            Mode::Iso => RayMode::Isosurface(self.iso),
         }
     }
 
-    /// The distance between its planes, in voxels, unless it has `slices`.
+    /// The distance between sampling planes, in voxels, unless `slices` is set.
     pub(crate) fn plane_spacing(&self) -> f64 {
         if is_automatic(&self.step) { 1.0 } else { self.step }
     }
 
-    /// Whether more samples may be taken between its planes.
+    /// Whether extra samples may be taken between the planes.
     pub(crate) fn is_sampled_adaptively(&self) -> bool {
         is_automatic(&self.step) && self.slices.is_none()
     }
 
-    /// Whether its gradient lights it.
+    /// Whether the volume is lit by its gradient.
     pub(crate) fn is_lit(&self) -> bool {
         self.shade && self.mode != Mode::Mip
     }
 
-    /// From the file's coordinates to the world's.
+    /// The transform from the file's coordinates to the world's.
     pub fn placement(&self) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(self.scale.factors(), turn(self.rotation), self.position)
     }

@@ -19,20 +19,20 @@ impl Scene {
         if let Some(version) = table.get("version").and_then(Value::as_integer).filter(|&v| v > FORMAT_VERSION.into()) {
             return Err(Error::Invalid(format!("this is a version {version} scene, and needs a newer lampyr")));
         }
-        // Only text gives errors a line, and only a table refuses a vector with a number too many.
+        // Parse twice: only the text gives errors a line number, and only the table rejects an over-long vector.
         toml::from_str::<Self>(text).map_err(located)?;
         let scene = Self::from_table(table).map_err(Error::Invalid)?;
         scene.validate()?;
         Ok(scene.migrated())
     }
 
-    /// The scene in the newest version, with all that it states drawn as before.
+    /// Upgrades the scene to the newest version, without changing how it is drawn.
     fn migrated(mut self) -> Self {
         if self.version == 1 {
             for volume in &mut self.volumes {
-                // A frame was then any 3D image of the file, whatever its channel and time.
+                // In version 1, `frame` counted all the file's 3D images, whatever their channel and time.
                 volume.image = volume.frame.take();
-                // A transfer function's file was taken as it stood.
+                // In version 1, a transfer function's file was not fitted to the volume.
                 volume.fit_transfer = volume.preset().is_some();
             }
         }
@@ -45,7 +45,7 @@ impl Scene {
     }
 
     /// Changes one setting, such as `mesh.0.scale` to `2`. `value` is TOML; `1,2,3` and bare words serve too.
-    /// An empty `value` takes the setting out, as if the file had left it unsaid.
+    /// An empty `value` resets the setting, as if the file had left it out.
     /// The result is not validated, so that several settings can change together.
     pub fn set(&mut self, path: &str, value: &str) -> Result<()> {
         let fault = |cause: String| Error::Invalid(format!("{path}={value}: {cause}"));
@@ -58,12 +58,11 @@ impl Scene {
         if value.is_empty() {
             match without(root.clone(), path).map_err(fault)? {
                 Some(rest) => *self = Self::from_table(rest).map_err(fault)?,
-                // The setting is unsaid already, unless there is none of that name.
-                None => with(true.into())
-                    .err()
-                    .filter(|cause| cause.starts_with("unknown key"))
-                    .map_or(Ok(()), Err)
-                    .map_err(fault)?,
+                // The setting is unset already. Try a dummy value, only to report an unknown key.
+                None => match with(true.into()) {
+                    Err(cause) if cause.starts_with("unknown key") => return Err(fault(cause)),
+                    _ => {}
+                },
             }
             return Ok(());
         }
@@ -92,7 +91,7 @@ impl Scene {
         self.meshes.iter().map(|mesh| &mesh.path).chain(volumes.flatten()).chain(self.sky.iter().map(|sky| &sky.path))
     }
 
-    /// The same [paths](Self::paths), to change.
+    /// The same [paths](Self::paths), mutably.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let volumes = self.volumes.iter_mut().flat_map(|volume| {
             let is_preset = volume.preset().is_some();
@@ -110,7 +109,7 @@ fn numbers(text: &str) -> Option<Value> {
     number(text).or_else(|| list.split(',').map(str::trim).map(number).collect::<Option<_>>().map(Value::Array))
 }
 
-/// `None` if `path` names no key that `root` has.
+/// Returns `root` without the key at `path`, or `None` if there is no such key.
 fn without(mut root: Value, path: &str) -> Result<Option<Value>, String> {
     let mut keys = path.split('.');
     let last = keys.next_back().unwrap_or(path);
@@ -140,7 +139,7 @@ fn explain(message: &str) -> String {
     let (Some(unknown), true) = (names.next(), message.starts_with("unknown field")) else {
         return message.trim().replace("unknown variant", "unknown value");
     };
-    /// Of the longer name's letters, the share that needs no edit.
+    /// The least similarity for a suggestion: the fraction of the longer name's letters that need no edit.
     const ALIKE: f64 = 0.6;
     let (names, typed): (Vec<_>, _) = (names.collect(), unknown.to_lowercase());
     let likeness = |name: &str| {

@@ -1,4 +1,4 @@
-//! What the types alone cannot rule out.
+//! Checks on a scene's values that the types alone cannot enforce.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -11,11 +11,9 @@ use crate::{Error, Result};
 
 /// The most pixels along a picture's edge.
 pub(crate) const MAX_PICTURE_EDGE: u32 = 32768;
-/// The most planes through one volume.
+/// The most slices through one volume.
 pub(crate) const MAX_SLICES: u32 = 16384;
-/// The most clip planes.
 pub(crate) const MAX_CLIP_PLANES: usize = 6;
-/// The most fireflies.
 pub(crate) const MAX_FIREFLIES: u32 = 4_000_000;
 /// Leaves room to square a length in `f32`.
 const MAX_MAGNITUDE: f64 = 1e15;
@@ -39,13 +37,13 @@ fn in_table(table: impl Display, check: Check) -> Check {
 }
 
 impl Scene {
-    /// Fails with the first setting that makes no sense, named as `--set` names it.
+    /// Fails at the first invalid setting, which the error names as `--set` does.
     pub fn validate(&self) -> Result<()> {
         self.check().map_err(Error::Invalid)
     }
 
     fn check(&self) -> Check {
-        // Paths that are not UTF-8 do not serialise, and need not for this.
+        // Clear the paths: one that is not UTF-8 would not serialise, and only the numbers are checked here.
         let mut numbers = self.clone();
         numbers.paths_mut().for_each(|path| path.clear());
         self.fireflies.iter().try_for_each(|swarm| within("fireflies.seed", swarm.seed, 0..=i64::MAX as u64))?;
@@ -76,7 +74,7 @@ impl Scene {
     }
 }
 
-/// A fault comes back as the rest of a key, and then what is wrong.
+/// Rejects NaN and huge numbers. The error is the rest of the key, such as `.mesh.0.scale`, and then the problem.
 fn check_numbers(value: &toml::Value) -> Check {
     let inside = |key: &dyn Display, item| check_numbers(item).map_err(|fault| format!(".{key}{fault}"));
     match value {

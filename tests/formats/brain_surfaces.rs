@@ -85,3 +85,14 @@ fn a_file_of_values_is_read_on_its_own_and_is_no_mesh() {
         assert_fails(open_model(&path), "but no surface");
     }
 }
+
+#[test]
+fn a_gifti_surface_that_may_be_in_freesurfers_coordinates_says_so() {
+    const CENTER: &str = "<MetaData><MD><Name>VolGeomC_A</Name><Value>18</Value></MD></MetaData>";
+    let points =
+        text_array("POINTSET", r#"Dimensionality="2" Dim0="1" Dim1="3""#, &format!("{CENTER}<Data>1 2 3</Data>"));
+    let folder = Folder::new();
+    let notes = |points: &str| open_model(&folder.save("a.gii", gifti(points))).unwrap().1.concat();
+    assert_says(notes(&points), "--to-scanner");
+    assert_eq!(notes(&points.replace(">18<", ">0.000<")), "");
+}

@@ -144,7 +144,8 @@ fn the_largest_series_opens_and_the_others_are_listed_and_selectable() {
     };
     let files = [0, 1].map(|z| folder.save(&format!("study/scan/B{z}"), other(z).file(EXPLICIT)));
 
-    let listing = "series 2 (CT, 5 × 4 × 3); --series picks another: 7 (CT Bone, 3 × 3 × 2), 2-2 (CT, 5 × 4 × 1).";
+    let listing =
+        "series 2 (CT, 5 × 4 × 3); the `series` option picks another: 7 (CT Bone, 3 × 3 × 2), 2-2 (CT, 5 × 4 × 1).";
     assert_says(assert_holds(open(&folder.path()), &phantom()), listing);
     assert_says(assert_holds(open(&files[1]), &small), "opens as series 7");
     let pick =
@@ -300,9 +301,14 @@ fn an_old_multi_frame_file_is_a_film_or_a_stack_whose_guessed_depth_is_said() {
     let (stack, notes) = open_bytes("a.dcm", file.file(EXPLICIT)).unwrap();
     assert_eq!(stack.size().z, 3);
     assert_says(notes.concat(), "gives no distance between its slices");
-    let (film, notes) = open_bytes("a.dcm", file.with(0x0018_1063, text(33)).file(EXPLICIT)).unwrap();
-    assert_eq!(real_values(&film), floats(&phantom().values[..20]));
-    assert_says(notes.concat(), "frame 1 of 3");
+    let placed = file.with(0x0018_1063, text(33));
+    let mut ultrasound = placed.clone().with(0x0008_0060, text("US"));
+    ultrasound.0.remove(&0x0020_0032);
+    for file in [placed, ultrasound] {
+        let (film, notes) = open_bytes("a.dcm", file.file(EXPLICIT)).unwrap();
+        assert_eq!(real_values(&film), floats(&phantom().values[..20]));
+        assert_says(notes.concat(), "frame 1 of 3");
+    }
 }
 
 #[test]
@@ -331,7 +337,7 @@ fn a_zip_that_is_damaged_locked_or_too_large_is_refused() {
     let good = zipped(&phantom());
     let record = good.windows(4).position(|start| start == b"PK\x01\x02").unwrap();
     for (offset, bytes, message) in [
-        (8, &[1][..], "../scan/I90 has a password"),
+        (8, &[1][..], "../scan/I90: it has a password"),
         (10, &[14], "which is not read; unzip it"),
         (16, &[1, 2], "../scan/I90: it is damaged: its checksum"),
         (24, &[0, 0, 0, 0xF0], "cannot unpack to the 4026531840 bytes"),
@@ -340,6 +346,14 @@ fn a_zip_that_is_damaged_locked_or_too_large_is_refused() {
         bad[record + offset..][..bytes.len()].copy_from_slice(bytes);
         assert_fails(open_bytes("a.zip", bad), message);
     }
+    // The second file is stored as it is, so its mark can be found.
+    let mut unmarked = good.clone();
+    unmarked[good.windows(4).position(|start| start == b"DICM").unwrap()] = b'X';
+    assert_fails(open_bytes("a.zip", unmarked), "I89: it is damaged");
+    let (mut locked, is_record) = (good.clone(), |start: &[u8]| start == b"PK\x01\x02");
+    let notes = good.windows(4).enumerate().filter(|(_, start)| is_record(start)).nth(3).unwrap().0;
+    locked[notes + 8] = 1;
+    assert_says(assert_holds(open_bytes("a.zip", locked), &phantom()), "notes.txt: it has a password");
     assert_fails(open_bytes("a.zip", &good[..record]), "damaged or cut short");
     assert_fails(open_bytes("a.zip", zip([("a.nii", vec![1])])), "no DICOM images; unzip it");
 

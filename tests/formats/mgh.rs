@@ -26,3 +26,12 @@ fn a_wrong_checksum_after_a_long_history_is_noticed() {
     bytes[checksum] ^= 1;
     assert_fails(open_bytes("a.mgz", bytes), "damaged");
 }
+
+#[test]
+fn one_row_of_voxels_is_values_for_a_surface() {
+    let (row, folder) = (Phantom::new([7, 1, 1]), Folder::new());
+    let path = folder.save("lh.sig.mgz", gzip(&row.mgh()));
+    let [property] = &lampyr::formats::read_vertex_values(&path, &mut Vec::new()).unwrap()[..] else { panic!() };
+    assert_eq!((&*property.name, &property.values), ("sig", &row.values.iter().map(|&value| value.into()).collect()));
+    assert_fails(open(&path), "but no surface");
+}

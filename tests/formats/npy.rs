@@ -27,6 +27,7 @@ fn an_array_is_indexed_z_y_x_in_either_order() {
 fn further_axes_are_channels_or_time_and_the_guess_is_said() {
     for (shape, counts, size, guess) in [
         (&[5, 6, 3][..], (3, 1), [6, 5, 1], "[y, x, channel]"),
+        (&[1, 3, 5, 6], (1, 1), [6, 5, 3], "[z, y, x]"),
         (&[5, 6, 7, 2], (2, 1), [7, 6, 5], "[z, y, x, channel]"),
         (&[2, 5, 6, 7], (1, 2), [7, 6, 5], "[time, z, y, x]"),
         (&[3, 2, 5, 6, 7], (2, 3), [7, 6, 5], "[time, channel, z, y, x]"),
@@ -38,6 +39,12 @@ fn further_axes_are_channels_or_time_and_the_guess_is_said() {
         );
         assert_says(notes.concat(), guess);
     }
+}
+
+#[test]
+fn a_picture_of_half_floats_with_one_channel_is_one_slice() {
+    let (volume, _) = open_bytes("a.npy", npy(">f2", false, &[1, 2, 1], &[0x3C, 0, 0xC1, 0])).unwrap();
+    assert_eq!((volume.size(), real_values(&volume)), (UVec3::new(2, 1, 1), vec![1.0, -2.5]));
 }
 
 #[test]

@@ -38,3 +38,11 @@ fn faults_name_their_line_and_cause() {
         assert_fails(model_of("a.off", COLOURED.replacen(good, bad, 1)), message);
     }
 }
+
+#[test]
+fn what_is_left_out_is_named() {
+    let text = COLOURED.replace("5 2 0", "5 3 0").replace("1 0 0.2", "7") + "2 0 1\n";
+    let notes = open_model(&Folder::new().save("a.off", text)).unwrap().1.concat();
+    assert_says(&notes, "indices into a colour map");
+    assert_says(&notes, "fewer than three corners, 1 in all");
+}

@@ -18,7 +18,7 @@ fn slices_are_in_the_order_of_their_numbers_and_other_pictures_are_listed() {
         folder_of(&[("s2_10.tif", 3), ("s2_9.tif", 2), ("S2_8.TIF", 1), ("preview.tif", 9), ("._s2_8.tif", 9)]);
     let (volume, notes) = open(&folder.path()).unwrap();
     assert_eq!(real_values(&volume), [1.0, 2.0, 3.0]);
-    assert_says(notes.concat(), "--series picks others: preview.tif (1).");
+    assert_says(notes.concat(), "the `series` option picks others: preview.tif (1).");
     let preview = VolumeOptions { series: Some("preview.tif".into()), ..Default::default() };
     assert_eq!(real_values(&open_with(&folder.path(), preview).unwrap().0), [9.0]);
 }

@@ -4,6 +4,7 @@ use lampyr::glam::Vec3;
 
 use crate::support::*;
 use crate::write::meshes::{Surface, three_mf};
+use crate::write::zip::zip;
 
 fn square() -> Surface {
     Surface { positions: vec![Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::X + Vec3::Y], ..Surface::hills(2) }
@@ -53,8 +54,30 @@ fn a_triangle_has_one_colour_of_its_own_or_three() {
 fn faults_name_their_file_and_cause() {
     assert_fails(model_of("a.3mf", with_triangle(r#"pid="8" p1="2""#)), "the `p1` of a `triangle` cannot be `2`");
     let with_root = |good: &str, bad: &str| model_of("a.3mf", sliced(|text| text.replace(good, bad), same));
-    assert_fails(with_root(r#"p:path="/3D/1.model" objectid="2""#, r#"objectid="1""#), "nested 64 deep");
+    assert_fails(with_root(r#"p:path="/3D/1.model" objectid="2""#, r#"objectid="1""#), "object 1 holds itself");
+    assert_fails(with_root("<item ", "<thing "), "its `build` has no `item`");
     assert_fails(with_root("1.model", "2.model"), "it lacks 3D/2.model");
     assert_fails(with_root("centimeter", "cubit"), "3D/0.model: line 1: the `unit` of a `model` cannot be `cubit`");
     assert_fails(with_root("</model>", ""), "its XML is cut short");
+}
+
+#[test]
+fn a_colour_keeps_its_alpha() {
+    let model = model_of("a.3mf", sliced(same, |text| text.replace(r#"pid="7""#, r#"pid="8""#))).unwrap();
+    assert_eq!(face_colors(&model.parts[0].mesh), [[255, 0, 0, 128]; 2]);
+}
+
+#[test]
+fn prusaslicers_modifiers_are_left_out() {
+    const CONFIG: &str = r#"<config><object id="1">
+        <volume firstid="0" lastid="0"><metadata key="volume_type" value="SupportBlocker"/></volume>
+        <volume firstid="1" lastid="1"><metadata key="volume_type" value="ModelPart"/></volume></object></config>"#;
+    let package = zip([
+        ("_rels/.rels", r#"<Relationships><Relationship Type="a/3dmodel" Target="/a.model"/></Relationships>"#.into()),
+        ("a.model", square().three_mf_model().into()),
+        ("Metadata/Slic3r_PE_model.config", CONFIG.into()),
+    ]);
+    let (model, notes) = open_model(&Folder::new().save("a.3mf", package)).unwrap();
+    assert_eq!((corners(&model), model.vertex_count), (square().corners().skip(1).collect(), 3));
+    assert_says(notes.concat(), "modifiers");
 }

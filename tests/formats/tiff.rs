@@ -18,7 +18,7 @@ fn pages_are_slices_with_the_spacing_that_is_described_or_given() {
 
     let folder = Folder::new();
     let plain = folder.save("a.tif", phantom().tiff("a stack"));
-    assert_says(assert_holds(open(&plain), &spaced([1.0, 2.0, 1.0], phantom())), "--spacing");
+    assert_says(assert_holds(open(&plain), &spaced([1.0, 2.0, 1.0], phantom())), "the `spacing` option");
     let options = VolumeOptions { spacing: Some([7.0, 8.0, 9.0]), ..Default::default() };
     assert_is(open_with(&plain, options), &spaced([7.0, 8.0, 9.0], phantom()));
 }

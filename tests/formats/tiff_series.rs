@@ -106,7 +106,7 @@ fn one_series_opens_and_the_others_are_listed() {
     let path = folder.save("a.tif", numbered(0..4, wells));
     let (volume, notes) = open(&path).unwrap();
     assert_eq!(real_values(&volume), [0.0, 1.0]);
-    assert_says(notes.concat(), "--series picks another: 2 (well 1, 2 pages)");
+    assert_says(notes.concat(), "the `series` option picks another: 2 (well 1, 2 pages)");
     let series = |name: &str| open_with(&path, VolumeOptions { series: Some(name.into()), ..Default::default() });
     assert_eq!(["2", "Well 1"].map(|name| real_values(&series(name).unwrap().0)), [[2.0, 3.0]; 2]);
     assert_fails(series("3"), "there is no series `3`");

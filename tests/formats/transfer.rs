@@ -58,10 +58,12 @@ fn fitted(name: &str, text: &str, settings: &str) -> TransferFunction {
 #[test]
 fn a_normalised_colour_map_is_stretched_over_the_values_but_a_saved_function_is_not() {
     const MAP: &str = r#"[{ "ColorSpace": "RGB", "RGBPoints": [0, 0, 0, 1, 1, 1, 0, 0] }]"#;
-    for text in [MAP, &MAP.replace("[0,", "[-1,")] {
+    const OPACITIES: &str = r#""Points": [0, 0, 0.5, 0, 1, 1, 0.5, 0]"#;
+    let exported = MAP.replace(r#""RGBPoints""#, &format!(r#""Name": "a", {OPACITIES}, "RGBPoints""#));
+    for text in [MAP, &MAP.replace("[0,", "[-1,"), &exported] {
         assert_eq!(fitted("a.json", text, "[[volume]]").sample(50.0), Vec4::new(0.25, 0.0, 0.75, 0.25));
     }
-    let saved = MAP.replace(" }", r#", "Points": [0, 0, 0.5, 0, 1, 1, 0.5, 0] }"#);
+    let saved = MAP.replace("{ ", r#"{ "Name": "a", "#).replace(" }", &format!(", {OPACITIES} }}"));
     for (text, settings) in
         [(&*saved, "[[volume]]"), (MAP, "version = 1\n[[volume]]"), (MAP, "[[volume]]\nfit_transfer = false")]
     {

@@ -54,7 +54,7 @@ fn series_picks_an_array_and_a_cells_value_lies_between_its_points() {
         let (volume, notes) = open_with(&path, options).unwrap();
         assert_eq!(real_values(&volume), floats(values));
         assert_placed(&volume, DAffine3::from_translation(DVec3::X * x) * DAffine3::from_scale(DVec3::splat(2.0)));
-        assert_eq!(notes.concat().contains("--series picks another: 1 (a), 3 (c)"), series.is_none());
+        assert_eq!(notes.concat().contains("the `series` option picks another: 1 (a), 3 (c)"), series.is_none());
     }
 }
 
@@ -104,6 +104,7 @@ fn faults_name_their_place_and_cause() {
     ] {
         assert_fails(model_of("a.vtk", CELLS.replace(good, bad)), message);
     }
+    assert_fails(model_of("a.vtu", GRID.replace("offsets", "ends")), "has no `Cells` with `offsets`");
     assert_fails(model_of("a.vtu", GRID.replace("4 8 11", "3 8 11")), "cell 0 has too few points");
     assert_fails(
         open_bytes("a.vti", phantom().vti(Storage { compressor: Some("LZMA"), ..USUAL })),
@@ -111,4 +112,46 @@ fn faults_name_their_place_and_cause() {
     );
     let claimed = String::from_utf8(phantom().vti(USUAL)).unwrap().replace("0 4 0 3 0 2", "0 1999 0 1999 0 999");
     assert_fails(open_bytes("a.vti", claimed), "it holds 120 bytes, but 4000000000 × 1 of int16");
+}
+
+#[test]
+fn hidden_cells_and_later_time_steps_are_left_out() {
+    const MORE: &str = r#"<DataArray type="UInt8" Name="vtkGhostType">0 32 1</DataArray>
+        <DataArray type="Int32" Name="id" TimeStep="1">7 7 7</DataArray></CellData>"#;
+    let (model, notes) = open_model(&Folder::new().save("a.vtu", GRID.replace("</CellData>", MORE))).unwrap();
+    let mesh = &model.parts[0].mesh;
+    assert_eq!((property(mesh, "id"), mesh.properties().len()), (&[1.0; 4][..], 2));
+    assert_says(notes.concat(), "later time steps");
+}
+
+#[test]
+fn colours_as_text_may_run_to_255() {
+    let colors = |text: &str| face_colors(&model_of("a.vtk", text).unwrap().parts[0].mesh);
+    assert_eq!(colors(&CELLS.replace("0 0 0 1 0 0.2 0 1 0", "0 0 0 255 0 51 0 255 0")), colors(CELLS));
+}
+
+#[test]
+fn values_that_would_fill_the_memory_are_left_out() {
+    const COUNT: usize = 20_000;
+    let text = format!(
+        "# vtk DataFile Version 4.2\n\nASCII\nDATASET POLYDATA\nPOINTS 3 float\n0 0 0 1 0 0 0 1 0\n\
+         TRIANGLE_STRIPS 1 {}\n{} {}\nCELL_DATA 1\nFIELD f 1\nwide {COUNT} 1 int\n{}",
+        3 * COUNT + 1,
+        3 * COUNT,
+        "0 1 2 ".repeat(COUNT),
+        "1 ".repeat(COUNT)
+    );
+    let (model, notes) = open_model(&Folder::new().save("a.vtk", text)).unwrap();
+    assert_eq!(model.parts[0].mesh.properties(), []);
+    assert_says(notes.concat(), "past the limit");
+}
+
+#[test]
+fn a_slice_in_any_plane_is_one_slice_and_a_blank_line_may_come_before_the_format() {
+    const HEADER: &str = "# vtk DataFile Version 3.0\ntitle\n\nBINARY\nDATASET STRUCTURED_POINTS\nDIMENSIONS 2 1 3\n\
+        SPACING 1 2 3\nPOINT_DATA 6\nSCALARS a unsigned_char\nLOOKUP_TABLE default\n";
+    let (volume, _) = open_bytes("a.vtk", joined(HEADER, [200, 201, 202, 203, 204, 205])).unwrap();
+    assert_eq!((volume.size().to_array(), real_values(&volume)[5]), ([2, 3, 1], 205.0));
+    assert_placed(&volume, DAffine3::from_cols(DVec3::X, DVec3::Z * 3.0, DVec3::Y * 2.0, DVec3::ZERO));
+    assert_fails(open_bytes("a.vtk", joined(HEADER.replace("DIMENSIONS 2 1 3", ""), [0; 6])), "needs `DIMENSIONS`");
 }

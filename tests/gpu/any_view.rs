@@ -157,7 +157,7 @@ fn an_object_shows_in_the_world_in_the_mirror_or_in_both() {
         "mirror = { size = [20, 20], resolution = 64 }\nmesh = [{ path = 'ball', position = [0, 0, 2], scale = 0.7 }]";
     let mesh = Stage::new(meshes).with("mesh.0.unlit=true mesh.0.color=white");
     let mut volume = Stage::new("mirror = { size = [20, 20], resolution = 64 }")
-        .with_volume(uniform_volume([4; 3], DVec3::splat(0.3)), fog(Vec3::ONE, 1.0));
+        .with_unlit_slices(uniform_volume([4; 3], DVec3::splat(0.3)), fog(Vec3::ONE, 1.0));
     volume.scene.volumes[0].position.z += 2.0;
     for (object, stage) in [("mesh", mesh), ("volume", volume)] {
         // Each mirror's own line of sight to the object's image.
@@ -195,7 +195,7 @@ fn a_volume_dims_a_firefly_by_what_lies_between_it_and_the_eye() {
         assert!(clear[0] > 0.25, "{clear:?}");
         for (back, voxels_before) in [(-1.5, 0), (-0.7, 3), (0.5, 10)] {
             let stage =
-                swarm.clone().with_volume(uniform_volume([30, 30, 10], DVec3::splat(0.1)), fog(Vec3::ZERO, 0.1));
+                swarm.clone().with_unlit_slices(uniform_volume([30, 30, 10], DVec3::splat(0.1)), fog(Vec3::ZERO, 0.1));
             let stage = stage.with(settings).with(&format!("volume.0.position.2={back}"));
             let (picture, what) = (stage.picture(), format!("{voxels_before} voxels with {settings}"));
             assert_pixel(&picture, at, DVec3::from_slice(&clear) * 0.9f64.powi(voxels_before), &what);

@@ -6,7 +6,10 @@ use crate::support::*;
 
 #[test]
 fn gl_draws_what_vulkan_draws() {
-    let cases = ["mirror.shows=fireflies picture.antialias=on", "mirror.shows=contours render.raster=scanline"];
+    let cases = [
+        "mirror.shows=fireflies picture.antialias=on",
+        "mirror.shows=contours render.raster=scanline render.engine=slices picture.antialias=off",
+    ];
     let [gl, vulkan] = [Backend::Gl, Backend::Vulkan].map(|backend| {
         with_renderer_on(backend, |renderer| {
             assert_eq!(renderer.gpu().adapter().get_info().backend, backend);

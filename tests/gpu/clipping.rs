@@ -42,7 +42,7 @@ fn a_cut_face_shows_the_values_there_and_nothing_from_what_is_cut_away() {
 
 #[test]
 fn a_mesh_is_cut_along_the_plane() {
-    let stage = Stage::new("mesh = [{ path = 'square', scale = 9, unlit = true, color = 'red' }]");
+    let stage = Stage::new("mesh = [{ path = 'square', scale = 9, unlit = true, color = 'red' }]").aliased();
     let planes = [DVec4::new(1.0, 2.0, 0.5, 0.71), DVec4::new(-1.0, 0.0, 0.0, 0.9)];
     let expected = paint(stage.size(), |at| {
         let point = stage.ray(at).meets_plane(DVec3::ZERO, DVec3::Z).extend(-1.0);
@@ -89,7 +89,7 @@ fn points_are_kept_or_cut_whole() {
     let points = [Vec3::new(-0.5, 0.0, 1.0), Vec3::new(0.5, 0.0, -1.0)];
     let cloud = Mesh::build(Vertices { positions: points.into(), ..Default::default() }, Vec::new()).unwrap();
     let stage = Stage::new("mesh = [{ path = 'cloud', unlit = true, color = 'red' }]").with_model("cloud", cloud);
-    let picture = clipped(&stage, &[DVec3::X.extend(0.0)]).picture();
+    let picture = clipped(&stage, &[DVec3::X.extend(0.0)]).aliased().picture();
     for (point, color) in points.into_iter().zip([DVec3::X, DVec3::ZERO]) {
         assert_pixel(&picture, stage.project(point.as_dvec3()), color, "a point");
     }

@@ -6,7 +6,6 @@ use lampyr::Drawing;
 use lampyr::data::{Bounds, Mesh};
 use lampyr::glam::{DVec2, DVec3, Vec2};
 use lampyr::image::RgbaImage;
-use lampyr::wgpu::DeviceType;
 
 use crate::support::*;
 
@@ -134,7 +133,7 @@ fn paths_lie_on_the_picture_s_lines_from_any_side() {
 #[test]
 fn a_coarse_mesh_has_an_unbroken_outline_at_its_own_edge() {
     let mut random = seeded(5);
-    let stage = outlined(ball(5)).with("mesh.0.unlit=true mesh.0.color=white mesh.0.scale=1,0.6,0.8");
+    let stage = outlined(ball(5)).aliased().with("mesh.0.unlit=true mesh.0.color=white mesh.0.scale=1,0.6,0.8");
     for _ in 0..6 {
         let stage = stage.seen_from(random_vector(&mut random, -1.0..1.0).normalize() * 4.5);
         let (lines, shape) = (stage.picture(), stage.with("mesh.0.style=shaded").picture());
@@ -155,8 +154,8 @@ fn stamped_lines_are_the_quads_to_a_sixteenth() {
     {
         let stage = pair.with(settings);
         with_renderer(|renderer| {
-            let is_software = renderer.gpu().adapter().get_info().device_type == DeviceType::Cpu;
-            assert_eq!(stage.passes(renderer).contains(&"main line stamping".into()), is_software);
+            let stamps = renderer.gpu().profile().tuning.rasterizes_in_compute;
+            assert_eq!(stage.passes(renderer).contains(&"main line stamping".into()), stamps);
         });
         assert_alike(&stage.picture(), &stage.with("render.raster=hardware").picture(), (0.8, 17), settings);
         assert_same(&stage.picture(), &stage.with("render.exhaustive=true").picture(), settings);

@@ -17,7 +17,7 @@ fn a_plain_device_draws_the_same_pictures() {
     ];
     for (voxels, settings) in [(in_floats, "render.engine=rays volume.0.mode=mip"), (in_shorts, "")] {
         let volume = Volume::with_spacing(UVec3::splat(16), voxels, DVec3::splat(0.1)).unwrap();
-        stages.push(Stage::new("").with_volume(volume, red_to_green(0.0, 200.0)).with(settings));
+        stages.push(Stage::new("").with_unlit_slices(volume, red_to_green(0.0, 200.0)).with(settings));
     }
     let plain = with_plain_device(|renderer| stages.iter().map(|stage| stage.draw(renderer).0).collect::<Vec<_>>());
     for (index, (stage, plain)) in stages.iter().zip(plain).enumerate() {

@@ -29,5 +29,6 @@ mod support;
 mod textures;
 mod tiles;
 mod transparency;
+mod views;
 mod volume_modes;
 mod volumes;

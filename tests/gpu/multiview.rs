@@ -30,14 +30,14 @@ fn multiview_equals_six_pass_in_every_mode() {
 #[ignore = "needs a driver on which multiview works"]
 fn multiview_equals_six_pass_for_every_kind_of_content() {
     for settings in [
-        "render.raster=scanline",
+        "render.raster=scanline picture.antialias=off",
         "render.raster=scanline picture.antialias=on mirror.shows=fireflies",
         "mirror.shows=contours lines.rule=eye",
         "mesh.0.style=lines lines.rule=eye picture.antialias=on",
         "volume.0.outline=true",
         "render.engine=rays volume.0.shade=true volume.0.position=-1,-1,-2 volume.0.scale=2",
         "volume.0.mode=mip",
-        "volume.0.position=-1,-1,-2 volume.0.scale=2",
+        "render.engine=slices volume.0.position=-1,-1,-2 volume.0.scale=2",
     ] {
         assert_paths_agree(settings);
     }
@@ -67,10 +67,10 @@ fn multiview_leaves_out_unwanted_faces_and_gives_the_exhaustive_picture() {
 
 #[test]
 fn a_software_driver_draws_six_passes_unless_asked() {
-    let (device, has_multiview, report) = with_renderer(|renderer| {
-        (renderer.gpu().adapter().get_info().device_type, renderer.multiview().is_ok(), gallery().draw(renderer).1)
+    let (tuning, has_multiview, report) = with_renderer(|renderer| {
+        (renderer.gpu().profile().tuning, renderer.multiview().is_ok(), gallery().draw(renderer).1)
     });
-    let is_layered = has_multiview && device != lampyr::wgpu::DeviceType::Cpu;
+    let is_layered = has_multiview && tuning.name != "software";
     assert_eq!(report.cubemap, Some(if is_layered { CubemapPath::Multiview } else { CubemapPath::SixPass }));
 }
 

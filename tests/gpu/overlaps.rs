@@ -24,7 +24,8 @@ fn a_wall_at_the_end_of_long_fog_shows_through_a_hollow_pipe() {
     let pipe = volume_of(size, |voxel| {
         if voxel.truncate().min_element() < 2 || voxel.truncate().max_element() > 29 { 255 } else { 0 }
     });
-    let stage = Stage::new("").with_volume(fog, faint_to_solid(Vec3::X)).with_volume(pipe, faint_to_solid(Vec3::Y));
+    let stage =
+        Stage::new("").with_unlit_slices(fog, faint_to_solid(Vec3::X)).with_unlit_slices(pipe, faint_to_solid(Vec3::Y));
     let stage = stage
         .seen_from(DVec3::Z * 1000.0)
         .with("render.engine=rays camera.orthographic=true camera.fov=2 picture.size=24,24");
@@ -44,7 +45,7 @@ fn long_rays_that_skip_at_different_depths_reach_the_back() {
         depth => 50 * u8::from((depth / 64 + voxel.x / 16).is_multiple_of(8) || (voxel.x % 16 == 1 && depth % 12 == 1)),
     };
     let stage =
-        Stage::new("").with_volume(volume_of(size, value), faint_to_solid(Vec3::X)).seen_from(DVec3::Z * 2000.0);
+        Stage::new("").with_unlit_slices(volume_of(size, value), faint_to_solid(Vec3::X)).seen_from(DVec3::Z * 2000.0);
     let stage = stage.with(
         "render.engine=rays camera.orthographic=true camera.lens=0.03,0.001 camera.stretch=true picture.size=8,2",
     );
@@ -58,9 +59,9 @@ fn long_rays_that_skip_at_different_depths_reach_the_back() {
 
 #[test]
 fn a_distant_volume_does_not_coarsen_two_that_overlap() {
-    let pair = smooth_ball().with_volume(uniform_volume([20; 3], DVec3::ONE), fog(Vec3::Z, 0.01));
+    let pair = smooth_ball().with_unlit_slices(uniform_volume([20; 3], DVec3::ONE), fog(Vec3::Z, 0.01));
     for distance in [100_000, -100_000] {
-        let three = pair.clone().with_volume(uniform_volume([20; 3], DVec3::ONE), fog(Vec3::Z, 0.0001));
+        let three = pair.clone().with_unlit_slices(uniform_volume([20; 3], DVec3::ONE), fog(Vec3::Z, 0.0001));
         let three = three.with(&format!("volume.2.position=0,0,{distance} render.engine=rays"));
         assert_faithful(&three.picture(), &pair.with("render.engine=rays").picture(), "a third volume");
     }
@@ -69,9 +70,10 @@ fn a_distant_volume_does_not_coarsen_two_that_overlap() {
 #[test]
 fn a_volume_beside_two_that_overlap_is_drawn_apart_from_them() {
     let faint = || uniform_volume([20; 3], DVec3::ONE);
-    let pair =
-        smooth_ball().with_volume(faint(), fog(Vec3::Z, 0.01)).with("volume.1.position=-10,-10,0 render.engine=rays");
-    let three = pair.clone().with_volume(faint(), fog(Vec3::Z, 0.01));
+    let pair = smooth_ball()
+        .with_unlit_slices(faint(), fog(Vec3::Z, 0.01))
+        .with("volume.1.position=-10,-10,0 render.engine=rays");
+    let three = pair.clone().with_unlit_slices(faint(), fog(Vec3::Z, 0.01));
     let three = three.with("volume.2.position=500,0,-5 volume.2.slices=2 render.engine=rays");
     assert_same(&three.picture(), &pair.picture(), "a third volume");
 }
@@ -79,7 +81,8 @@ fn a_volume_beside_two_that_overlap_is_drawn_apart_from_them() {
 #[test]
 fn what_is_opaque_hides_a_maximum_behind_it_and_not_one_before_it() {
     let block = || uniform_volume([8; 3], DVec3::ONE);
-    let stage = Stage::new("").with_volume(block(), fog(Vec3::X, 1.0)).with_volume(block(), fog(Vec3::Y, 1.0));
+    let stage =
+        Stage::new("").with_unlit_slices(block(), fog(Vec3::X, 1.0)).with_unlit_slices(block(), fog(Vec3::Y, 1.0));
     let stage = stage.seen_from(DVec3::Z * 60.0).with("volume.1.mode=mip volume.1.scale=0.5");
     for engine in ["rays", "slices"] {
         for (settings, hidden_at) in [("volume.0.mode=iso volume.0.iso=50", [-30, -2]), ("", [-30, -9])] {

@@ -31,7 +31,7 @@ fn assert_shaded(stage: &Stage, tolerance: (f64, u8), what: &str, shade: impl Fn
         shade(ray, Ray { origin: to_mesh.transform_point3(ray.origin), direction })
     });
     for raster in ["hardware", "scanline"] {
-        let picture = stage.with(&format!("render.raster={raster}")).picture();
+        let picture = stage.aliased().with(&format!("render.raster={raster}")).picture();
         assert_alike(&picture, &expected, tolerance, &format!("{what}, by {raster}"));
     }
 }

@@ -19,7 +19,7 @@ fn a_point_is_round_and_the_nearest_shows() {
     let stage = Stage::new("mesh = [{ path = 'cloud', unlit = true }]").with_model("cloud", mesh).with("camera.fov=8");
     let pixels = stage.project(DVec3::X * radius).distance(stage.center());
     for settings in ["render.raster=hardware", "render.raster=scanline", "mesh.0.style=both"] {
-        let picture = stage.with(settings).picture();
+        let picture = stage.aliased().with(settings).picture();
         assert_pixel(&picture, stage.center(), DVec3::X, settings);
         assert!((lit_pixels(&picture) as f64 / (PI * pixels * pixels) - 1.0).abs() < 0.02, "{settings}");
     }

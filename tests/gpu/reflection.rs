@@ -34,7 +34,7 @@ fn redraws(before: &Stage, after: &Stage, what: &str) -> bool {
 
 #[test]
 fn it_is_kept_while_nothing_in_it_changes() {
-    for mode in ["mirror.shows=plain", "mirror.shows=contours", "picture.antialias=on"] {
+    for mode in ["mirror.shows=plain", "mirror.shows=contours", "picture.antialias=off"] {
         let stage = still().with(mode);
         for change in ["", "time=11", "camera.fov=20", "picture.size=256,192"] {
             assert!(!redraws(&stage, &stage.with(change), change), "{mode} {change}");
@@ -58,7 +58,7 @@ fn every_change_to_the_scene_shows() {
         ("", "mirror.position.0=0.4"),
         ("", "mirror.rotation.1=60"),
         ("", "mirror.resolution=32"),
-        ("", "picture.antialias=on"),
+        ("", "picture.antialias=off"),
         ("", "light.position=-4,1,2"),
         ("", "light.color=red"),
         ("", "mesh.0.color=blue"),

@@ -97,7 +97,7 @@ fn a_closed_surface_has_no_cracks() {
 fn edges_through_pixel_centres_belong_to_one_side() {
     // The view is 2 units high and 8 pixels, so the square's edges and its diagonal pass through centres.
     let stage = Stage::new("mesh = [{ path = 'square', scale = 0.625, unlit = true }]").seen_from(DVec3::Z);
-    let stage = stage.with("camera.fov=90 picture.size=8,8");
+    let stage = stage.aliased().with("camera.fov=90 picture.size=8,8");
     for raster in ["render.raster=scanline", "render.raster=hardware"] {
         assert_eq!(lit_pixels(&stage.with(raster).picture()), 25, "{raster}");
     }

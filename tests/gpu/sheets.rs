@@ -15,13 +15,13 @@ fn sheet(thickness: u32, has_gap: bool) -> Stage {
     let volume = Volume::with_spacing(size, Voxels::F32(voxels_of(size).map(value).collect()), DVec3::ONE).unwrap();
     let colors = vec![(0.0, Vec3::X), (255.0, Vec3::ONE)];
     let transfer = TransferFunction { colors, opacities: vec![(120.0, 0.0), (255.0, 0.8)] };
-    let stage = Stage::new("").with_volume(volume, transfer).seen_from(DVec3::new(22.0, 16.0, 50.0));
+    let stage = Stage::new("").with_unlit_slices(volume, transfer).seen_from(DVec3::new(22.0, 16.0, 50.0));
     stage.with("render.engine=rays")
 }
 
 #[test]
 fn thin_sheets_are_within_38_decibels_of_a_fine_step_and_a_stated_step_is_obeyed() {
-    let beside_fog = sheet(1, false).with_volume(uniform_volume([32; 3], DVec3::ONE), fog(Vec3::Z, 0.002));
+    let beside_fog = sheet(1, false).with_unlit_slices(uniform_volume([32; 3], DVec3::ONE), fog(Vec3::Z, 0.002));
     for (what, stage) in [
         ("one voxel", sheet(1, false)),
         ("two voxels, lit", sheet(2, false).with("volume.0.shade=true")),
@@ -56,7 +56,8 @@ fn a_maximum_finds_the_higher_of_two_sheets() {
     let volume = Volume::with_spacing(size, Voxels::U8(voxels_of(size).map(value).collect()), DVec3::ONE).unwrap();
     let ramp = TransferFunction { colors: vec![(0.0, Vec3::ZERO), (255.0, Vec3::ONE)], opacities: vec![(0.0, 1.0)] };
     for side in [1.0, -1.0] {
-        let stage = Stage::new("").with_volume(volume.clone(), ramp.clone()).with("volume.0.mode=mip camera.fov=15");
+        let stage =
+            Stage::new("").with_unlit_slices(volume.clone(), ramp.clone()).with("volume.0.mode=mip camera.fov=15");
         let darkest =
             stage.seen_from(DVec3::new(22.0, 16.0, 50.0 * side)).picture().pixels().map(|pixel| pixel[0]).min();
         assert!(darkest >= Some(237), "{darkest:?}");

@@ -80,7 +80,7 @@ fn random_stage(seed: u64, twist: Twist) -> Stage {
     let company = "light.position = [90, 200, 60]
         mesh = [{ path = 'ball', scale = [40, 6, 9], rotation = [0, 20, 30], unlit = true, color = 'teal' }]";
     let mut stage = Stage::new(if twist == Twist::Crowded { company } else { "" });
-    stage = stage.with_volume(volume, random_transfer(random, range));
+    stage = stage.with_unlit_slices(volume, random_transfer(random, range));
     if twist == Twist::Crowded {
         stage.scene.clip =
             [12.0, 20.0].map(|distance| random_vector(random, -1.0..1.0).normalize().extend(distance)).into();
@@ -138,7 +138,7 @@ fn volumes_that_overlap() {
         let twist = [Twist::None, Twist::Crowded, Twist::Gaps][seed as usize % 3];
         let random = &mut seeded(100 + seed);
         let (volume, range) = random_volume(random, seed / 2, Twist::None);
-        let mut stage = random_stage(seed, twist).with_volume(volume, random_transfer(random, range));
+        let mut stage = random_stage(seed, twist).with_unlit_slices(volume, random_transfer(random, range));
         stage.scene.volumes[1].position += random_vector(random, -25.0..25.0);
         let stage = stage.with(["", "volume.1.shade=true", "", "volume.1.mode=iso"][seed as usize % 4]);
         let stage = stage.with("render.engine=rays");
@@ -207,7 +207,7 @@ fn long_work_is_submitted_in_parts_with_the_same_picture() {
     let voxels = Voxels::U8(voxels_of(size).map(|voxel| (voxel.x * 10 + voxel.y * 25) as u8).collect());
     let volume = Volume::with_spacing(size, voxels, DVec3::new(100.0, 100.0, 1.0)).unwrap();
     let transfer = TransferFunction { opacities: vec![(0.0, 0.99)], ..red_to_green(0.0, 255.0) };
-    let stage = Stage::new("").with_volume(volume, transfer).seen_from(DVec3::Z * 1400.0);
+    let stage = Stage::new("").with_unlit_slices(volume, transfer).seen_from(DVec3::Z * 1400.0);
     for engine in ENGINES {
         let whole = stage.with(&format!("render.engine={engine} camera.orthographic=true picture.size=200,200"));
         let (picture, report) = with_renderer(|renderer| whole.with("volume.0.slices=16384").draw(renderer));

@@ -9,7 +9,7 @@ use crate::support::*;
 const EDGE: f64 = 8.0;
 
 fn cube() -> Stage {
-    Stage::new("").with_volume(uniform_volume([EDGE as u32; 3], DVec3::ONE), fog(Vec3::ONE, 0.1))
+    Stage::new("").with_unlit_slices(uniform_volume([EDGE as u32; 3], DVec3::ONE), fog(Vec3::ONE, 0.1))
 }
 
 /// Where the plane `normal` · p = `level` cuts the unit cube.
@@ -131,7 +131,7 @@ fn polygons_are_made_again_only_when_the_view_or_their_number_changes() {
 
 #[test]
 fn outlines_show_the_box_and_the_polygons() {
-    let clear = Stage::new("").with_volume(uniform_volume([2; 3], DVec3::ONE), fog(Vec3::ONE, 0.0));
+    let clear = Stage::new("").with_unlit_slices(uniform_volume([2; 3], DVec3::ONE), fog(Vec3::ONE, 0.0));
     let stage = clear.with("volume.0.slices=1 camera.fov=45");
     assert_eq!(lit_pixels(&stage.picture()), 0);
     let picture = stage.with("volume.0.outline=true").picture();

@@ -6,6 +6,7 @@ use crate::support::*;
 fn tiled_equals_untiled() {
     for settings in [
         "mirror.shows=fireflies",
+        "picture.antialias=off render.engine=slices",
         "picture.antialias=on mirror.reflection=planar fireflies.shown_in=both",
         "picture.antialias=on render.raster=scanline mesh.0.style=lines lines.width=7 mirror.shows=contours",
         "render.engine=rays volume.0.shade=true volume.0.outline=true volume.0.scale=2 mirror.reflection=planar",

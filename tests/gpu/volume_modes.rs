@@ -63,7 +63,7 @@ fn an_isosurface_of_distance_is_a_sphere_lit_by_phongs_formula() {
     let (size, spacing) = (UVec3::new(40, 20, 40), DVec3::new(1.0, 2.0, 1.0));
     let depth = |voxel: UVec3| 30.0 - ((voxel.as_dvec3() + 0.5) * spacing - 20.0).length() as f32;
     let volume = Volume::with_spacing(size, Voxels::F32(voxels_of(size).map(depth).collect()), spacing).unwrap();
-    let stage = Stage::new("").with_volume(volume, fog(Vec3::ONE, 0.1)).seen_from(DVec3::new(30.0, 20.0, 60.0));
+    let stage = Stage::new("").with_unlit_slices(volume, fog(Vec3::ONE, 0.1)).seen_from(DVec3::new(30.0, 20.0, 60.0));
     let stage = stage.with("volume.0.mode=iso volume.0.iso=14 volume.0.shade=true camera.fov=16");
     for (settings, light) in [("", stage.eye()), ("light.position=-20,70,50", DVec3::new(-20.0, 70.0, 50.0))] {
         let expected = paint(stage.size(), |at| lit_sphere(stage.ray(at), 16.0, light));

@@ -67,7 +67,7 @@ fn every_voxel_type_is_classified_by_its_own_values_even_in_a_narrow_window() {
 
 #[test]
 fn a_slanting_ray_takes_the_opacity_of_its_longer_path() {
-    let stage = Stage::new("").with_volume(uniform_volume([80, 80, 6], DVec3::ONE), fog(Vec3::ONE, 0.1));
+    let stage = Stage::new("").with_unlit_slices(uniform_volume([80, 80, 6], DVec3::ONE), fog(Vec3::ONE, 0.1));
     let stage = stage.seen_from(DVec3::Z * 12.0).with("camera.fov=110");
     let expected = paint(stage.size(), |at| DVec3::splat(opacity(0.1, 6.0 / -stage.ray(at).direction.z)));
     assert_alike(&stage.picture(), &expected, (0.2, 1), "a wide view");
@@ -75,7 +75,7 @@ fn a_slanting_ray_takes_the_opacity_of_its_longer_path() {
 
 #[test]
 fn from_inside_only_what_lies_ahead_is_drawn() {
-    let stage = Stage::new("").with_volume(uniform_volume([40; 3], DVec3::ONE), fog(Vec3::ONE, 0.03));
+    let stage = Stage::new("").with_unlit_slices(uniform_volume([40; 3], DVec3::ONE), fog(Vec3::ONE, 0.03));
     assert_both(&stage, DVec3::splat(opacity(0.03, 25.0)), "5 voxels from the centre");
 }
 
@@ -116,7 +116,7 @@ fn meshes_and_volumes_hide_each_other() {
 #[test]
 fn two_volumes_are_blended_by_depth_whatever_their_order_in_the_scene() {
     let slab = || uniform_volume([8, 8, 10], DVec3::ONE);
-    let stage = face_on(slab(), fog(Vec3::X, 0.1)).with_volume(slab(), fog(Vec3::Z, 0.1));
+    let stage = face_on(slab(), fog(Vec3::X, 0.1)).with_unlit_slices(slab(), fog(Vec3::Z, 0.1));
     let (near, far) = (opacity(0.1, 10.0), opacity(0.1, 10.0) * (1.0 - opacity(0.1, 10.0)));
     assert_both(&stage.with("volume.1.position.2=-20"), DVec3::new(near, 0.0, far), "red before blue");
     assert_both(&stage.with("volume.0.position.2=-20"), DVec3::new(far, 0.0, near), "blue before red");

@@ -4,10 +4,10 @@ use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 
 const BEARINGS: usize = 1536;
-/// Spaced by the square root of the height, since detail crowds towards the horizon.
+/// The number of rows. They are even in the square root of the height, since most detail is near the horizon.
 const HEIGHTS: usize = 192;
 
-/// From 0 to 1 round the horizon. It is measured along a diamond, which takes a division and no arc tangent.
+/// Returns a pseudo-angle from 0 to 1 round the horizon. It is measured along a diamond, to avoid an arc tangent.
 pub(super) fn bearing_of(level: Vec2) -> f32 {
     let half = 0.25 - 0.25 * level.x / (level.x.abs() + level.y.abs() + f32::MIN_POSITIVE);
     if level.y < 0.0 { 1.0 - half } else { half }

@@ -40,7 +40,7 @@ impl<T: Copy> Table<T> {
 struct Dusk {
     /// The colour of air and clouds, and how well stars show through them.
     weather: Dome,
-    /// The colour of the air before the hills, by bearing.
+    /// The colour of the haze in front of the hills, by bearing.
     haze: Table<Vec3>,
     /// The heights of three ranges of hills, the farthest first, by bearing.
     hills: Table<[f32; 3]>,

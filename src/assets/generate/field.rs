@@ -1,21 +1,21 @@
-//! Solids modelled as distances on a grid, and the surface where those are zero.
+//! Signed distance fields on a grid, and the extraction of their surfaces.
 
 use glam::{IVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::data::Mesh;
 
-/// A piece of a solid.
+/// A primitive from which solids are built.
 #[derive(Clone, Copy)]
 pub(super) enum Shape {
-    /// Between two balls, each a centre and a radius.
+    /// A tapered capsule between two spheres, each a centre and a radius.
     Limb([f32; 4], [f32; 4]),
-    /// A centre, and a radius along each axis.
+    /// An ellipsoid: a centre, and a radius along each axis.
     Egg([f32; 3], [f32; 3]),
 }
 
 impl Shape {
-    /// Nearly exact near its surface, and negative inside.
+    /// The signed distance to the shape: negative inside, and nearly exact near the surface.
     #[inline(always)]
     fn distance(self, point: Vec3) -> f32 {
         match self {
@@ -41,7 +41,7 @@ impl Shape {
         }
     }
 
-    /// Itself, and its image in the plane x = 0.
+    /// Returns the shape and its mirror image in the plane x = 0.
     pub fn on_both_sides(self) -> [Self; 2] {
         let image = match self {
             Self::Limb([x, y, z, radius], [u, v, w, end]) => Self::Limb([-x, y, z, radius], [-u, v, w, end]),
@@ -51,14 +51,14 @@ impl Shape {
     }
 }
 
-/// Limbs from each ball to the next.
+/// Joins each sphere to the next with a capsule.
 pub(super) fn chain(balls: &[[f32; 4]]) -> impl Iterator<Item = Shape> {
     balls.array_windows().map(|&[from, to]| Shape::Limb(from, to))
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Grid {
-    /// The first point.
+    /// The position of the first grid point.
     pub corner: Vec3,
     pub spacing: f32,
     pub size: UVec3,
@@ -66,7 +66,7 @@ pub(super) struct Grid {
 
 pub(super) struct Field {
     grid: Grid,
-    /// With x fastest. Only those within a few points of the surface are true distances.
+    /// Stored with x varying fastest. Only values within a few cells of the surface are true distances.
     pub distances: Vec<f32>,
 }
 
@@ -94,7 +94,7 @@ impl Field {
         merge: impl Fn(f32, f32) -> f32 + Sync,
     ) -> Self {
         let Grid { corner, spacing, size } = self.grid;
-        // A later fillet looks as far again from the surface.
+        // Twice `reach`, since a later fillet needs true distances that much farther from the surface.
         let margin = 2.0 * reach + 3.0 * spacing;
         let index_of = |point: Vec3| ((point - corner) / spacing).as_uvec3().min(size);
         let in_box =
@@ -114,8 +114,8 @@ impl Field {
         self
     }
 
-    /// A surface net: a vertex in each cell that the surface crosses, and a quad round each edge that it does. The
-    /// solid must stay clear of the grid's faces.
+    /// Extracts a mesh by surface nets: a vertex in each cell that the surface crosses, and a quad round each crossed
+    /// edge. The solid must stay clear of the grid's faces.
     pub fn surface(&self) -> Mesh {
         let size = self.grid.size.as_ivec3();
         let strides = IVec3::new(1, size.x, size.x * size.y);

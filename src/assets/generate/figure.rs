@@ -27,7 +27,7 @@ fn ball(center: Vec3, radius: f32) -> [f32; 4] {
     center.extend(radius).into()
 }
 
-/// From the wrist through each knuckle to each fingertip, with the palm forward.
+/// Capsules from the wrist through each knuckle to each fingertip, with the palm forward.
 fn hand([at_wrist, at_knuckle, at_tip]: [f32; 3]) -> impl Iterator<Item = Shape> {
     // Each digit's angle out from straight down, and its lengths to the knuckle and to the tip.
     let digits =
@@ -39,7 +39,7 @@ fn hand([at_wrist, at_knuckle, at_tip]: [f32; 3]) -> impl Iterator<Item = Shape>
     })
 }
 
-/// From the ankle to each toe.
+/// Capsules from the ankle to each toe.
 fn foot([at_ankle, at_toe]: [f32; 2]) -> impl Iterator<Item = Shape> {
     [0.0, 1.0, 2.0, 3.0, 4.0].into_iter().flat_map(move |toe: f32| {
         let (x, z) = (0.096 + 0.016 * toe, 0.165 - 0.002 * toe * toe);
@@ -72,7 +72,7 @@ fn body() -> Field {
         .add(0.006, paired(hand([0.016, 0.011, 0.007]).chain(foot([0.022, 0.01]))))
 }
 
-/// The spine's height and depth, from its foot at 0 to the skull at 1.
+/// The point on the spine at `t`, from its base at 0 to the skull at 1.
 fn spine(t: f32) -> Vec3 {
     let curve = [[0.99, -0.05], [1.1, -0.012], [1.25, -0.07], [1.42, -0.082], [1.54, -0.018], [1.64, -0.016]];
     let Vec2 { x: y, y: z } = spline(&curve, t);
@@ -89,7 +89,7 @@ fn vertebrae() -> impl Iterator<Item = Shape> {
     })
 }
 
-/// Each sweeps round from the spine and falls towards the front, where the upper ones rise to the breastbone.
+/// Each rib sweeps round from the spine and falls towards the front, where the upper ones rise to the breastbone.
 fn ribs() -> impl Iterator<Item = Shape> {
     (0..10u8).flat_map(|number| {
         let down = f32::from(number) / 9.0;

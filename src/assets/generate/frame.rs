@@ -6,7 +6,7 @@ use super::surface::Span::Open;
 use super::surface::{Patches, spline};
 use crate::data::Mesh;
 
-/// Outwards from the glass, and towards the viewer, in frame widths: a bead, a cove and a broad outer roll.
+/// The cross-section, as (outwards, towards the viewer) in frame widths: a bead, a cove and a broad outer roll.
 #[rustfmt::skip]
 const PROFILE: [[f32; 2]; 14] = [
     [0.0, 0.0], [-0.03, 0.16], [0.1, 0.24], [0.22, 0.16], [0.22, 0.08], [0.42, 0.1], [0.54, 0.3], [0.6, 0.46],

@@ -40,7 +40,7 @@ pub(super) fn name_of(path: &Path) -> Option<&str> {
     path.to_str()?.strip_prefix("builtin:")
 }
 
-/// `None` if `path` is a file's.
+/// Generates the built-in asset that `path` names. Returns `None` if `path` is an ordinary file path.
 fn make<T>(path: &Path, catalogue: Catalogue<T>) -> Option<Result<T>> {
     let name = name_of(path)?;
     let known = || catalogue.iter().map(|entry| entry.0).collect::<Vec<_>>().join(", ");

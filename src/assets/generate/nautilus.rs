@@ -11,7 +11,7 @@ use crate::data::{TransferFunction, Volume, Voxels};
 const SIZE: UVec3 = UVec3::new(240, 188, 104);
 /// The spiral's pole, in voxels.
 const POLE: Vec3 = Vec3::new(89.0, 119.0, 52.0);
-/// From the pole to the middle of the opening.
+/// The distance from the pole to the middle of the opening, in voxels.
 const REACH: f32 = 98.0;
 /// How many times wider each whorl is than the one inside it.
 const GROWTH: f32 = 3.0;
@@ -35,7 +35,7 @@ pub(super) fn volume() -> Volume {
     Volume::with_spacing(SIZE, Voxels::U8(voxels), DVec3::ONE).expect("the voxels fill the size")
 }
 
-/// A point of the spiral's plane, as one whorl sees it.
+/// A point in the spiral's plane, relative to one whorl.
 struct Place {
     /// Whorls from the opening: 0 there, and negative inwards.
     whorl: f32,
@@ -46,7 +46,7 @@ struct Place {
 }
 
 impl Place {
-    /// For the whorls on either side of the point.
+    /// Locates `point` relative to the whorls on either side of it.
     fn at(point: Vec2) -> [Self; 2] {
         let (radius, turn) = (point.length().max(0.5), point.to_angle() / TAU);
         let inner = ((radius / REACH).log(GROWTH) - turn).floor() + turn;
@@ -69,7 +69,7 @@ impl Place {
         // The animal lives in the last part, which has no septa. Each septum is a dish that opens towards it.
         let chamber = (self.whorl - 0.045 * (from_middle / tube).powi(2)) * CHAMBERS_A_WHORL;
         let to_septum = (chamber - chamber.round()) / CHAMBERS_A_WHORL * TAU * (self.middle + self.offset);
-        // Towards its rim a septum slants, and is crossed in that much less distance.
+        // A septum slants towards its rim, so divide by the slant to get the perpendicular distance.
         let slant = (0.09 * from_middle / (tube * tube) * TAU * (self.middle + self.offset)).hypot(1.0);
         let is_chambered = f32::from(chamber < -2.5) * ease(tube + 1.0, tube - 3.0, from_middle);
         let septum = sheet(to_septum / slant, (1.1 + 0.024 * tube) / slant.sqrt()) * is_chambered;

@@ -1,4 +1,4 @@
-//! Smooth shapes. The sculptures fit in the unit sphere; turned things stand on y = 0.
+//! Smooth shapes. The sculptures fit in the unit sphere, and surfaces of revolution stand on y = 0.
 
 use std::f32::consts::{PI, TAU};
 
@@ -9,7 +9,7 @@ use super::surface::Span::{Closed, Open};
 use super::surface::{Patches, about_y, spline};
 use crate::data::Mesh;
 
-/// A surface whose distance from the origin depends on latitude (−1 to 1) and on the direction itself.
+/// A deformed sphere. `radius` takes the unit direction, and the longitude as a fraction of a turn.
 fn globe(rings: u32, radius: impl Fn(Vec3, f32) -> f32) -> Mesh {
     let point = |turn: f32, rise: f32| {
         let direction = about_y((PI * rise).sin().max(0.0), -(PI * rise).cos(), turn);
@@ -76,8 +76,8 @@ pub(super) fn shell() -> Mesh {
     Patches::default().add(Open(150), Closed(24), point).mesh()
 }
 
-/// Turns a profile of radii and heights about Y. `relief` scales the radius, given the height and the turn.
-fn turned(profile: &[[f32; 2]], [around, along]: [u32; 2], relief: impl Fn(f32, f32) -> f32) -> Mesh {
+/// Revolves a profile of radii and heights about Y. `relief` scales the radius, given the height and the turn.
+fn lathe(profile: &[[f32; 2]], [around, along]: [u32; 2], relief: impl Fn(f32, f32) -> f32) -> Mesh {
     let point = |turn, t| {
         let Vec2 { x: radius, y: height } = spline(profile, t);
         about_y(radius * relief(height, turn), height, turn)
@@ -91,7 +91,7 @@ pub(super) fn plinth() -> Mesh {
         [0.46, 0.0], [0.47, 0.06], [0.45, 0.1], [0.3, 0.1], [0.33, 0.17], [0.19, 0.2], [0.16, 0.5], [0.16, 0.78],
         [0.22, 0.86], [0.2, 0.9], [0.4, 0.92], [0.43, 0.96], [0.41, 1.01], [0.34, 1.0], [0.0, 1.0],
     ];
-    turned(&PROFILE, [28, 36], |_, _| 1.0)
+    lathe(&PROFILE, [28, 36], |_, _| 1.0)
 }
 
 #[rustfmt::skip]
@@ -100,7 +100,7 @@ pub(super) fn bowl() -> Mesh {
         [0.4, 0.0], [0.4, 0.07], [0.2, 0.09], [0.08, 0.25], [0.16, 0.4], [0.07, 0.48], [0.2, 0.58], [0.5, 0.68],
         [0.6, 0.92], [0.62, 0.99], [0.53, 0.97], [0.42, 0.76], [0.0, 0.72],
     ];
-    turned(&PROFILE, [32, 40], |_, _| 1.0)
+    lathe(&PROFILE, [32, 40], |_, _| 1.0)
 }
 
 #[rustfmt::skip]
@@ -115,5 +115,5 @@ pub(super) fn vase() -> Mesh {
         let belly = ease(0.24, 0.5, height) * ease(1.46, 1.2, height);
         1.0 + 0.022 * belly * (16.0 * TAU * turn - 9.0 * height).cos()
     };
-    turned(&PROFILE, [160, 150], flutes)
+    lathe(&PROFILE, [160, 150], flutes)
 }

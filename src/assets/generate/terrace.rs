@@ -41,7 +41,7 @@ pub(super) fn terrace() -> Mesh {
     patches.add(Closed(96), Open(6), kerb).paint(|_| Vec3::splat(0.8)).mesh()
 }
 
-/// Shaded under a bowl at the centre, and under five plinths on a circle of radius 2.2.
+/// The dais, with shadows painted under a bowl at the centre and five plinths on a circle of radius 2.2.
 pub(super) fn dais() -> Mesh {
     round_steps(
         &[0.0, 0.2, 0.4, 0.6, 0.8]

@@ -1,7 +1,7 @@
 //! Normals that are smooth where the surface is, and sharp where it folds.
 //!
-//! The triangles around a vertex fall into sides: chains of normals, each within the crease angle of another. Each side
-//! has one normal. No single angle suits both a machined part and a noisy scan, so it is chosen for each mesh.
+//! The triangles around a vertex fall into sides (smoothing groups): chains of normals, each within the crease angle of
+//! another. Each side has one normal. The angle is chosen for each mesh, as none suits both CAD parts and noisy scans.
 
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
@@ -10,7 +10,7 @@ use super::surface::{Facet, Surface};
 use super::{Shading, UNUSED_NORMAL};
 use crate::data::Bounds;
 
-/// The crease angle of designed shapes, in degrees. A cylinder of twelve sides is still round.
+/// The crease angle of designed (CAD) shapes, in degrees. A cylinder of twelve sides is still round.
 const DESIGNED_CREASE: f32 = 32.0;
 /// The crease angle of scans and organic shapes, whose gentler folds are noise or coarse sampling.
 const ORGANIC_CREASE: f32 = 75.0;
@@ -25,7 +25,7 @@ struct CreaseCorner {
     normal: Vec3,
 }
 
-/// Normals with creases. Rewinds `triangles` to agree with their neighbours, and points them at the vertex copies.
+/// Computes normals with creases. Makes the winding of `triangles` consistent, and points them at the vertex copies.
 pub(in crate::data) fn creased(positions: &[Vec3], triangles: &mut [[u32; 3]], bounds: Bounds) -> Shading {
     let surface = Surface::new(positions, triangles, bounds, &[]);
     Sides::of(&surface, triangles, crease_angle(&surface)).split(triangles)
@@ -40,7 +40,7 @@ pub(super) struct Sides {
 }
 
 impl Sides {
-    /// `surface` is that of `triangles`, and `angle` is in degrees.
+    /// `surface` must have been built from `triangles`. `angle` is the crease angle, in degrees.
     pub fn of(surface: &Surface, triangles: &[[u32; 3]], angle: f32) -> Self {
         let min_cosine = angle.to_radians().cos();
         let mut normals = vec![UNUSED_NORMAL; surface.vertex_count()];
@@ -74,7 +74,7 @@ impl Sides {
         Self { normals, crease_corners, reversed: surface.reversed.clone() }
     }
 
-    /// Gives a copy to each vertex that has several sides.
+    /// Copies each vertex once for each extra side, and updates the indices and winding of `triangles`.
     pub fn split(self, triangles: &mut [[u32; 3]]) -> Shading {
         self.reversed.iter().for_each(|&triangle| triangles[triangle as usize].swap(1, 2));
         let mut shading = Shading { normals: self.normals, copies: Vec::new() };
@@ -85,7 +85,7 @@ impl Sides {
     }
 }
 
-/// One normal for each position, whatever the creases, seams and winding.
+/// Returns one smooth normal for each position, ignoring creases, seams and winding.
 pub(super) fn welded(surface: &Surface) -> Vec<Vec3> {
     let normal_at = |facets: &mut Vec<Facet>, vertex| {
         surface.gather(vertex, facets);
@@ -110,9 +110,9 @@ fn split_vertex(corners: &[CreaseCorner], triangles: &mut [[u32; 3]], shading: &
     }
 }
 
-/// In a designed shape a good share of the folds are square edges; in a scan the sharper a fold, the rarer it is.
+/// Picks the crease angle. In a designed shape many folds are square edges; in a scan, sharper folds are rarer.
 pub(super) fn crease_angle(surface: &Surface) -> f32 {
-    /// Below this many triangles the facets are the shape.
+    /// A mesh with fewer triangles than this is taken to be faceted on purpose.
     const FEWEST_ORGANIC_TRIANGLES: usize = 500;
     const SAMPLES: usize = 4096;
     const FOLDS_PER_SQUARE_EDGE: usize = 3;
@@ -133,7 +133,7 @@ pub(super) fn crease_angle(surface: &Surface) -> f32 {
     if folds < square_edges * FOLDS_PER_SQUARE_EDGE { DESIGNED_CREASE } else { ORGANIC_CREASE }
 }
 
-/// Removes one side from `facets` and returns it. Triangles without area join the first side, and link nothing.
+/// Removes one side from `facets` and returns it. Degenerate triangles join the first side, and link nothing.
 fn take_side<'a>(facets: &mut &'a mut [Facet], min_cosine: f32) -> &'a [Facet] {
     /// Keeps the work linear at the tip of a cone with a great many triangles.
     const MOST_LINKS: usize = 64;
@@ -157,10 +157,10 @@ fn take_side<'a>(facets: &mut &'a mut [Facet], min_cosine: f32) -> &'a [Facet] {
     side
 }
 
-/// The usual case in one pass: the mean, if every facet is within the crease angle of the first.
+/// The fast path: returns the mean normal if every facet is within the crease angle of the first.
 #[inline]
 fn smooth_normal(facets: impl Iterator<Item = Facet>, min_cosine: f32) -> Option<Vec3> {
-    /// A shorter sum would not survive being squared.
+    /// A shorter sum would underflow when squared.
     const SHORTEST: f32 = 1e-15;
     let (mut first, mut sum) = (None, Vec3A::ZERO);
     for Facet { normal, weight, .. } in facets {
@@ -173,7 +173,7 @@ fn smooth_normal(facets: impl Iterator<Item = Facet>, min_cosine: f32) -> Option
     (length > SHORTEST).then(|| (sum / length).into())
 }
 
-/// The weighted mean. Where the normals cancel, as on a sheet that has both its sides, the first one serves.
+/// The weighted mean normal. Where the normals cancel, as on a double-sided sheet, returns the first.
 fn mean_normal(facets: &[Facet]) -> Vec3 {
     const CANCELLED: f32 = 1e-3;
     let add = |(sum, weight): (Vec3A, f32), facet: &Facet| (sum + facet.normal * facet.weight, weight + facet.weight);

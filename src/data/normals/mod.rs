@@ -18,7 +18,7 @@ pub(crate) use outline::{Creases, Outline};
 
 use super::Bounds;
 
-/// The normal of a vertex that no triangle with an area touches.
+/// The normal of a vertex that is unused, or used only by degenerate triangles.
 const UNUSED_NORMAL: Vec3 = Vec3::Z;
 
 /// Normals, and the vertices that had to be added to carry them.
@@ -37,7 +37,7 @@ impl Shading {
         self.normals.len() as u32 - 1
     }
 
-    /// Extends a list of one value for each vertex to the copies.
+    /// Extends a per-vertex list with a value for each copy.
     pub fn extend_to_copies<T: Copy>(&self, values: &mut Vec<T>) {
         values.reserve_exact(self.copies.len());
         for &vertex in &self.copies {
@@ -73,7 +73,7 @@ pub(super) fn averaged(positions: &[Vec3], triangles: &mut [[u32; 3]]) -> Shadin
     shading
 }
 
-/// Brings `normals` to unit length, and lets the odd missing one follow its neighbours. None if many are missing.
+/// Normalises `normals`, and fills in missing ones from their neighbours. Returns `None` if over 1% are missing.
 pub(super) fn completed(mut normals: Vec<Vec3>, triangles: &[[u32; 3]]) -> Option<Shading> {
     const KNOWN_PER_MISSING: usize = 100;
     normals.par_iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());

@@ -1,4 +1,4 @@
-//! What a line drawing needs of a mesh: normals for its smooth contours, and the edges where it folds or ends.
+//! What a line drawing needs of a mesh: normals for its smooth contours, and its crease and border edges.
 
 use std::ops::Range;
 
@@ -13,23 +13,23 @@ use crate::data::{Mesh, Normals, Vertices};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Creases {
     None,
-    /// Those that [`Mesh::new`] shades sharply.
+    /// The folds that [`Mesh::new`] shades sharply.
     Usual,
-    /// Those of more than so many degrees.
+    /// Folds of more than this many degrees.
     Above(f32),
 }
 
-/// An edge's two ends, and then the far corner of the triangle on each side. A border's one comes twice.
+/// An edge's two ends, then the opposite corner of the triangle on each side. A border repeats its one opposite corner.
 pub(crate) type Edge = [u32; 4];
 
 pub(crate) struct Outline {
-    /// For each vertex, the same across seams and whatever the winding, so that contours have no gaps. Each side of a
-    /// crease has its own, so that they end on the crease and do not wander over the flat faces beside it.
+    /// Vertex normals that ignore seams and winding, so that contours have no gaps. Each side of a crease has its own
+    /// normal, so that contours end on the crease and do not wander over the flat faces beside it.
     pub normals: Vec<Vec3>,
-    /// The mesh that `normals` belong to, if some of its vertices had to be copied for that.
+    /// The mesh that `normals` belong to, if vertices had to be copied at creases.
     pub split: Option<Mesh>,
-    /// The gentler folds of a coarse mesh, and otherwise `None`. Its smooth contours would stray so far from its
-    /// facets that nothing could tell which of them are hidden, so its outline is taken along these edges instead.
+    /// For a coarse mesh only, the edges that fold less than a crease. Its outline follows these edges, because smooth
+    /// contours would stray too far from its facets for hidden lines to be found.
     pub folds: Option<Vec<Edge>>,
     pub creases: Vec<Edge>,
     pub borders: Vec<Edge>,
@@ -64,9 +64,9 @@ impl Outline {
     }
 }
 
-/// Whether the smooth surface that `normals` describe bulges visibly from a good share of the triangles.
+/// Whether the smooth surface that `normals` describe bulges visibly from more than 5% of the triangles.
 fn is_coarse(mesh: &Mesh, normals: &[Vec3]) -> bool {
-    /// Of the diagonal: about a pixel, in a picture of the usual size.
+    /// A fraction of the bounding box's diagonal: about a pixel, in a picture of the usual size.
     const VISIBLE_BULGE: f32 = 0.0015;
     const TRIANGLES_PER_BULGING_ONE: usize = 20;
     let limit = VISIBLE_BULGE * mesh.bounds().size().length() as f32;
@@ -81,11 +81,11 @@ fn is_coarse(mesh: &Mesh, normals: &[Vec3]) -> bool {
 struct Wing {
     end: u32,
     tip: u32,
-    /// By the right-hand rule from the edge to the tip, whatever the winding: opposite on the two sides of a flat edge.
+    /// The normal by the right-hand rule from edge to tip, ignoring winding. It is opposite across a flat edge.
     normal: Vec3A,
 }
 
-/// The borders, and the edges whose angle of folding has one of these `cosines`.
+/// Returns the border edges, and the edges where the cosine of the fold angle is in `cosines`.
 fn edges(surface: &Surface, cosines: Range<f32>) -> Vec<Edge> {
     const BATCH: usize = 4096;
     let of_batch = |first: usize| {
@@ -96,11 +96,11 @@ fn edges(surface: &Surface, cosines: Range<f32>) -> Vec<Edge> {
                 let [_, next, previous] = starting_at(vertex, surface.triangles[facet.triangle as usize]);
                 let out = Wing { end: next, tip: previous, normal: facet.normal };
                 let back = Wing { end: previous, tip: next, normal: -facet.normal };
-                // Each edge is found from its lower end.
+                // Each edge is found once, from its end with the lower index.
                 wings.extend([out, back].into_iter().filter(|wing| wing.end > vertex));
             }
             wings.sort_unstable_by_key(|wing| (wing.end, wing.tip));
-            // A face that is there twice, as on a sheet with both its sides, counts once.
+            // A duplicate face, as on a double-sided sheet, counts once.
             wings.dedup_by_key(|wing| (wing.end, wing.tip));
             for wings in wings.chunk_by(|a, b| a.end == b.end) {
                 edges.extend(tips(wings, &cosines).map(|[left, right]| [vertex, wings[0].end, left, right]));
@@ -111,7 +111,7 @@ fn edges(surface: &Surface, cosines: Range<f32>) -> Vec<Edge> {
     (0..surface.vertex_count()).into_par_iter().step_by(BATCH).flat_map_iter(of_batch).collect()
 }
 
-/// The far corners of the triangles that make an edge a border or such a fold, if it is either.
+/// Returns an edge's opposite corners, if it is a border or the cosine of its fold angle is in `cosines`.
 fn tips(wings: &[Wing], cosines: &Range<f32>) -> Option<[u32; 2]> {
     let mut proper = wings.iter().filter(|wing| wing.normal != Vec3A::ZERO);
     let first = proper.next()?;

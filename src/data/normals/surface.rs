@@ -1,4 +1,4 @@
-//! A mesh as a connected surface: welded, wound one way, and knowing the triangles around each vertex.
+//! A mesh as a connected surface: welded, consistently wound, and with vertex-to-triangle adjacency.
 
 use std::borrow::Cow;
 
@@ -47,7 +47,7 @@ impl Fans {
     }
 }
 
-/// `triangle` turned so that `vertex`, one of its own, comes first.
+/// Rotates a triangle's corners so that `vertex`, which is one of them, comes first.
 #[inline]
 pub(super) fn starting_at(vertex: u32, [a, b, c]: [u32; 3]) -> [u32; 3] {
     let pick = |of_a, of_b, of_c| {
@@ -56,7 +56,7 @@ pub(super) fn starting_at(vertex: u32, [a, b, c]: [u32; 3]) -> [u32; 3] {
     [vertex, pick(b, c, a), pick(c, a, b)]
 }
 
-/// One triangle, as one of its vertices sees it.
+/// One triangle's contribution to a vertex's normal.
 #[derive(Clone, Copy)]
 pub(super) struct Facet {
     /// Of unit length; zero where the triangle has no area.
@@ -70,9 +70,9 @@ pub(super) struct Surface<'a> {
     positions: &'a [Vec3],
     /// Keeps areas within the range of `f32`, whatever the mesh's unit.
     unit_scale: f32,
-    /// The vertex that stands for each one: the first at its position.
+    /// For each vertex, the first vertex at the same position.
     pub welded_vertex: Vec<u32>,
-    /// In welded vertices.
+    /// The triangles, as indices of welded vertices.
     pub triangles: Cow<'a, [[u32; 3]]>,
     /// The triangles whose last two vertices were swapped to agree with their neighbours.
     pub reversed: Vec<u32>,
@@ -121,20 +121,20 @@ impl<'a> Surface<'a> {
                 if area == 0.0 {
                     return Facet { normal: Vec3A::ZERO, weight: 0.0, triangle };
                 }
-                // Rises with the angle, without an arctangent; two angles that make a right angle add up to 1.
+                // A pseudo-angle that needs no arctangent. It rises with the angle, and complementary angles sum to 1.
                 let angle = 1.0 - dot / (dot.abs() + area);
                 Facet { normal: cross / area, weight: area * angle, triangle }
             },
         )
     }
 
-    /// Replaces `facets` with those around a welded vertex.
+    /// Replaces the contents of `facets` with the facets around a welded vertex.
     pub fn gather(&self, vertex: u32, facets: &mut Vec<Facet>) {
         facets.clear();
         facets.extend(self.facets(vertex));
     }
 
-    /// Gives every vertex the value of the one that stands for it.
+    /// Gives every vertex the normal of the vertex that it is welded to.
     pub fn share_with_duplicates(&self, normals: &mut [Vec3]) {
         for (vertex, &welded) in self.welded_vertex.iter().enumerate() {
             normals[vertex] = normals[welded as usize];

@@ -7,7 +7,7 @@ use crate::data::repeats::{first_equal, scramble};
 /// Positions are compared on a grid of 2²⁰ cells across the mesh, so that a seam closes despite rounding.
 const GRID_BITS: u32 = 20;
 
-/// For each vertex, the first one of its part at its position. `unit_scale` brings the mesh's size to at most 1.
+/// Maps each vertex to the first at its position in its part. `unit_scale` brings the mesh's size to at most 1.
 pub(super) fn first_in_same_part(positions: &[Vec3], part_starts: &[u32], unit_scale: f64) -> Vec<u32> {
     if part_starts.is_empty() {
         return first_at_same_position(positions, unit_scale);
@@ -25,7 +25,7 @@ fn first_at_same_position(positions: &[Vec3], unit_scale: f64) -> Vec<u32> {
     first_equal(positions, |position| scramble(cell(position)), |a, b| cell(a) == cell(b))
 }
 
-/// The nearest grid point's coordinates, each cut to the low bits that tell the mesh's points apart.
+/// Packs the nearest grid point's coordinates into one key, keeping only the low bits that vary within the mesh.
 fn cell(position: Vec3, cells_per_unit: f64) -> u64 {
     /// Adding this leaves the nearest whole number in a double's low bits.
     const ROUNDER: f64 = (3u64 << 51) as f64;

@@ -3,7 +3,7 @@
 use super::surface::{Fans, starting_at};
 use crate::data::repeats::scramble;
 
-/// The vertices whose outgoing edges are not their incoming ones: those on a border, or where the winding changes.
+/// Finds the vertices whose outgoing and incoming edges do not match: on a border, or where the winding changes.
 pub(super) fn unbalanced_vertices(vertex_count: usize, triangles: &[[u32; 3]]) -> Vec<u32> {
     let mut balances = vec![0u32; vertex_count];
     for triangle in triangles {
@@ -15,9 +15,9 @@ pub(super) fn unbalanced_vertices(vertex_count: usize, triangles: &[[u32; 3]]) -
     (0..).zip(balances).filter_map(|(vertex, balance)| (balance != 0).then_some(vertex)).collect()
 }
 
-/// The fewest triangles to reverse so that each connected piece is wound one way.
+/// Returns the fewest triangles to reverse so that each connected component is wound consistently.
 ///
-/// Only pieces that disagree at one of the `suspects` are walked, so a clean mesh costs nothing.
+/// Only components that disagree at one of the `suspects` are walked, so a clean mesh costs nothing.
 pub(super) fn triangles_to_reverse(triangles: &[[u32; 3]], fans: &Fans, suspects: &[u32]) -> Vec<u32> {
     let mut walk = Walk { triangles, fans, visited: vec![false; triangles.len()] };
     let mut reversed = Vec::new();
@@ -39,7 +39,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// The one other triangle on an edge of `triangle`, and whether it runs along the edge the same way.
+    /// The only other triangle on an edge of `triangle`, and whether their windings clash along that edge.
     fn neighbour(&self, triangle: u32, from: u32, to: u32) -> Option<(u32, bool)> {
         let (hub, end) =
             if self.fans.around(from).len() <= self.fans.around(to).len() { (from, to) } else { (to, from) };
@@ -49,10 +49,10 @@ impl Walk<'_> {
         others.next().is_none().then(|| (other, starting_at(from, self.triangles[other as usize])[1] == to))
     }
 
-    /// Visits the piece that holds `seed`, and returns its triangles of the rarer winding.
+    /// Visits the connected component that holds `seed`, and returns its triangles of the rarer winding.
     fn minority_of_piece(&mut self, seed: u32) -> Vec<u32> {
         let mut by_winding = [Vec::new(), Vec::new()];
-        // Each comes with the edge that it was reached by, which need not be crossed again.
+        // Each pending triangle records the edge that it was reached by, which need not be crossed again.
         let mut pending = vec![(seed, false, [u32::MAX; 2])];
         self.visited[seed as usize] = true;
         while let Some((triangle, against_seed, crossed)) = pending.pop() {

@@ -5,14 +5,15 @@ use std::io::{Cursor, Read};
 use std::ops::Range;
 
 use crate::data::ScalarType;
-use crate::formats::array::{Array, decode_base64};
-use crate::formats::binary::{ByteOrder, zeroed};
-use crate::formats::geometry::color_byte;
-use crate::formats::numbers::Numbers;
-use crate::formats::scanner::quote;
-use crate::formats::slice_stream::SliceStream;
-use crate::formats::stream::{self, Input, Packing, Skip};
-use crate::formats::{Parsed, file};
+use crate::formats::Parsed;
+use crate::formats::io::array::{Array, decode_base64};
+use crate::formats::io::binary::{ByteOrder, zeroed};
+use crate::formats::io::file;
+use crate::formats::io::numbers::Numbers;
+use crate::formats::io::scanner::quote;
+use crate::formats::io::stream::{self, Input, Packing, Skip};
+use crate::formats::mesh::geometry::{color_byte, full_channel};
+use crate::formats::volume::slice_stream::SliceStream;
 
 /// The part of a dataset that an array belongs to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +23,7 @@ pub(super) enum Section {
     Lines,
     Polys,
     Strips,
-    /// Those of an unstructured grid.
+    /// The cells of an unstructured grid.
     Cells,
     PointData,
     CellData,
@@ -50,7 +51,7 @@ pub(super) enum Encoding {
     Text,
     /// A legacy file's bare numbers.
     Binary,
-    /// An XML file's, after a header of lengths of this type.
+    /// An XML file's binary data. It starts with lengths, which are numbers of the type `header`.
     Framed {
         header: ScalarType,
         compressor: Option<Compressor>,
@@ -69,7 +70,7 @@ pub(super) struct DataArray<'a> {
     pub tuples: u64,
     pub encoding: Encoding,
     pub input: Input<'a>,
-    /// It starts this range, and may end before the range does.
+    /// The byte range in `input`. It starts where the array does, and may extend past the array's end.
     pub place: Range<u64>,
 }
 
@@ -78,8 +79,8 @@ impl<'a> DataArray<'a> {
         self.tuples.saturating_mul(self.components).saturating_mul(self.scalar.size() as u64)
     }
 
-    /// Whether VTK would show its numbers as colours, or its name says that they are.
-    pub fn is_colour(&self) -> bool {
+    /// Whether VTK would show the array as colours, or the array's name says that it holds colours.
+    pub fn is_color(&self) -> bool {
         let is_named_so = matches!(&*self.name.to_lowercase(), "rgb" | "rgba" | "color" | "colors");
         self.role == Role::Colors || self.scalar == ScalarType::Uint8 && (self.role == Role::Scalars || is_named_so)
     }
@@ -88,7 +89,7 @@ impl<'a> DataArray<'a> {
         format!("the array {}: {cause}", quote(self.name.as_bytes()))
     }
 
-    /// All its numbers.
+    /// Decodes the whole array.
     pub fn decode(&self) -> Parsed<Array<'a>> {
         let read = || {
             if self.length() > file::MAX_MESH_BYTES {
@@ -107,7 +108,7 @@ impl<'a> DataArray<'a> {
         Ok(Array { bytes: read().map_err(|cause| self.blame(cause))?, scalar: self.scalar, order: self.order })
     }
 
-    /// Its bytes as a stream.
+    /// Opens the array's bytes as a stream.
     pub fn open(&self) -> Parsed<Box<dyn Skip + 'a>> {
         match self.unpack()? {
             Unpacked::Bytes(bytes) => Ok(Box::new(Cursor::new(bytes))),
@@ -116,7 +117,7 @@ impl<'a> DataArray<'a> {
         }
     }
 
-    /// Fails unless the file holds just the numbers that are declared.
+    /// Fails unless the file holds exactly as many numbers as are declared.
     fn unpack(&self) -> Parsed<Unpacked<'a>> {
         let Range { start, end } = self.place;
         match self.encoding {
@@ -124,13 +125,19 @@ impl<'a> DataArray<'a> {
             Encoding::Text => {
                 let text = self.input.read(0..end)?;
                 let mut numbers = Numbers::new(&text, start as usize);
-                let (count, what) = (self.length() / self.scalar.size() as u64, "the array does");
+                let (count, what) = (self.length() / self.scalar.size() as u64, "the array has all its numbers");
                 let bytes = match self.role {
-                    // As text, the bytes of a colour are fractions.
-                    Role::Colors => (0..count).map(|_| Ok(color_byte(numbers.any(what)?, 1.0))).collect(),
-                    _ => numbers.pack(count, self.scalar, self.order, what),
-                }?;
-                numbers.finish("all that it declares")?;
+                    // As text, colours should run to 1, but some writers' colours run to 255.
+                    Role::Colors => {
+                        let values = (0..count).map(|_| numbers.any(what)).collect::<Parsed<Vec<_>>>()?;
+                        let full = full_channel(values.iter().fold(0.0f32, |most, &value| most.max(value as f32)));
+                        values.into_iter().map(|value| color_byte(value, full)).collect()
+                    }
+                    _ => numbers.pack(count, self.scalar, self.order, what)?,
+                };
+                if let Some(word) = numbers.leftover() {
+                    return Err(format!("{word} is one more than the {count} numbers that it should have"));
+                }
                 Ok(Unpacked::Bytes(bytes.into()))
             }
             Encoding::Binary => self.check_length(end - start).map(|()| Unpacked::Stored(start..end)),
@@ -166,13 +173,13 @@ impl<'a> DataArray<'a> {
         Err(format!("it holds {found} bytes, but {tuples} × {components} of {scalar} take {}", self.length()))
     }
 
-    /// The first `count` numbers of its header.
+    /// Reads the first `count` numbers of the array's header.
     fn lengths(&self, stored: &[u8], scalar: ScalarType, count: u64) -> Parsed<Vec<u64>> {
         let bytes = stored.get(..count.saturating_mul(scalar.size() as u64) as usize).ok_or("it is cut short")?;
         Ok(Array { bytes: bytes.into(), scalar, order: self.order }.rows(|[length]| length as u64))
     }
 
-    /// The header gives the count of blocks, the length of one, that of the last, and each one's length when packed.
+    /// The header gives the block count, a block's length, the last block's length, and each block's packed length.
     fn blocks(&self, stored: Cow<'a, [u8]>, header: ScalarType, compressor: Compressor) -> Parsed<Box<dyn Skip + 'a>> {
         let lengths = self.lengths(&stored, header, self.lengths(&stored, header, 1)?[0].saturating_add(3))?;
         let (count, block) = (lengths[0], lengths[1]);

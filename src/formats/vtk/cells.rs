@@ -1,13 +1,18 @@
-//! The faces that VTK's cells show: polygons and strips, and the outside of solid cells.
+//! Extracts the visible faces of VTK's cells: polygons, strips, and the boundary of solid cells.
 
 use rayon::prelude::*;
 
 use super::arrays::{DataArray, Section};
-use super::legacy::COUNTED_CELLS;
-use crate::formats::geometry::vertex_indices;
-use crate::formats::numbers::as_index;
-use crate::formats::polygons::{Faces, in_threes};
+use super::legacy::{CELL_STARTS, COUNTED_CELLS};
+use crate::formats::io::numbers::as_index;
+use crate::formats::mesh::geometry::vertex_indices;
+use crate::formats::mesh::polygons::{Faces, in_threes};
 use crate::formats::{Parsed, Remarks};
+
+/// The name of the array that flags the cells that VTK does not show, and two of its flags.
+const GHOSTS: &str = "vtkGhostType";
+const DUPLICATE_CELL: u8 = 1;
+const HIDDEN_CELL: u8 = 32;
 
 /// Each face's corners among a cell's points, anticlockwise from outside.
 type Shape = &'static [&'static [u8]];
@@ -29,7 +34,7 @@ enum Kind {
 }
 
 impl Kind {
-    /// From VTK's number for it. A curved cell lists its corners first, and is drawn through those.
+    /// Converts VTK's cell type number. A higher-order cell lists its corners first, and only those are used.
     fn numbered(number: u8) -> Self {
         match number {
             0..=2 => Self::Points,
@@ -58,7 +63,7 @@ pub(super) struct Surface {
 
 /// A triangle or a quad. A triangle's last corner is `u32::MAX`.
 struct Side {
-    /// Its corners in rising order, which are the same for the cell on its other side.
+    /// The corners in rising order, so that two cells that share a side give it the same key.
     key: [u32; 4],
     corners: [u32; 4],
     cell: u32,
@@ -68,7 +73,12 @@ struct Side {
 impl Surface {
     pub fn of(arrays: &[DataArray], points: usize, remarks: &mut Remarks) -> Parsed<Self> {
         let (mut surface, mut sides, mut not_drawn) = (Self::default(), Vec::new(), 0);
-        // The cells' data is in this order.
+        let ghosts = arrays.iter().find(|array| array.section == Section::CellData && array.name == GHOSTS);
+        let is_hidden = match ghosts {
+            Some(ghosts) => ghosts.decode()?.rows(|[flags]| flags as u8 & (DUPLICATE_CELL | HIDDEN_CELL) != 0),
+            None => Vec::new(),
+        };
+        // Cell data arrays list the cells in this order of sections.
         let sections = [
             (Section::Verts, Kind::Points),
             (Section::Lines, Kind::NotDrawn),
@@ -80,7 +90,10 @@ impl Surface {
             let find = |name: &str| arrays.iter().find(|array| array.section == section && array.name == name);
             let (ends, corners) = cell_list(find, points)?;
             // Most surfaces are triangles alone.
-            if section == Section::Polys && ends.iter().zip(1..).all(|(&end, count)| end == 3 * count) {
+            if section == Section::Polys
+                && ghosts.is_none()
+                && ends.iter().zip(1..).all(|(&end, count)| end == 3 * count)
+            {
                 surface.faces.append(in_threes(corners).into());
                 surface.cells.extend((surface.cell_count as u32..).take(ends.len()));
                 surface.cell_count += ends.len();
@@ -101,6 +114,7 @@ impl Surface {
                     .ok_or_else(|| format!("the offset of cell {cell} is out of order"))?;
                 let kind = kinds.as_ref().map_or(kind, |kinds| Kind::numbered(kinds[index]));
                 match kind {
+                    _ if is_hidden.get(surface.cell_count) == Some(&true) => {}
                     Kind::Points => {}
                     Kind::Polygon if has_solids && matches!(own.len(), 3 | 4) => {
                         sides.push(Side::new(own.iter().copied(), cell, false))
@@ -136,7 +150,7 @@ impl Surface {
         Ok(surface)
     }
 
-    /// Leaves out each side of a solid that another solid, or a flat cell, covers.
+    /// Adds `sides` as faces, except each side of a solid that another solid or a flat cell covers.
     fn add_outer(&mut self, mut sides: Vec<Side>) {
         sides.par_sort_unstable_by_key(|side| (side.key, side.cell));
         for alike in sides.chunk_by(|a, b| a.key == b.key) {
@@ -157,12 +171,12 @@ impl Side {
     }
 }
 
-/// The points of all the cells in a section, and before those, where each cell's end. `find` gives an array by name.
+/// Returns a section's cells, as the offset at which each ends and one list of all their points. `find` gets an array.
 fn cell_list<'a>(find: impl Fn(&str) -> Option<&'a DataArray<'a>>, points: usize) -> Parsed<(Vec<usize>, Vec<u32>)> {
     if let Some(array) = find(COUNTED_CELLS) {
         let (numbers, mut ends, mut corners) = (array.decode()?, Vec::new(), Vec::new());
-        let (all, mut at) =
-            (numbers.rows(|[number]| as_index(number, usize::MAX).map_or(u32::MAX, |index| index as u32)), 0);
+        let all = numbers.rows(|[number]| as_index(number, usize::MAX).map_or(u32::MAX, |index| index as u32));
+        let mut at = 0;
         while let Some(&count) = all.get(at) {
             let own =
                 all[at + 1..].get(..count as usize).filter(|own| own.iter().all(|&point| (point as usize) < points));
@@ -177,12 +191,13 @@ fn cell_list<'a>(find: impl Fn(&str) -> Option<&'a DataArray<'a>>, points: usize
         }
         return Ok((ends, corners));
     }
-    let Some(offsets) = find("offsets").or(find("OFFSETS")).filter(|offsets| offsets.tuples > 0) else {
+    let Some(offsets) = find("offsets").or(find(CELL_STARTS)).filter(|offsets| offsets.tuples > 0) else {
         return Ok(Default::default());
     };
     let mut ends = offsets.decode()?.rows(|[end]| end as usize);
-    // Legacy files give the start of the first cell too.
-    ends.drain(..usize::from(offsets.name == "OFFSETS"));
+    if offsets.name == CELL_STARTS {
+        ends.remove(0);
+    }
     let connectivity = find("connectivity").ok_or("its cells have no `connectivity`")?;
     let connectivity =
         DataArray { tuples: ends.last().map_or(0, |&end| end as u64), components: 1, ..connectivity.clone() };

@@ -1,13 +1,11 @@
 //! One array of a VTK image, as a volume.
 
-use glam::DVec3;
-
 use super::arrays::{DataArray, Role, Section};
 use super::{Dataset, ImageGeometry};
 use crate::data::{Channel, Volume};
-use crate::formats::grid::{Axis, Grid};
-use crate::formats::placement::spacing_or_one;
-use crate::formats::reading::SeriesName;
+use crate::formats::volume::grid::{Axis, Grid};
+use crate::formats::volume::placement::spacing_or_one;
+use crate::formats::volume::reading::SeriesName;
 use crate::formats::{Parsed, Reading, not_read};
 
 pub(super) fn read(dataset: Dataset, reading: &mut Reading) -> Parsed<Volume> {
@@ -25,7 +23,8 @@ pub(super) fn read(dataset: Dataset, reading: &mut Reading) -> Parsed<Volume> {
             arrays[index].section == Section::CellData,
         )
     };
-    let usual = (0..arrays.len()).min_by_key(rank).ok_or("its image has no array of numbers")?;
+    let usual = (0..arrays.len()).min_by_key(rank);
+    let usual = usual.ok_or("its image has no array of numbers; arrays of bits and of strings are not read")?;
     let name = |(array, number): (&&DataArray, usize)| SeriesName {
         keys: vec![array.name.clone(), number.to_string()],
         shown: format!("{number} ({})", array.name.escape_debug()),
@@ -34,27 +33,34 @@ pub(super) fn read(dataset: Dataset, reading: &mut Reading) -> Parsed<Volume> {
     reading.remarks.extend(not_read(&dataset.left_out));
 
     // A cell's value lies between its points.
-    for axis in (0..3).filter(|_| array.section == Section::CellData) {
-        if size[axis] > 1 {
+    for axis in 0..3 {
+        if array.section == Section::CellData && size[axis] > 1 {
             size[axis] -= 1;
             first[axis] += 0.5;
         }
     }
+    if (0..3).any(|axis| size[axis] > 1 && spacing_or_one(spacing[axis]) != spacing[axis]) {
+        reading.remark(format!("gives the spacing {spacing}, in which 1 stands for what is zero or not finite."));
+    }
+    // A single slice must be one voxel deep along its last axis. Moving an axis of length 1 keeps the voxels in order.
+    let mut axes = [0, 1, 2];
+    axes.sort_by_key(|&axis| size[axis] == 1);
     let grid = Grid::new(
-        [Axis::Channels(array.components)].into_iter().chain(size.map(Axis::Space)),
+        [Axis::Channels(array.components)].into_iter().chain(axes.map(|axis| Axis::Space(size[axis]))),
         array.scalar,
         array.order,
     )?;
     let source =
         DataArray { tuples: size.iter().product(), ..array.clone() }.open().map_err(|cause| array.blame(cause))?;
     let voxels = grid.read(source, reading)?.0;
-    let is_colour = array.is_colour() && array.components >= 3;
-    reading.metadata.channels = if is_colour {
+    let is_color = array.is_color() && array.components >= 3;
+    reading.metadata.channels = if is_color {
         Channel::primaries()
     } else {
         vec![Channel { name: Some(array.name.clone()), ..Channel::default() }]
     };
-    let steps = DVec3::AXES.map(|axis| directions * (axis * spacing.map(spacing_or_one)));
+    reading.metadata.has_rising_rows = !dataset.space.is_anatomical();
+    let steps = axes.map(|axis| directions.col(axis) * spacing_or_one(spacing[axis]));
     let origin = origin + directions * (first * spacing);
     dataset.space.place(grid.size, voxels, &steps, origin)
 }

@@ -1,25 +1,27 @@
 //! Lists the arrays of a legacy `.vtk` file. Each follows the keyword that declares it, as text or big-endian numbers.
 
-use glam::{DMat3, DVec3};
+use glam::DMat3;
 
 use super::arrays::{DataArray, Encoding, Role, Section};
 use super::{Dataset, ImageGeometry, refuse_kind};
 use crate::data::ScalarType;
 use crate::formats::Parsed;
-use crate::formats::binary::ByteOrder;
-use crate::formats::geometry::space_in;
-use crate::formats::placement::Space;
-use crate::formats::scanner::{Scanner, quote};
-use crate::formats::stream::Input;
+use crate::formats::io::binary::ByteOrder;
+use crate::formats::io::scanner::{Scanner, quote};
+use crate::formats::io::stream::Input;
+use crate::formats::mesh::geometry::space_in;
+use crate::formats::volume::placement::Space;
 
-/// No line of the header, and no keyword or name, is longer.
+/// The greatest length of a header line, a keyword or a name.
 const LONGEST_LINE: u64 = 4096;
-/// The name of the one array that files before version 5 have for cells: each one's count of points, then those points.
+/// The name of the cell array in files before version 5. It holds each cell's count of points, and then those points.
 pub(super) const COUNTED_CELLS: &str = "cells";
+/// The name of version 5's offsets array. Unlike an XML file's, it starts with the first cell's offset, which is 0.
+pub(super) const CELL_STARTS: &str = "starts";
 
 pub(super) fn is_binary(start: &[u8]) -> bool {
-    let format = start.split(|&byte| byte == b'\n').nth(2).unwrap_or_default();
-    start.starts_with(b"#") && format.trim_ascii().eq_ignore_ascii_case(b"BINARY")
+    let format = start.split(|&byte| byte == b'\n').skip(2).map(<[u8]>::trim_ascii).find(|line| !line.is_empty());
+    start.starts_with(b"#") && format.is_some_and(|format| format.eq_ignore_ascii_case(b"BINARY"))
 }
 
 pub(super) fn list(input: Input) -> Parsed<Dataset> {
@@ -29,14 +31,25 @@ pub(super) fn list(input: Input) -> Parsed<Dataset> {
         return Err("this is not a VTK file: it does not start with `# vtk DataFile`".into());
     }
     let title = lister.line()?;
-    // ITK writes its own coordinates, and says so in no other way.
+    // ITK writes LPS coordinates, and only the title reveals that.
     let is_from_itk =
         title.contains("Insight Segmentation and Registration Toolkit") || title.contains("itkPolyDataMeshIO");
     lister.dataset.space = if is_from_itk { Space::Lps } else { space_in(title.as_bytes()) };
-    lister.is_binary = lister.word()?.eq_ignore_ascii_case("BINARY");
+    lister.is_binary = match lister.word()?.to_uppercase().as_str() {
+        "ASCII" => false,
+        "BINARY" => true,
+        _ => {
+            return Err(
+                "its first line must be followed by a line with a title, and then by `ASCII` or `BINARY`".into()
+            );
+        }
+    };
     let mut attributes = (Section::FieldData, 0);
     loop {
         match lister.word()?.to_uppercase().as_str() {
+            "" if lister.dataset.image.is_some_and(|image| image.size.contains(&0)) => {
+                return Err("its image needs `DIMENSIONS`, each of which is at least 1".into());
+            }
             "" => return Ok(lister.dataset),
             "POINT_DATA" => attributes = (Section::PointData, lister.number()?),
             "CELL_DATA" => attributes = (Section::CellData, lister.number()?),
@@ -54,7 +67,7 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    /// Reads what `keyword` declares. Any attribute is of this section, and has so many tuples.
+    /// Reads what `keyword` declares. If that is an attribute, it belongs to `section` and has `tuples` values.
     fn item(&mut self, keyword: &str, (section, tuples): (Section, u64)) -> Parsed<()> {
         match keyword {
             "DATASET" => match self.word()?.to_uppercase().as_str() {
@@ -64,9 +77,8 @@ impl Lister<'_> {
             },
             "DIMENSIONS" => self.image().size = [self.number()?, self.number()?, self.number()?],
             "EXTENT" => {
-                let [x0, x1, y0, y1, z0, z1] = self.numbers()?;
-                self.image().first = DVec3::new(x0, y0, z0);
-                self.image().size = DVec3::new(x1 - x0 + 1.0, y1 - y0 + 1.0, z1 - z0 + 1.0).as_u64vec3().into();
+                let extent = self.numbers()?;
+                self.image().set_extent(extent);
             }
             "SPACING" | "ASPECT_RATIO" => self.image().spacing = self.numbers()?.into(),
             "ORIGIN" => self.image().origin = self.numbers()?.into(),
@@ -150,7 +162,7 @@ impl Lister<'_> {
             return self.array(section, COUNTED_CELLS, Role::Other, "int", [size, 1]);
         }
         let kind = self.word()?;
-        self.array(section, "OFFSETS", Role::Other, &kind, [offsets, 1])?;
+        self.array(section, CELL_STARTS, Role::Other, &kind, [offsets, 1])?;
         self.eat("CONNECTIVITY")?;
         let kind = self.word()?;
         self.array(section, "connectivity", Role::Other, &kind, [size, 1])
@@ -206,14 +218,14 @@ impl Lister<'_> {
                     place,
                 });
             }
-            // Slicer has said the same in the title.
+            // Slicer names the space in the title too, which has been read.
             None if name == "SPACE" => {}
-            None => self.dataset.left_out.push(name),
+            None => _ = self.dataset.left_out.insert(name),
         }
         self.skip_metadata(components)
     }
 
-    /// It ends with a blank line, but a component with no name has one too.
+    /// Skips an array's metadata. A blank line ends the metadata, except among component names, which may be blank.
     fn skip_metadata(&mut self, components: u64) -> Parsed<()> {
         if self.eat("METADATA")? {
             self.line()?;
@@ -266,10 +278,11 @@ impl Lister<'_> {
         let mut scanner = Scanner::new(&text, at..text.len());
         let is_whole = (0..count).all(|_| scanner.next_word().is_some());
         self.at += scanner.offset() as u64;
+        // If words are missing, the scanner is at the end of the file, and skipping a byte reports that.
         self.skip(u64::from(!is_whole))
     }
 
-    /// Takes bytes up to the first that `is_end`.
+    /// Takes bytes up to the first for which `is_end` is true.
     fn take_until(&mut self, is_end: impl Fn(u8) -> bool) -> Parsed<String> {
         let ahead = self.input.read(self.at..self.length.min(self.at + LONGEST_LINE))?;
         let taken = &ahead[..ahead.iter().position(|&byte| is_end(byte)).unwrap_or(ahead.len())];
@@ -289,7 +302,7 @@ impl Lister<'_> {
         Ok(line)
     }
 
-    /// It is empty at the end of the file.
+    /// The next word, which is empty at the end of the file.
     fn word(&mut self) -> Parsed<String> {
         loop {
             self.take_until(|byte| byte > b' ')?;
@@ -302,7 +315,7 @@ impl Lister<'_> {
         }
     }
 
-    /// Takes `keyword` if it comes next. If it does not, binary data may, so nothing is taken.
+    /// Takes `keyword` if it comes next. Otherwise not even white space is taken, as it could be binary data.
     fn eat(&mut self, keyword: &str) -> Parsed<bool> {
         let before = self.at;
         let is_next = self.word()?.eq_ignore_ascii_case(keyword);
@@ -321,7 +334,9 @@ impl Lister<'_> {
 
     fn numbers<const N: usize>(&mut self) -> Parsed<[f64; N]> {
         let mut numbers = [0.0; N];
-        numbers.iter_mut().try_for_each(|number| self.number().map(|read| *number = read))?;
+        for number in &mut numbers {
+            *number = self.number()?;
+        }
         Ok(numbers)
     }
 

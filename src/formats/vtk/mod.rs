@@ -10,38 +10,48 @@ mod legacy;
 mod surface;
 mod xml;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use glam::{DMat3, DVec3};
 
 use self::arrays::DataArray;
-use super::placement::Space;
-use super::stream::Input;
-use super::{Parsed, Reading, Remarks, file};
+use super::io::file;
+use super::io::stream::Input;
+use super::volume::placement::Space;
+use super::{Parsed, Reading, Remarks};
 use crate::data::{Model, Volume};
 
-/// Holds the header of a legacy file, and nearly always that of an XML file whose data is appended.
+/// Enough bytes for a legacy file's header, and nearly always for the XML of a file whose data is appended.
 const START_BYTES: u64 = 1 << 16;
 
 #[derive(Default)]
 struct Dataset<'a> {
-    /// `None` for points and cells.
+    /// `None` if the dataset is made of points and cells.
     image: Option<ImageGeometry>,
     space: Space,
     /// An XML file may be in several pieces.
     pieces: Vec<Vec<DataArray<'a>>>,
-    /// The names of what is not read.
-    left_out: Vec<String>,
+    /// The names of the arrays and features that are not read.
+    left_out: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy)]
 struct ImageGeometry {
-    /// The index of the first point, and the count of points, along each axis.
+    /// The index of the first point along each axis. `size` is the count of points.
     first: DVec3,
     size: [u64; 3],
     origin: DVec3,
     spacing: DVec3,
     directions: DMat3,
+}
+
+impl ImageGeometry {
+    /// Sets `first` and `size` from the first and the last index along each axis.
+    fn set_extent(&mut self, [x0, x1, y0, y1, z0, z1]: [f64; 6]) {
+        self.first = DVec3::new(x0, y0, z0);
+        self.size = (DVec3::new(x1, y1, z1) - self.first + 1.0).as_u64vec3().into();
+    }
 }
 
 impl Default for ImageGeometry {
@@ -64,7 +74,7 @@ pub(super) fn read_image(reading: &mut Reading) -> Parsed<Volume> {
     if legacy::is_binary(&start) || xml::appended_data(&start).is_some() {
         return with_dataset(&start, Input::File(path), |dataset| image::read(dataset, reading));
     }
-    let bytes = file::read_filled(path)?;
+    let bytes = file::read_nonempty(path)?;
     with_dataset(&bytes, Input::Memory(&bytes), |dataset| image::read(dataset, reading))
 }
 
@@ -72,7 +82,7 @@ pub(super) fn parse_surface(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model
     with_dataset(bytes, Input::Memory(bytes), |dataset| surface::read(dataset, remarks))
 }
 
-/// Lists `whole`, of which `start` holds all the text, and hands the result to `read`.
+/// Lists the arrays of the file `whole`, and passes them to `read`. `start` must hold all of the file's text.
 fn with_dataset<T>(start: &[u8], whole: Input, read: impl FnOnce(Dataset) -> Parsed<T>) -> Parsed<T> {
     if legacy::is_binary(start) {
         return read(legacy::list(whole)?);
@@ -89,6 +99,6 @@ fn with_dataset<T>(start: &[u8], whole: Input, read: impl FnOnce(Dataset) -> Par
 }
 
 fn refuse_kind(kind: &str) -> String {
-    let kind = super::scanner::quote(kind.as_bytes());
+    let kind = super::io::scanner::quote(kind.as_bytes());
     format!("its dataset is of the kind {kind}; only images, polygonal data and unstructured grids are read")
 }

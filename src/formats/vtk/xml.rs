@@ -6,10 +6,10 @@ use super::arrays::{Compressor, DataArray, Encoding, Role, Section};
 use super::{Dataset, ImageGeometry, refuse_kind};
 use crate::data::ScalarType;
 use crate::formats::Parsed;
-use crate::formats::binary::ByteOrder;
-use crate::formats::placement::Space;
-use crate::formats::stream::Input;
-use crate::formats::xml::{self, Element};
+use crate::formats::io::binary::ByteOrder;
+use crate::formats::io::stream::Input;
+use crate::formats::io::xml::{self, Element};
+use crate::formats::volume::placement::Space;
 
 /// Each section's element, and the attribute of a piece that counts its tuples.
 const SECTIONS: [(Section, &str, &str); 9] = [
@@ -55,27 +55,49 @@ pub(super) fn list<'a>(text: &'a str, appended: Option<(Input<'a>, u64)>) -> Par
                 piece = Some(element);
                 dataset.pieces.push(Vec::new());
                 if let Some(image) = &mut dataset.image {
-                    let [x0, x1, y0, y1, z0, z1] = element.numbers("Extent")?.ok_or_else(|| element.wrong("Extent"))?;
-                    image.first = DVec3::new(x0, y0, z0);
-                    image.size = (DVec3::new(x1, y1, z1) - image.first + 1.0).as_u64vec3().into();
+                    image.set_extent(element.numbers("Extent")?.ok_or_else(|| element.wrong("Extent"))?);
                 }
+            }
+            "DataArray" | "Array" if !is_of_first_step(element) => {
+                dataset.left_out.insert("later time steps".into());
             }
             "DataArray" | "Array" => {
                 let Some((parent, &(section, _, counts))) = section else { continue };
                 let count = |name| piece.and_then(|piece| piece.number::<u64>(name)).unwrap_or(0);
                 let tuples = counts.split(' ').map(count).fold(0, u64::saturating_add);
                 match (layout.array(element, parent, section, tuples)?, dataset.pieces.last_mut()) {
-                    (array, _) if element.get("Name") == Some("SPACE") => dataset.space = space_named(array),
+                    (array, _) if element.get("Name") == Some("SPACE") && element.get("type") == Some("String") => {
+                        dataset.space = space_named(array)
+                    }
                     (Some(array), Some(arrays)) if section != Section::FieldData && element.name == "DataArray" => {
                         arrays.push(array)
                     }
-                    _ => dataset.left_out.push(element.get("Name").unwrap_or_default().into()),
+                    _ => _ = dataset.left_out.insert(element.get("Name").unwrap_or_default().into()),
                 }
             }
             name => section = SECTIONS.iter().find(|known| known.1 == name).map(|known| (element, known)).or(section),
         }
     }
+    for (piece, arrays) in elements.iter().filter(|element| element.name == "Piece").zip(&dataset.pieces) {
+        check_cells(piece, arrays)?;
+    }
     Ok(dataset)
+}
+
+fn is_of_first_step(array: &Element) -> bool {
+    array.get("TimeStep").is_none_or(|steps| steps.split_whitespace().any(|step| step == "0"))
+}
+
+/// Fails if a piece declares cells but lacks them, since it would otherwise open as a point cloud.
+fn check_cells(piece: &Element, arrays: &[DataArray]) -> Parsed<()> {
+    for (section, name, count) in SECTIONS {
+        let has_offsets = arrays.iter().any(|array| array.section == section && array.name == "offsets");
+        let is_of_faces = matches!(section, Section::Polys | Section::Strips | Section::Cells);
+        if is_of_faces && piece.number::<u64>(count).is_some_and(|count| count > 0) && !has_offsets {
+            return Err(piece.fault(format_args!("it declares `{count}`, but has no `{name}` with `offsets`")));
+        }
+    }
+    Ok(())
 }
 
 fn image_geometry(element: &Element) -> Parsed<ImageGeometry> {
@@ -108,7 +130,7 @@ struct Layout<'a> {
     compressor: Parsed<Option<Compressor>>,
     appended: Option<(Input<'a>, u64)>,
     is_appended_base64: bool,
-    /// Of each array in the appended data, and of the file's end, in rising order.
+    /// The offset of each array in the appended data, and of the file's end, in rising order.
     offsets: Vec<u64>,
 }
 
@@ -141,7 +163,7 @@ impl<'a> Layout<'a> {
         })
     }
 
-    /// `None` for bits, and for strings other than the name of the space.
+    /// Describes an array. Returns `None` for bits, and for strings other than the name of the space.
     fn array(
         &self,
         element: &Element,

@@ -61,7 +61,7 @@ pub fn voxels_of(size: UVec3) -> impl Iterator<Item = UVec3> {
 /// Seen along Z with parallel rays, so that every pixel in the middle crosses its whole depth.
 pub fn face_on(volume: Volume, transfer: TransferFunction) -> Stage {
     let size = volume.world_from_box().transform_vector3(DVec3::ONE);
-    let stage = Stage::new("").with_volume(volume, transfer).with("camera.orthographic=true picture.size=16,16");
+    let stage = Stage::new("").with_unlit_slices(volume, transfer).with("camera.orthographic=true picture.size=16,16");
     let mut stage = stage.seen_from(DVec3::Z * size.z);
     stage.scene.camera.fov = 2.0 * (size.y / size.z).atan().to_degrees();
     stage
@@ -77,7 +77,7 @@ pub fn smooth_ball() -> Stage {
     let size = UVec3::splat(40);
     let volume = Volume::with_spacing(size, Voxels::F32(voxels_of(size).map(ball_value).collect()), DVec3::ONE);
     let transfer = TransferFunction { opacities: vec![(0.2, 0.0), (0.9, 0.3)], ..red_to_green(0.0, 1.0) };
-    Stage::new("").with_volume(volume.unwrap(), transfer).seen_from(DVec3::Z * 80.0)
+    Stage::new("").with_unlit_slices(volume.unwrap(), transfer).seen_from(DVec3::Z * 80.0)
 }
 
 /// Every kind of content, in the main view and in a mirror.

@@ -30,11 +30,11 @@ impl Ray {
 }
 
 impl Stage {
-    /// A small picture on black, not antialiased, seen from (0, 0, 5). `toml` may name the meshes `ball` and
+    /// A small picture on black, seen from (0, 0, 5). `toml` may name the meshes `ball` and
     /// `square`, and the sky `compass`.
     pub fn new(toml: &str) -> Self {
         let stage = Self { scene: Scene::from_toml(toml).unwrap(), assets: content::assets() };
-        stage.with("picture.size=96,80 picture.background=black picture.antialias=off").seen_from(DVec3::Z * 5.0)
+        stage.with("picture.size=96,80 picture.background=black").seen_from(DVec3::Z * 5.0)
     }
 
     /// With some `PATH=VALUE` settings, parted by spaces.
@@ -59,17 +59,24 @@ impl Stage {
         self
     }
 
-    /// Adds a volume centred on the origin, drawn by unlit slices.
+    /// With one sample at each pixel's centre, where a test can work out the answer.
+    pub fn aliased(&self) -> Self {
+        self.with("picture.antialias=off")
+    }
+
+    /// Adds a volume that is drawn by unlit slices, whose sums a test can work out.
+    pub fn with_unlit_slices(self, volume: Volume, transfer: TransferFunction) -> Self {
+        let mut stage = self.with_volume(volume, transfer);
+        stage.scene.volumes.last_mut().unwrap().shade = false;
+        stage.scene.render.engine = Engine::Slices;
+        stage
+    }
+
+    /// Adds a volume centred on the origin.
     pub fn with_volume(mut self, volume: Volume, transfer: TransferFunction) -> Self {
         let name = format!("volume {}", self.scene.volumes.len());
         let position = -volume.world_from_box().transform_point3(DVec3::splat(0.5));
-        self.scene.volumes.push(VolumeObject {
-            position,
-            shade: false,
-            transfer: Some((&name).into()),
-            ..VolumeObject::new(&name)
-        });
-        self.scene.render.engine = Engine::Slices;
+        self.scene.volumes.push(VolumeObject { position, transfer: Some((&name).into()), ..VolumeObject::new(&name) });
         self.assets.insert_volume(&name, volume);
         self.assets.insert_transfer(&name, transfer);
         self

@@ -1,0 +1,4 @@
+//! The augmented mirror: its [`quad`], and the [`fireflies`] that it can show.
+
+pub(crate) mod fireflies;
+pub(crate) mod quad;

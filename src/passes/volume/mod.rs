@@ -1,0 +1,14 @@
+//! Volumes. Two engines take the same samples, and classify and light them in the same way:
+//!
+//! - view-aligned slices are blended from back to front, as whole [`polygons`] or as [`slabs`] that skip empty space;
+//! - [`rays`] are marched from front to back in a compute pass.
+
+pub(crate) mod accumulate;
+pub(crate) mod binding;
+pub(crate) mod occlusion;
+pub(crate) mod polygons;
+pub(crate) mod rays;
+pub(crate) mod slabs;
+pub(crate) mod texture;
+pub(crate) mod transfer;
+pub(crate) mod view;

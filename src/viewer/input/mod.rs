@@ -1,0 +1,5 @@
+//! From keys and pointer events to actions.
+
+pub mod action;
+pub mod keys;
+pub mod mouse;
