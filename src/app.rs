@@ -23,13 +23,9 @@ pub fn main() -> ExitCode {
         None if args.is_headless() => headless::run(&args),
         None => viewer::run(args),
     });
-    let (message, status) = match outcome {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Usage(message)) => (message, 2),
-        Err(Failure::Failed(error)) => (error.to_string(), 1),
-    };
-    say(format_args!("error: {message}"));
-    ExitCode::from(status)
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    say(format_args!("error: {failure}"));
+    ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
 }
 
 fn print_completions(shell: clap_complete::Shell) -> Outcome {

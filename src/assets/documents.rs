@@ -65,10 +65,8 @@ pub(crate) fn apply_camera_file(scene: &mut Scene, assets: &Assets, path: &Path,
     let (mut forward, mut lens) = (axes[2], [half_width / distance, half_height / distance]);
     if is_all_behind(&assets.without_missing(scene), assets, eye, forward)? {
         (forward, lens[1]) = (-forward, -lens[1]);
-        notes.push(format!(
-            "{} has the whole object behind the camera, so the camera was turned round.",
-            path.display()
-        ));
+        let name = path.display();
+        notes.push(format!("{name} has the whole object behind the camera, so the camera was turned round."));
     }
     // The file gives no target. One at the content's depth makes orbiting and zooming feel right.
     let extent = assets.extent(scene)?;
@@ -82,12 +80,8 @@ fn is_all_behind(scene: &Scene, assets: &Assets, eye: DVec3, forward: DVec3) -> 
     for object in &scene.meshes {
         for part in &assets.model(&object.path)?.parts {
             let placement = object.placement(scene.time) * part.model_from_mesh;
-            if part
-                .mesh
-                .positions()
-                .iter()
-                .any(|p| (placement.transform_point3(p.as_dvec3()) - eye).dot(forward) >= 0.0)
-            {
+            let is_ahead = |point: &Vec3| (placement.transform_point3(point.as_dvec3()) - eye).dot(forward) >= 0.0;
+            if part.mesh.positions().iter().any(is_ahead) {
                 return Ok(false);
             }
         }

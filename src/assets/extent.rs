@@ -90,7 +90,7 @@ impl Assets {
         };
         let radius = envelopes.iter().map(reach).fold(0.0, f64::max);
         // A scene with a mirror or a sky is Y-up, even if it holds a patient's data.
-        let is_patients = self.shows_a_patient(scene) && scene.mirror.is_none() && scene.sky.is_none();
+        let is_patients = self.shows_a_patient(scene) && !scene.is_staged();
         let upright = if is_patients { [DVec3::Z, DVec3::Y] } else { [DVec3::Y, DVec3::Z] };
         let [up, front] = self.axes_of_pictures(scene).unwrap_or(upright);
         Ok(Extent { center, radius: if radius > 0.0 { radius } else { 1.0 }, up, front })
@@ -123,9 +123,14 @@ impl Assets {
 
     /// Whether any of the data is in a patient's coordinates.
     pub(crate) fn shows_a_patient(&self, scene: &Scene) -> bool {
-        let has_scan = scene.volumes.iter().any(|object| self.volume(object).is_ok_and(|volume| volume.is_ras()));
-        let has_organ = scene.meshes.iter().any(|object| self.model(&object.path).is_ok_and(|model| model.is_ras));
-        has_scan || has_organ
+        self.patient_placement(scene).is_some()
+    }
+
+    /// The placement of the first volume or mesh that is in patient (RAS) coordinates.
+    pub(crate) fn patient_placement(&self, scene: &Scene) -> Option<DAffine3> {
+        let scans = scene.volumes.iter().filter(|object| self.volume(object).is_ok_and(|volume| volume.is_ras()));
+        let organs = scene.meshes.iter().filter(|object| self.model(&object.path).is_ok_and(|model| model.is_ras));
+        scans.map(|scan| scan.placement()).chain(organs.map(|organ| organ.placement(scene.time))).next()
     }
 
     /// Returns the camera's pose once fitted to the content. `aspect` is the picture's width over its height.

@@ -132,11 +132,8 @@ impl Assets {
 
     fn fit_transfers(&mut self, scene: &Scene) {
         for object in &scene.volumes {
-            let Some((path, (function, basis))) =
-                object.transfer.as_ref().and_then(|path| self.transfers.get_key_value(path))
-            else {
-                continue;
-            };
+            let Some(path) = &object.transfer else { continue };
+            let Some((function, basis)) = self.transfers.get(path) else { continue };
             for loaded in self.volumes.get_mut(&object.path).into_iter().flatten() {
                 loaded.fitted.entry(path.clone()).or_insert_with(|| Arc::new(basis.fit(function, &loaded.volume)));
             }

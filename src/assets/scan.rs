@@ -40,9 +40,8 @@ impl LoadedVolume {
 
     /// Bounds all that `function` leaves visible, in the file's coordinates. Returns `None` if nothing is visible.
     pub fn visible_envelope(&self, function: &Arc<TransferFunction>, ray_mode: RayMode) -> Option<Envelope> {
-        if let Some(known) =
-            self.envelopes.lock().iter().find(|known| Arc::ptr_eq(&known.0, function) && known.1 == ray_mode)
-        {
+        let is_same = |known: &&KnownEnvelope| Arc::ptr_eq(&known.0, function) && known.1 == ray_mode;
+        if let Some(known) = self.envelopes.lock().iter().find(is_same) {
             return known.2;
         }
         let bricks = self.volume.bricks();

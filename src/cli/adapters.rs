@@ -35,12 +35,10 @@ fn paths(adapter: wgpu::Adapter) -> Result<Vec<(&'static str, String)>> {
     let DeviceProfile { capabilities, tuning } = renderer.gpu().profile();
     let choose = |test: bool, yes: &str, no: &str| if test { yes } else { no }.to_owned();
     let formats: Vec<_> = capabilities.filterable.iter().map(|format| format!("{format:?}")).collect();
+    let meshes = choose(tuning.rasterizes_in_compute, "in compute shaders where they are dense", "by the rasteriser");
     Ok(vec![
         ("profile", tuning.name.into()),
-        (
-            "meshes",
-            choose(tuning.rasterizes_in_compute, "in compute shaders where they are dense", "by the rasteriser"),
-        ),
+        ("meshes", meshes),
         ("volumes", choose(tuning.packs_voxels, "with their gradients or neighbours", "as they are stored")),
         ("cubemap", cubemap.into()),
         ("multiview", multiview),

@@ -2,16 +2,13 @@
 
 use crate::Error;
 
+#[derive(Debug, thiserror::Error)]
 pub enum Failure {
     /// The arguments are invalid, whatever the files hold.
+    #[error("{0}")]
     Usage(String),
-    Failed(Error),
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
+    #[error(transparent)]
+    Failed(#[from] Error),
 }
 
 pub type Outcome<T = ()> = Result<T, Failure>;

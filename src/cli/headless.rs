@@ -3,15 +3,10 @@
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
 use super::args::Args;
-use super::failure::Failure;
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 use super::open::open;
-use super::terminal::print;
-use super::terminal::say;
-use super::terminal::warn;
+use super::terminal::{print, progress_bar, say, warn};
 use crate::assets::scene_file;
 use crate::export::{self, Existing, Film, Format, Sequence};
 use crate::gpu::Gpu;
@@ -50,22 +45,16 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Fails if the output would replace one of `inputs`. A scene may be saved over its own file.
-    fn protect(&self, inputs: &Inputs) -> Result<()> {
-        let scene_file = inputs.scene_file.iter().filter(|_| matches!(self, Self::Pictures(_)));
-        export::protect_inputs(self.paths(), inputs.others.iter().chain(scene_file))
+    /// Fails if the output would replace a file that was read. A scene may be saved over its own file.
+    fn protect(&self, args: &Args, assets: &Assets) -> Result<()> {
+        let scene_file = if matches!(self, Self::Scene(_)) { None } else { scene_file(&args.files) };
+        export::protect_inputs(self.paths(), inputs(args, assets).chain(&scene_file))
     }
 }
 
-/// The files that were read.
-struct Inputs {
-    scene_file: Option<PathBuf>,
-    others: Vec<PathBuf>,
-}
-
-fn inputs(args: &Args, assets: &Assets) -> Inputs {
-    let others = assets.files().chain(&args.view.camera).chain(&args.view.light);
-    Inputs { scene_file: scene_file(&args.files), others: others.cloned().collect() }
+/// The files that were read, apart from the scene's own.
+fn inputs<'a>(args: &'a Args, assets: &'a Assets) -> impl Iterator<Item = &'a PathBuf> {
+    assets.files().chain(&args.view.camera).chain(&args.view.light)
 }
 
 fn existing(args: &Args) -> Existing {
@@ -91,22 +80,21 @@ pub fn run(args: &Args) -> Outcome {
     let only_saves = !is_bench && dump.is_none();
     if only_saves && let Some(output @ Output::Scene(path)) = &output {
         let (scene, assets) = open(args)?;
-        output.protect(&inputs(args, &assets))?;
+        output.protect(args, &assets)?;
         return Ok(export::save_scene(&scene, path, existing(args))?);
     }
 
     let (scene, assets, mut renderer) = start(args)?;
-    let inputs = inputs(args, &assets);
-    output.iter().try_for_each(|output| output.protect(&inputs))?;
+    output.iter().try_for_each(|output| output.protect(args, &assets))?;
     if let Some(folder) = dump {
-        let inputs = [inputs.others, inputs.scene_file.into_iter().collect()].concat();
+        let inputs: Vec<_> = inputs(args, &assets).cloned().chain(scene_file(&args.files)).collect();
         export::write_dump(&renderer.dump(&scene, &assets, scene.picture_size())?, folder, &inputs)?;
     }
     let first_frame = is_bench.then(|| bench(&mut renderer, &scene, &assets, sequence)).transpose()?;
     match (output, first_frame) {
         (Some(Output::Scene(path)), _) => export::save_scene(&scene, path, existing(args))?,
         (Some(Output::Pictures(film)), Some(picture)) => film.write_first(&picture)?,
-        (Some(Output::Pictures(film)), None) => film.write(&mut renderer, &scene, &assets, progress_bar())?,
+        (Some(Output::Pictures(film)), None) => film.write(&mut renderer, &scene, &assets, show_progress())?,
         (None, _) => {}
     }
     warn(renderer.notices().to_vec());
@@ -114,11 +102,9 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 /// Shows the fraction done, if standard error is a terminal. A picture that is drawn in one go shows no bar.
-fn progress_bar() -> impl FnMut(f64) -> Result<()> {
+fn show_progress() -> impl FnMut(f64) -> Result<()> {
     const STEPS: u64 = 1 << 20;
-    let style = ProgressStyle::with_template("Drawing {wide_bar} {percent}%, {eta} left");
-    let bar = ProgressBar::new(STEPS).with_style(style.expect("the template is valid"));
-    let bar = bar.with_finish(ProgressFinish::AndClear);
+    let bar = progress_bar("Drawing {wide_bar} {percent}%, {eta} left", STEPS);
     move |share| {
         if share < 1.0 {
             bar.set_position((share * STEPS as f64) as u64);

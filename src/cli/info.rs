@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use super::args::Info;
 use super::failure::Outcome;
 use super::loading;
-use super::terminal::print;
-use super::terminal::{warn, with_flags};
+use super::terminal::{print, warn, with_flags};
 use crate::assets::{Assets, scene_of};
 use crate::data::{Channel, Domain, Integers, Model, Property, Volume, Voxels};
 use crate::formats::{self, Kind, Notes};
@@ -87,6 +86,8 @@ fn plain(value: &Value) -> String {
 fn of_model(model: &Model) -> Facts {
     let meshes = || model.parts.iter().map(|part| &part.mesh);
     let bounds = model.exact_bounds();
+    let has_vertex_colors =
+        meshes().any(|mesh| mesh.colors().is_some() && !mesh.source.has_face_colors && !mesh.has_parts_colors);
     let mut facts = vec![
         ("kind", json!("mesh")),
         ("vertices", json!(model.vertex_count)),
@@ -95,12 +96,7 @@ fn of_model(model: &Model) -> Facts {
         ("bounds", json!([bounds.min, bounds.max])),
         ("parts", json!(model.parts.len())),
         ("textured_parts", json!(model.parts.iter().filter(|part| part.texture.is_some()).count())),
-        (
-            "vertex_colors",
-            json!(
-                meshes().any(|mesh| mesh.colors().is_some() && !mesh.source.has_face_colors && !mesh.has_parts_colors)
-            ),
-        ),
+        ("vertex_colors", json!(has_vertex_colors)),
         ("face_colors", json!(meshes().any(|mesh| mesh.source.has_face_colors))),
     ];
     // The pieces of one mesh share their properties.

@@ -4,12 +4,9 @@ use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::Result;
-use crate::assets::Assets;
+use super::terminal::progress_bar;
 use crate::formats::{Notes, Progress};
-use crate::scene::Scene;
+use crate::{Assets, Result, Scene};
 
 const BAR_DELAY: Duration = Duration::from_millis(400);
 const REDRAW: Duration = Duration::from_millis(80);
@@ -20,9 +17,7 @@ pub fn load(assets: &mut Assets, scene: &Scene, optional: &[PathBuf], progress: 
         scope.spawn(move || {
             let outlasts = |time| finished.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
             if outlasts(BAR_DELAY) {
-                let style = ProgressStyle::with_template("{spinner} Loading {wide_bar} {percent}%");
-                let bar = ProgressBar::new(1).with_style(style.expect("the template is valid"));
-                let bar = bar.with_finish(ProgressFinish::AndClear);
+                let bar = progress_bar("{spinner} Loading {wide_bar} {percent}%", 1);
                 while outlasts(REDRAW) {
                     let [done, total] = progress.get();
                     bar.set_length(total.max(1));

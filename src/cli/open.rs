@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 
 use super::args::{Args, Raw};
-use super::failure::Failure;
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 use super::loading;
 use super::terminal::warn;
-use crate::Error;
 use crate::assets::{self, Assets, Demo};
 use crate::export::Format;
 use crate::formats::{Notes, Progress};
@@ -104,12 +102,10 @@ fn apply_options(args: &Args, mut scene: Scene) -> Outcome<Scene> {
         args.raw.apply(volume);
     }
 
-    let usage = |error: Error| Failure::Usage(error.to_string());
-    args.set
-        .iter()
-        .try_for_each(|(path, value)| scene.set(path, value))
-        .map_err(|error| Failure::Usage(format!("--set {error}")))?;
-    scene.validate().map_err(usage)?;
+    for (path, value) in &args.set {
+        scene.set(path, value).map_err(|error| Failure::Usage(format!("--set {error}")))?;
+    }
+    scene.validate().map_err(|error| Failure::Usage(error.to_string()))?;
     Ok(scene)
 }
 

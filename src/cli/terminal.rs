@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
 use crate::{Error, Result};
 
 /// Prints a result on standard output. A closed pipe, as after `head`, is not an error.
@@ -21,6 +23,12 @@ pub fn say(message: impl Display) {
 
 pub fn warn(notes: impl IntoIterator<Item = String>) {
     notes.into_iter().for_each(|note| say(format_args!("warning: {note}")));
+}
+
+/// A bar that shows only if standard error is a terminal, and is cleared when it is dropped.
+pub fn progress_bar(template: &str, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 /// Rewrites the library's wording for options, such as "the `frame` option", as flags, such as "--frame".

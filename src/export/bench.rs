@@ -7,10 +7,8 @@ use image::RgbaImage;
 use serde::Serialize;
 
 use super::Sequence;
-use crate::Result;
-use crate::assets::Assets;
-use crate::render::Renderer;
-use crate::scene::{CubemapPath, Scene};
+use crate::scene::CubemapPath;
+use crate::{Assets, Renderer, Result, Scene};
 
 /// What [`bench`] measured. It serialises as the JSON that `--bench` prints.
 #[derive(Clone, Debug, Serialize)]

@@ -8,10 +8,7 @@ use super::file::{self, Existing};
 use super::palette::Palette;
 use super::svg::write_svg;
 use super::{Sequence, gif, mp4, png};
-use crate::assets::Assets;
-use crate::render::Renderer;
-use crate::scene::Scene;
-use crate::{Error, Result};
+use crate::{Assets, Error, Renderer, Result, Scene};
 
 const FRAME_NUMBER: &str = "{frame}";
 
@@ -58,23 +55,18 @@ impl Film {
     /// `{frame}` in `path` becomes each frame's number or, for an animation, its first frame's. A frame has the same
     /// pixels whichever others are written with it.
     pub fn new(path: &Path, format: Format, sequence: Sequence, frames: Range<u32>) -> Result<Self> {
+        let Sequence { frames: count, fps, .. } = sequence;
         let max_fps = if format == Format::Gif { gif::MAX_FPS } else { 1000.0 };
-        if frames.is_empty() || frames.end > sequence.frames {
-            return Err(Error::Invalid(format!(
-                "the frames {frames:?} are not among the 0..{} that there are",
-                sequence.frames
-            )));
+        if frames.is_empty() || frames.end > count {
+            return Err(Error::Invalid(format!("the frames {frames:?} are not among the 0..{count} that there are")));
         }
-        if !format.is_animation() && frames.len() > 1 && !path.to_str().is_some_and(|name| name.contains(FRAME_NUMBER))
-        {
+        let is_numbered = path.to_str().is_some_and(|name| name.contains(FRAME_NUMBER));
+        if !format.is_animation() && frames.len() > 1 && !is_numbered {
             let advice = "several frames need {frame} in the name, such as turn-{frame}.png, or a .gif, .apng or .mp4";
             return Err(Error::file(path, advice));
         }
-        if format.is_animation() && !(0.01..=max_fps).contains(&sequence.fps) {
-            return Err(Error::file(
-                path,
-                format!("it can have 0.01 to {max_fps} frames a second, not {}", sequence.fps),
-            ));
+        if format.is_animation() && !(0.01..=max_fps).contains(&fps) {
+            return Err(Error::file(path, format!("it can have 0.01 to {max_fps} frames a second, not {fps}")));
         }
         Ok(Self { path: path.into(), format, sequence, frames, existing: Existing::Replace })
     }

@@ -10,6 +10,8 @@ use quantette::deps::palette::Srgb;
 use quantette::wu::{BinnerU8x3, WuU8x3};
 use rayon::prelude::*;
 
+use crate::scene::Color;
+
 /// The index of pixels that show what is under them.
 pub(super) const TRANSPARENT: u8 = 255;
 const BACKGROUND: u8 = 0;
@@ -21,7 +23,6 @@ const CELLS: usize = 128;
 const NEIGHBOURS: usize = 24;
 /// The fraction of the accumulated error that the next pick corrects. Correcting all of it gives a coarser grain.
 const FEEDBACK: f32 = 0.6;
-const LUMA: Vec3 = Vec3::new(0.3, 0.59, 0.11);
 
 /// The palette indices of one dither pattern, darkest first.
 type Pattern = [u8; 16];
@@ -94,7 +95,7 @@ impl Palette {
             residual += wanted - color(pick);
             pick
         });
-        pattern.sort_unstable_by_key(|&index| (color(index).dot(LUMA).to_bits(), index));
+        pattern.sort_unstable_by_key(|&index| (color(index).dot(Color::LUMA).to_bits(), index));
         pattern
     }
 }

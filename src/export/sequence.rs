@@ -1,8 +1,6 @@
 //! The frames of an animation.
 
-use crate::Result;
-use crate::assets::Assets;
-use crate::scene::Scene;
+use crate::{Assets, Result, Scene};
 
 /// Frame i is at the scene's time plus i / `fps`, with the eye turned `orbit` · i / `frames` degrees.
 #[derive(Clone, Copy, Debug)]

@@ -20,22 +20,16 @@ pub(crate) fn write_svg(drawing: &Drawing, path: &Path, existing: Existing) -> R
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
         )?;
         if background.0.w > 0.0 {
-            writeln!(
-                svg,
-                r#"<rect id="background" width="{width}" height="{height}" {}/>"#,
-                paint("fill", background)
-            )?;
+            let fill = paint("fill", background);
+            writeln!(svg, r#"<rect id="background" width="{width}" height="{height}" {fill}/>"#)?;
         }
         let ink = format!(r#"fill="none" {} stroke-linejoin="round""#, paint("stroke", color));
         let thin = pen * Lines::HIDDEN_WIDTH;
         let (dash, gap) = (period * Lines::DASH, period * (1.0 - Lines::DASH));
         let dashes = format!(r#"id="hidden" {ink} stroke-width="{thin:.3}" stroke-dasharray="{dash:.2} {gap:.2}""#);
         write_group(svg, &dashes, &drawing.hidden)?;
-        write_group(
-            svg,
-            &format!(r#"id="visible" {ink} stroke-width="{pen}" stroke-linecap="round""#),
-            &drawing.visible,
-        )?;
+        let solid = format!(r#"id="visible" {ink} stroke-width="{pen}" stroke-linecap="round""#);
+        write_group(svg, &solid, &drawing.visible)?;
         drawing.marks.iter().try_for_each(|mark| write_mark(svg, mark))?;
         writeln!(svg, "</svg>")
     })

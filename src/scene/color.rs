@@ -19,6 +19,8 @@ impl Color {
     pub const BLACK: Self = Self(Vec4::W);
     /// Transparent black.
     pub const TRANSPARENT: Self = Self(Vec4::ZERO);
+    /// How much red, green and blue each add to a colour's brightness.
+    pub(crate) const LUMA: Vec3 = Vec3::new(0.3, 0.59, 0.11);
 
     /// An opaque colour from channels between 0 and 1.
     pub const fn rgb(red: f32, green: f32, blue: f32) -> Self {
@@ -42,7 +44,7 @@ impl Color {
 
     /// Black or white, whichever contrasts more with this colour composited over white.
     pub(crate) fn contrasting(self) -> Self {
-        if self.over_white().0.truncate().dot(Vec3::new(0.3, 0.59, 0.11)) > 0.5 { Self::BLACK } else { Self::WHITE }
+        if self.over_white().0.truncate().dot(Self::LUMA) > 0.5 { Self::BLACK } else { Self::WHITE }
     }
 }
 

@@ -207,8 +207,12 @@ impl Scene {
 
     /// Whether there is nothing to draw but the background.
     pub(crate) fn is_empty(&self) -> bool {
-        let has_tables = self.sky.is_some() || self.mirror.is_some() || self.fireflies.is_some();
-        !has_tables && self.meshes.is_empty() && self.volumes.is_empty()
+        self.meshes.is_empty() && self.volumes.is_empty() && self.fireflies.is_none() && !self.is_staged()
+    }
+
+    /// Whether the objects stand in a setting of their own: before a mirror, or under a sky.
+    pub(crate) fn is_staged(&self) -> bool {
+        self.mirror.is_some() || self.sky.is_some()
     }
 
     /// Whether the picture changes with `time`.

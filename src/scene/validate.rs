@@ -54,11 +54,8 @@ impl Scene {
         let unit = self.picture.unit.as_deref().unwrap_or_default();
         require(unit.chars().count() <= 16, "picture.unit", "can have at most 16 characters")?;
         require(self.clip.len() <= MAX_CLIP_PLANES, "clip", &format!("can have at most {MAX_CLIP_PLANES} planes"))?;
-        require(
-            self.clip.iter().all(|plane| plane.truncate().try_normalize().is_some()),
-            "clip",
-            "needs normals of some length",
-        )?;
+        let has_normals = self.clip.iter().all(|plane| plane.truncate().try_normalize().is_some());
+        require(has_normals, "clip", "needs normals of some length")?;
         within("lines.width", self.lines.width, 0.1..=100.0)?;
         self.lines.crease_angle.map_or(Ok(()), |angle| within("lines.crease_angle", angle, 0.1..=180.0))?;
         in_table("camera", check_camera(&self.camera))?;

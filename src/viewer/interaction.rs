@@ -5,9 +5,7 @@ use std::time::{Duration, Instant};
 use egui::{Context, Event, FocusDirection, Key, Modifiers, PointerButton, Rect, Ui};
 
 use super::editing::curve::{self, Window};
-use super::editing::navigate::{Motion, navigate};
-use super::editing::pick::pick;
-use super::editing::projection::{Projection, aspect_of};
+use super::editing::{Motion, Projection, aspect_of, navigate, pick};
 use super::input::action::Action;
 use super::input::keys;
 use super::input::mouse::{Gesture, is_on_picture};

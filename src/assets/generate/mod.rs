@@ -44,12 +44,8 @@ pub(super) fn name_of(path: &Path) -> Option<&str> {
 fn make<T>(path: &Path, catalogue: Catalogue<T>) -> Option<Result<T>> {
     let name = name_of(path)?;
     let known = || catalogue.iter().map(|entry| entry.0).collect::<Vec<_>>().join(", ");
-    let entry = catalogue.iter().find(|entry| entry.0 == name);
-    Some(
-        entry
-            .map(|entry| entry.1())
-            .ok_or_else(|| Error::file(path, format!("nothing of this kind is built in but {}", known()))),
-    )
+    let made = catalogue.iter().find(|entry| entry.0 == name).map(|entry| entry.1());
+    Some(made.ok_or_else(|| Error::file(path, format!("nothing of this kind is built in but {}", known()))))
 }
 
 pub(super) fn model(path: &Path) -> Option<Result<Model>> {

@@ -43,13 +43,8 @@ pub(super) fn terrace() -> Mesh {
 
 /// The dais, with shadows painted under a bowl at the centre and five plinths on a circle of radius 2.2.
 pub(super) fn dais() -> Mesh {
-    round_steps(
-        &[0.0, 0.2, 0.4, 0.6, 0.8]
-            .map(|turn| about_y(2.2, 0.0, turn))
-            .into_iter()
-            .chain([Vec3::ZERO])
-            .collect::<Vec<_>>(),
-    )
+    let plinths = [0.0, 0.2, 0.4, 0.6, 0.8].map(|turn| about_y(2.2, 0.0, turn));
+    round_steps(&[&plinths[..], &[Vec3::ZERO]].concat())
 }
 
 /// The dais, shaded under the two feet of a figure that faces +Z.

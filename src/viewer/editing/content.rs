@@ -35,7 +35,7 @@ pub fn center_of(scene: &Scene, assets: &Assets) -> Result<DVec3> {
 /// Finds the first mesh that lies outside the scans, such as an implant in other coordinates. Returns its index and the
 /// offset to the scans' centre. Scenes with a mirror or a sky are skipped: their objects are apart on purpose.
 pub fn stray(scene: &Scene, assets: &Assets) -> Option<(usize, DVec3)> {
-    if scene.mirror.is_some() || scene.sky.is_some() {
+    if scene.is_staged() {
         return None;
     }
     let mut scans = scans(&assets.without_missing(scene))?;

@@ -52,14 +52,8 @@ impl Edit {
                 scene.mirror.iter_mut().for_each(|mirror| mirror.rotation += axis * MIRROR_TURN_DEGREES);
             }
             Self::NextShows => scene.mirror.iter_mut().for_each(|mirror| mirror.shows = mirror.shows.next()),
-            Self::MoreSlices => {
-                change_slices(scene, assets, report, |count| scaled(count, SLICE_FACTOR).max(count + 1))
-            }
-            Self::FewerSlices => {
-                change_slices(scene, assets, report, |count| {
-                    scaled(count, SLICE_FACTOR.recip()).min(count.saturating_sub(1))
-                });
-            }
+            Self::MoreSlices => change_slices(scene, assets, report, more_slices),
+            Self::FewerSlices => change_slices(scene, assets, report, fewer_slices),
             Self::ToggleOutline => {
                 let outline = !scene.volumes.iter().any(|volume| volume.outline);
                 scene.volumes.iter_mut().for_each(|volume| volume.outline = outline);
@@ -102,8 +96,12 @@ impl Edit {
     }
 }
 
-fn scaled(count: u32, factor: f64) -> u32 {
-    (f64::from(count) * factor).round() as u32
+fn more_slices(count: u32) -> u32 {
+    ((f64::from(count) * SLICE_FACTOR).round() as u32).max(count + 1)
+}
+
+fn fewer_slices(count: u32) -> u32 {
+    ((f64::from(count) * SLICE_FACTOR.recip()).round() as u32).min(count.saturating_sub(1))
 }
 
 fn change_slices(scene: &mut Scene, assets: &Assets, report: &Report, change: impl Fn(u32) -> u32) {

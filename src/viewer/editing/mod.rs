@@ -4,7 +4,12 @@ pub mod anatomy;
 pub mod content;
 pub mod curve;
 pub mod cuts;
-pub mod edit;
-pub mod navigate;
-pub mod pick;
-pub mod projection;
+mod edit;
+mod navigate;
+mod pick;
+mod projection;
+
+pub use edit::{Direction, Edit};
+pub use navigate::{Motion, navigate};
+pub use pick::pick;
+pub use projection::{Projection, aspect_of, in_heights};

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Align, Button, Context, Id, Key, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Button, Context, Id, Key, Label, Modal, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use super::purpose::DialogPurpose;
 use super::source::name_of;
@@ -144,19 +144,15 @@ impl Browser {
         theme::well().show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let list = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false);
-            list.max_height(height).min_scrolled_height(height).show_rows(
-                ui,
-                ROW_HEIGHT,
-                self.entries.len(),
-                |ui, rows| {
-                    for index in rows {
-                        let entry = &self.entries[index];
-                        let icon = if entry.is_folder { Icon::Folder } else { Icon::File };
-                        let row = icons::row(ui, icon, &name_of(&entry.path), entry.is_marked, ui.available_width());
-                        clicked = clicked.or(row.clicked().then(|| (index, row.double_clicked())));
-                    }
-                },
-            );
+            let list = list.max_height(height).min_scrolled_height(height);
+            list.show_rows(ui, ROW_HEIGHT, self.entries.len(), |ui, rows| {
+                for index in rows {
+                    let entry = &self.entries[index];
+                    let icon = if entry.is_folder { Icon::Folder } else { Icon::File };
+                    let row = icons::row(ui, icon, &name_of(&entry.path), entry.is_marked, ui.available_width());
+                    clicked = clicked.or(row.clicked().then(|| (index, row.double_clicked())));
+                }
+            });
         });
         let Some((index, is_double)) = clicked else { return false };
         let path = self.entries[index].path.clone();
@@ -214,7 +210,5 @@ impl Browser {
 
 fn buttons(ui: &mut Ui, main: &str, other: &str) -> [bool; 2] {
     ui.add_space(6.0);
-    let row =
-        |ui: &mut Ui| [ui.add(theme::primary(main)), ui.add(theme::secondary(other))].map(|button| button.clicked());
-    ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), row).inner).inner
+    theme::dialog_buttons(ui, [theme::primary(main), theme::secondary(other)])
 }

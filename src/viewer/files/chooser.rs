@@ -1,15 +1,13 @@
 //! Asking for files: by the system's dialog or, on a desktop that has none, by our own.
 
 use std::path::{Path, PathBuf};
-use std::pin::Pin;
 use std::time::Duration;
 
 use egui::{Context, Event, Id, Modal};
 
 use super::browser::{Answer, Browser};
 use super::purpose::DialogPurpose;
-use crate::viewer::background::BackgroundTask;
-use crate::viewer::background::Waker;
+use crate::viewer::background::{BackgroundTask, Waker};
 use crate::viewer::widgets::theme;
 
 /// A system dialog that has not answered yet. Our own dialog is kept as a fallback.
@@ -19,33 +17,25 @@ struct Pending {
     took_focus: bool,
 }
 
+#[derive(Default)]
 pub struct Chooser {
-    /// False once the system has failed to show a dialog.
-    pub has_system_dialog: bool,
+    /// True once the system has failed to show a dialog.
+    pub lacks_system_dialog: bool,
     /// The folder of the last choice.
     pub folder: Option<PathBuf>,
     browser: Option<Browser>,
     pending: Option<Pending>,
-    waker: Waker,
 }
 
 impl Chooser {
-    pub fn new(waker: Waker) -> Self {
-        Self { has_system_dialog: true, folder: None, browser: None, pending: None, waker }
-    }
-
     pub fn is_open(&self) -> bool {
         self.browser.is_some()
     }
 
     /// Opens a dialog in `folder`. `name` is the file name to propose for saving.
-    pub fn ask(&mut self, purpose: DialogPurpose, folder: &Path, name: String) {
-        if self.has_system_dialog {
-            let dialog = system_dialog(purpose, folder, &name);
-            let answer = BackgroundTask::start(&self.waker, || {
-                pollster::block_on(dialog).into_iter().map(PathBuf::from).collect()
-            });
-            self.pending = Some(Pending { answer, took_focus: false });
+    pub fn ask(&mut self, purpose: DialogPurpose, folder: &Path, name: String, waker: &Waker) {
+        if !self.lacks_system_dialog {
+            self.pending = Some(Pending { answer: system_dialog(purpose, folder, &name, waker), took_focus: false });
         }
         self.browser = Some(Browser::new(purpose, folder, name));
     }
@@ -83,7 +73,7 @@ impl Chooser {
         self.pending = None;
         context.request_repaint();
         match &paths[..] {
-            [] => self.has_system_dialog = false,
+            [] => self.lacks_system_dialog = true,
             // The system confirmed replacing only the name as typed, not the name with our extension added.
             [path] if browser.purpose.completed(path.clone()) != *path => return browser.choose(path.clone()),
             _ => return Some(Answer::Chosen(paths)),
@@ -93,27 +83,25 @@ impl Chooser {
 }
 
 /// Call this on the window's thread, as macOS requires.
-fn system_dialog(
-    purpose: DialogPurpose,
-    folder: &Path,
-    name: &str,
-) -> Pin<Box<dyn Future<Output = Vec<rfd::FileHandle>> + Send>> {
-    fn all<T: IntoIterator<Item = rfd::FileHandle>>(
-        answer: impl Future<Output = T> + Send + 'static,
-    ) -> Pin<Box<dyn Future<Output = Vec<rfd::FileHandle>> + Send>> {
-        Box::pin(async { answer.await.into_iter().collect() })
-    }
+fn system_dialog(purpose: DialogPurpose, folder: &Path, name: &str, waker: &Waker) -> BackgroundTask<Vec<PathBuf>> {
     let mut dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_directory(folder);
     if let extensions @ [_, ..] = purpose.extensions() {
         dialog = dialog.add_filter(extensions.join(", "), extensions);
     }
     match purpose {
-        DialogPurpose::OpenFolder => all(dialog.pick_folder()),
-        _ if purpose.saves() => all(dialog.set_file_name(name).save_file()),
+        DialogPurpose::OpenFolder => await_paths(waker, dialog.pick_folder()),
+        _ if purpose.saves() => await_paths(waker, dialog.set_file_name(name).save_file()),
         _ if purpose.takes_several() => {
             let answer = dialog.pick_files();
-            all(async { answer.await.unwrap_or_default() })
+            await_paths(waker, async { answer.await.unwrap_or_default() })
         }
-        _ => all(dialog.pick_file()),
+        _ => await_paths(waker, dialog.pick_file()),
     }
+}
+
+fn await_paths<T: IntoIterator<Item = rfd::FileHandle>>(
+    waker: &Waker,
+    answer: impl Future<Output = T> + Send + 'static,
+) -> BackgroundTask<Vec<PathBuf>> {
+    BackgroundTask::start(waker, || pollster::block_on(answer).into_iter().map(PathBuf::from).collect())
 }

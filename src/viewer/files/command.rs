@@ -33,9 +33,8 @@ pub fn command(scene: &Scene, [width, height]: [u32; 2]) -> Result<String> {
         words.extend(["--size", &format!("{width}x{height}"), "--no-clobber", "-o", "figure.png"].map(String::from));
         // Quoting does not stop a terminal from acting on control characters when the line is pasted.
         if words.iter().any(|word| word.contains(is_terminal_control)) {
-            return Err(Error::Invalid(
-                "a name in this scene has a control character, which no command can hold".into(),
-            ));
+            let cause = "a name in this scene has a control character, which no command can hold";
+            return Err(Error::Invalid(cause.into()));
         }
         shlex::try_join(words.iter().map(String::as_str)).map_err(|error| Error::Invalid(error.to_string()))
     };

@@ -18,6 +18,7 @@ struct Running {
     background: BackgroundTask<Outcome<Loaded>>,
 }
 
+#[derive(Default)]
 pub struct Loader {
     queue: VecDeque<LoadTask>,
     running: Option<Running>,
@@ -25,14 +26,9 @@ pub struct Loader {
     unread: BTreeSet<PathBuf>,
     /// The file that the last task failed on, and that task.
     failed: Option<(PathBuf, LoadTask)>,
-    waker: Waker,
 }
 
 impl Loader {
-    pub fn new(waker: Waker) -> Self {
-        Self { queue: VecDeque::new(), running: None, unread: BTreeSet::new(), failed: None, waker }
-    }
-
     pub fn is_busy(&self) -> bool {
         self.running.is_some() || !self.queue.is_empty()
     }
@@ -75,7 +71,7 @@ impl Loader {
     }
 
     /// Starts the next task, unless one is running.
-    pub fn start(&mut self, scene: &Scene, assets: &Assets, source: &Source, selected_volume: usize) {
+    pub fn start(&mut self, scene: &Scene, assets: &Assets, source: &Source, selected_volume: usize, waker: &Waker) {
         if self.running.is_some() {
             return;
         }
@@ -87,8 +83,7 @@ impl Loader {
         let (scene, assets, source, progress) = (scene.clone(), assets.clone(), source.clone(), Progress::default());
         let job = LoadJob { scene, assets, source, selected_volume, progress: progress.clone() };
         let own = task.clone();
-        self.running =
-            Some(Running { task, progress, background: BackgroundTask::start(&self.waker, || job.run(own)) });
+        self.running = Some(Running { task, progress, background: BackgroundTask::start(waker, || job.run(own)) });
     }
 
     /// The running task's result, if it comes within `timeout`.

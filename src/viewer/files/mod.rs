@@ -2,27 +2,26 @@
 
 mod browser;
 mod chooser;
-pub mod command;
-pub mod figure;
+mod command;
+mod figure;
 mod job;
 mod loader;
 mod phong_files;
-pub mod purpose;
-pub mod source;
-pub mod task;
+mod purpose;
+mod source;
+mod task;
 pub mod watcher;
 
 use chooser::Chooser;
-use figure::Figure;
+pub use command::command;
+pub use figure::Figure;
 use loader::Loader;
 pub use purpose::DialogPurpose;
-use source::Revision;
-pub use source::{SharedSource, name_of};
-pub use task::LoadTask;
+pub use source::{Revision, SharedSource, Source, data_files, name_of};
+pub use task::{Effect, LoadTask, Loaded};
 use watcher::Watcher;
 
-use super::background::Waker;
-
+#[derive(Default)]
 pub struct Files {
     pub source: SharedSource,
     pub chooser: Chooser,
@@ -33,18 +32,4 @@ pub struct Files {
     pub last_revision: Option<Revision>,
     /// The missing file that the dialog asks for.
     pub locating: Option<std::path::PathBuf>,
-}
-
-impl Files {
-    pub fn new(waker: &Waker) -> Self {
-        Self {
-            source: SharedSource::default(),
-            chooser: Chooser::new(waker.clone()),
-            loader: Loader::new(waker.clone()),
-            figure: None,
-            watcher: Watcher::new(waker.clone()),
-            last_revision: None,
-            locating: None,
-        }
-    }
 }

@@ -74,15 +74,11 @@ impl PhongFiles {
         let (all, view) = (self.or(older), arguments.map(|args| &args.view));
         let camera = path_of(&all.camera).or(view.and_then(|view| view.camera.as_deref()));
         let light = path_of(&all.light).or(view.and_then(|view| view.light.as_deref()));
-        match light {
-            Some(path) if self.camera.is_some() || self.light.is_some() => apply_light_file(scene, path, camera)
-                .map_err(|error| match error {
-                    Error::File { path: at, cause } if at == path => {
-                        Error::file(at, format!("as a light file: {cause}"))
-                    }
-                    other => other,
-                }),
-            _ => Ok(()),
-        }
+        let is_new = self.camera.is_some() || self.light.is_some();
+        let Some(path) = light.filter(|_| is_new) else { return Ok(()) };
+        apply_light_file(scene, path, camera).map_err(|error| match error {
+            Error::File { path: at, cause } if at == path => Error::file(at, format!("as a light file: {cause}")),
+            other => other,
+        })
     }
 }

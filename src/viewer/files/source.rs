@@ -6,10 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::phong_files::PhongFiles;
-use crate::Scene;
 use crate::assets::{is_built_in, read_scene, scene_file};
 use crate::cli::args::Args;
-use crate::formats;
+use crate::{Scene, formats};
 
 /// All the undo steps of one scene share its source, so that saving updates it for them all.
 pub type SharedSource = Rc<RefCell<Source>>;

@@ -7,7 +7,7 @@ use super::phong_files::PhongFiles;
 use super::source::{Source, name_of};
 use crate::cli::args::Args;
 use crate::formats::Notes;
-use crate::viewer::editing::edit::Direction;
+use crate::viewer::editing::Direction;
 use crate::{Assets, Demo, Scene};
 
 #[derive(Clone)]

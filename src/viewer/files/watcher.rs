@@ -26,17 +26,18 @@ pub struct Watcher {
     changes: (Sender<PathBuf>, Receiver<PathBuf>),
     changed: BTreeSet<PathBuf>,
     last_change: Instant,
-    waker: Waker,
+}
+
+impl Default for Watcher {
+    fn default() -> Self {
+        let (named, watcher, changed) = Default::default();
+        Self { named, watcher, changes: channel(), changed, last_change: Instant::now() }
+    }
 }
 
 impl Watcher {
-    pub fn new(waker: Waker) -> Self {
-        let (named, watcher, changed) = Default::default();
-        Self { named, watcher, changes: channel(), changed, last_change: Instant::now(), waker }
-    }
-
     /// Watches these files and no others. It watches their folders, because editors save by renaming.
-    pub fn follow(&mut self, mut paths: Vec<PathBuf>) -> notify::Result<()> {
+    pub fn follow(&mut self, mut paths: Vec<PathBuf>, waker: &Waker) -> notify::Result<()> {
         paths.retain(|path| !is_built_in(path));
         if paths == self.named {
             return Ok(());
@@ -47,7 +48,7 @@ impl Watcher {
         let folder =
             |real: &PathBuf| if real.is_dir() { Some(real.clone()) } else { real.parent().map(Path::to_owned) };
         let folders: BTreeSet<_> = targets.iter().filter_map(|target| folder(&target.0)).collect();
-        let (sender, waker) = (self.changes.0.clone(), self.waker.clone());
+        let (sender, waker) = (self.changes.0.clone(), waker.clone());
         let watcher = self.watcher.insert(notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let paths = event.into_iter().filter(|event| !matches!(event.kind, EventKind::Access(_)));
             for changed in paths.flat_map(|event| event.paths) {

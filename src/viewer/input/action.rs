@@ -1,8 +1,7 @@
 //! What keys and buttons ask for.
 
 use crate::Demo;
-use crate::viewer::editing::edit::{Direction, Edit};
-use crate::viewer::editing::navigate::Motion;
+use crate::viewer::editing::{Direction, Edit, Motion};
 use crate::viewer::files::DialogPurpose;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,10 +5,8 @@ use glam::DVec3;
 
 use super::action::Action;
 use crate::Scene;
-use crate::viewer::editing::edit::Direction::Redo;
-use crate::viewer::editing::edit::Direction::Undo;
-use crate::viewer::editing::edit::Edit;
-use crate::viewer::editing::navigate::Motion;
+use crate::viewer::editing::Direction::{Redo, Undo};
+use crate::viewer::editing::{Edit, Motion};
 use crate::viewer::files::DialogPurpose;
 
 impl Action {

@@ -3,8 +3,7 @@
 use egui::{Context, Event, MouseWheelUnit, Order, PointerButton, Pos2, Rect};
 use glam::DVec2;
 
-use crate::viewer::editing::navigate::Motion;
-use crate::viewer::editing::projection::in_heights;
+use crate::viewer::editing::{Motion, in_heights};
 
 /// The magnification for a drag of the picture's height.
 const ZOOM_PER_HEIGHT: f64 = 8.0;

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use crate::Scene;
 use crate::render::UNFOLDED_FACES;
-use crate::viewer::editing::projection::Projection;
+use crate::viewer::editing::Projection;
 use crate::viewer::widgets::theme::{SMALL, TEXT, WELL, color32};
 
 const PIECES: u32 = 48;

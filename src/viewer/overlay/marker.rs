@@ -2,9 +2,7 @@
 
 use egui::{Align2, Area, Color32, Context, Id, Rect, Role, Sense, Stroke, Vec2, WidgetInfo, vec2};
 
-use crate::viewer::editing::anatomy;
-use crate::viewer::editing::navigate::Motion;
-use crate::viewer::editing::projection::Projection;
+use crate::viewer::editing::{Motion, Projection, anatomy};
 use crate::viewer::input::action::Action;
 use crate::viewer::state::viewer::Viewer;
 use crate::viewer::widgets::cards::INSET;
@@ -41,13 +39,8 @@ pub fn show(context: &Context, viewer: &Viewer, projection: Projection) -> Optio
             }
             let radius = if letter.is_empty() { 0.6 * END_RADIUS } else { END_RADIUS };
             ui.painter().circle(end, radius - 0.5, if is_positive { color } else { WELL }, rim);
-            ui.painter().text(
-                end,
-                Align2::CENTER_CENTER,
-                letter,
-                SMALL,
-                if is_positive { Color32::BLACK } else { TEXT },
-            );
+            let ink = if is_positive { Color32::BLACK } else { TEXT };
+            ui.painter().text(end, Align2::CENTER_CENTER, letter, SMALL, ink);
             // An axis seen end on hides its other end, so a second click flips to that end.
             let from = if nearness > 0.9999 { -direction } else { direction };
             action = action.or(response.clicked().then_some(Action::Camera(Motion::From(from))));

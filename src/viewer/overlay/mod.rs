@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use egui::{Align2, Context, Label, Rect, RichText, Stroke, StrokeKind, TextureId, Ui, vec2};
 
-use super::editing::projection::Projection;
+use super::editing::Projection;
 use super::files::DialogPurpose;
 use super::input::action::Action;
 use super::input::keys;

@@ -5,7 +5,7 @@ use egui::{Align, Align2, Button, Layout, Role, Sense, Stroke, Ui, WidgetInfo, v
 use super::controls;
 use super::form::Form;
 use crate::Demo;
-use crate::viewer::editing::edit::Direction;
+use crate::viewer::editing::Direction;
 use crate::viewer::files::DialogPurpose;
 use crate::viewer::input::action::Action;
 use crate::viewer::state::panel_state::Tab;
@@ -117,10 +117,8 @@ pub fn foot(ui: &mut Ui, form: &mut Form) {
     ui.horizontal(|ui| {
         let size = vec2(controls::equal_width(ui, 2), 28.0);
         form.act_if(ui.add_sized(size, theme::secondary("Open…")).clicked(), Action::Choose(DialogPurpose::Open));
-        form.act_if(
-            ui.add_sized(size, theme::primary("Save figure…")).clicked(),
-            Action::Choose(DialogPurpose::SaveFigure),
-        );
+        let saves = ui.add_sized(size, theme::primary("Save figure…")).clicked();
+        form.act_if(saves, Action::Choose(DialogPurpose::SaveFigure));
     });
 }
 

@@ -40,11 +40,8 @@ pub fn section<T>(ui: &mut Ui, title: &str, starts_open: bool, rows: impl FnOnce
     state.store(ui);
     let color = if response.hovered() || response.has_focus() { TEXT } else { DIM };
     let text = ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, title, FONT, ACCENT);
-    ui.painter().hline(
-        text.right() + 8.0..=rect.right() - 20.0,
-        rect.center().y.round() + 0.5,
-        Stroke::new(1.0, CONTROL),
-    );
+    let rule = text.right() + 8.0..=rect.right() - 20.0;
+    ui.painter().hline(rule, rect.center().y.round() + 0.5, Stroke::new(1.0, CONTROL));
     let arms =
         if state.is_open() { [(-4.0, -2.0), (0.0, 2.0), (4.0, -2.0)] } else { [(-2.0, -4.0), (2.0, 0.0), (-2.0, 4.0)] };
     let chevron = arms.map(|(x, y)| rect.right_center() + vec2(x - 7.0, y));

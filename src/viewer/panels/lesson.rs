@@ -21,15 +21,11 @@ impl Lesson {
         section(ui, "Render graph", true, |ui| {
             let source = match &form.drawn.no_timestamps_because {
                 _ if self.subject(scene).is_some() => "These are of the last picture in colour.".into(),
-                Some(reason) => {
-                    format!("This adapter has each run alone and timed by the clock, as {reason}.")
-                }
+                Some(reason) => format!("This adapter has each run alone and timed by the clock, as {reason}."),
                 None => "Times are the GPU's own.".into(),
             };
-            note(
-                ui,
-                &format!("The passes that ran for the last frame. An arc hands a texture or a buffer down. {source}"),
-            );
+            let legend = "The passes that ran for the last frame. An arc hands a texture or a buffer down.";
+            note(ui, &format!("{legend} {source}"));
             graph::show(ui, &form.drawn.report);
         });
     }

@@ -25,12 +25,8 @@ pub fn show(ui: &mut Ui, form: &mut Form, index: usize) -> Result<()> {
         choice(ui, "Style", &mut object.style);
         auto_color(ui, "Colour", &mut object.color, own_color);
         ui.add_enabled_ui(!object.unlit, |ui| {
-            auto_color(
-                ui,
-                "Ambient",
-                &mut object.ambient,
-                (object.color.unwrap_or(own_color).0.truncate() * 0.2).into(),
-            );
+            let usual_ambient = object.color.unwrap_or(own_color).0.truncate() * 0.2;
+            auto_color(ui, "Ambient", &mut object.ambient, usual_ambient.into());
             slider(ui, "Diffuse", &mut object.diffuse, 0.0..=1.0);
             slider(ui, "Specular", &mut object.specular, 0.0..=1.0);
             log_slider(ui, "Shininess", &mut object.shininess, 1.0..=256.0);

@@ -7,8 +7,7 @@ use super::controls::{self, auto_choice, choice, log_slider, note, numbers, opti
 use super::form::Form;
 use crate::Result;
 use crate::scene::{Choice, CubemapPath, Extent, Fireflies, MAX_FIREFLIES, Mirror, Pose, Reflection, Shows};
-use crate::viewer::editing::content;
-use crate::viewer::editing::navigate::Motion;
+use crate::viewer::editing::{Motion, content};
 use crate::viewer::files::{DialogPurpose, name_of};
 use crate::viewer::input::action::Action;
 
@@ -31,14 +30,8 @@ fn mirror_behind(content: &Extent, pose: Pose) -> Mirror {
     let axes = glam::DMat3::from_cols(across, normal.cross(across), normal);
     let rotation = DVec3::from(axes.to_euler(glam::EulerRot::XYZEx)).map(f64::to_degrees);
     let size = DVec2::new(2.0, 2.2) * content.radius;
-    Mirror {
-        position,
-        rotation,
-        size,
-        frame: 0.06 * content.radius,
-        reflection: Reflection::Planar,
-        ..Mirror::default()
-    }
+    let frame = 0.06 * content.radius;
+    Mirror { position, rotation, size, frame, reflection: Reflection::Planar, ..Mirror::default() }
 }
 
 fn glass(ui: &mut Ui, form: &mut Form, content: &Extent) {

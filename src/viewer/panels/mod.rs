@@ -20,9 +20,9 @@ use egui::{Frame, Margin, Rect, ScrollArea, Ui};
 
 pub use self::bars::demo_buttons;
 use self::form::Form;
-use super::editing::edit::Direction;
+use super::editing::Direction;
 use super::input::action::Action;
-use super::state::panel_state::Tab;
+use super::state::panel_state::{PanelState, Tab};
 use super::state::viewer::Viewer;
 use super::viewport::frame_status::FrameStatus;
 use crate::Result;
@@ -57,22 +57,21 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer, drawn: &FrameStatus, pose: Pose) -
             bars::time(ui, &mut form, is_paused, &mut panel.last_second);
             bars::foot(ui, &mut form);
         });
-        let body = ScrollArea::vertical().id_salt(panel.tab as u8).auto_shrink(false).show(ui, |ui| {
-            let shown =
-                Frame::new().inner_margin(Margin { left: MARGIN, right: 0, top: 4, bottom: 12 }).show(ui, |ui| {
-                    ui.set_width(WIDTH - 2.0 * f32::from(MARGIN));
-                    match panel.tab {
-                        Tab::Objects => return objects::show(ui, &mut form, &mut panel.selection, &mut panel.editor),
-                        Tab::Cut => return cut::show(ui, &mut form),
-                        Tab::View => view::show(ui, &mut form),
-                        Tab::Mirror => return mirror::show(ui, &mut form),
-                        Tab::Lesson => panel.lesson.show(ui, &mut form),
-                    }
-                    Ok(())
-                });
-            shown.inner
-        });
-        body.inner
+        let body = ScrollArea::vertical().id_salt(panel.tab as u8).auto_shrink(false);
+        let frame = Frame::new().inner_margin(Margin { left: MARGIN, right: 0, top: 4, bottom: 12 });
+        body.show(ui, |ui| frame.show(ui, |ui| current_tab(ui, &mut form, panel)).inner).inner
     });
     (form.actions, shown.inner)
+}
+
+fn current_tab(ui: &mut Ui, form: &mut Form, panel: &mut PanelState) -> Result<()> {
+    ui.set_width(WIDTH - 2.0 * f32::from(MARGIN));
+    match panel.tab {
+        Tab::Objects => objects::show(ui, form, &mut panel.selection, &mut panel.editor)?,
+        Tab::Cut => cut::show(ui, form)?,
+        Tab::View => view::show(ui, form),
+        Tab::Mirror => mirror::show(ui, form)?,
+        Tab::Lesson => panel.lesson.show(ui, form),
+    }
+    Ok(())
 }

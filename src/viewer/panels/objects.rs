@@ -4,14 +4,11 @@ use std::path::Path;
 
 use egui::{Checkbox, Label, RichText, ScrollArea, Ui};
 
-use super::bars;
 use super::controls::{self, note, section};
 use super::form::Form;
-use super::mesh;
-use super::volume;
+use super::{bars, mesh, volume};
 use crate::Result;
-use crate::viewer::editing::content;
-use crate::viewer::editing::navigate::Motion;
+use crate::viewer::editing::{Motion, content};
 use crate::viewer::files::{DialogPurpose, name_of};
 use crate::viewer::input::action::Action;
 use crate::viewer::state::panel_state::{Editor, Selection};

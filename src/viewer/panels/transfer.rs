@@ -104,11 +104,8 @@ impl Editor {
     }
 
     fn paint_handle(&self, ui: &Ui, plot: &Plot, function: &TransferFunction, point: Point, is_hovered: bool) {
-        let Some(place) =
-            point.place(plot, function).filter(|place| plot.graph.x_range().expand(2.0).contains(place.x))
-        else {
-            return;
-        };
+        let is_in_range = |place: &Pos2| plot.graph.x_range().expand(2.0).contains(place.x);
+        let Some(place) = point.place(plot, function).filter(is_in_range) else { return };
         let is_selected = self.selected == Some(point);
         let (rim, growth) = (if is_selected { ACCENT } else { TEXT }, f32::from(is_hovered || is_selected));
         match point {
@@ -116,13 +113,8 @@ impl Editor {
             Point::Color(index) => {
                 let knob = Rect::from_center_size(place, vec2(7.0, 18.0)).expand(growth);
                 ui.painter().rect_stroke(knob, 2, Stroke::new(1.0, Color32::BLACK), StrokeKind::Outside);
-                ui.painter().rect(
-                    knob,
-                    2,
-                    color32(function.colors[index].1),
-                    Stroke::new(1.4, rim),
-                    StrokeKind::Inside,
-                );
+                let fill = color32(function.colors[index].1);
+                ui.painter().rect(knob, 2, fill, Stroke::new(1.4, rim), StrokeKind::Inside);
             }
         }
     }
@@ -139,10 +131,8 @@ impl Editor {
 
     fn selected_row(&mut self, ui: &mut Ui, function: &mut TransferFunction, speed: f64) {
         let Some((point, mut value)) = self.selected.and_then(|point| Some((point, point.value(function)?))) else {
-            return note(
-                ui,
-                "Click to add a point, right-click to remove it. Drag the background for window and level.",
-            );
+            let help = "Click to add a point, right-click to remove it. Drag the background for window and level.";
+            return note(ui, help);
         };
         row(ui, "Point", |ui| {
             let size = vec2(equal_width(ui, 3), HEIGHT);

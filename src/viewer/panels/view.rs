@@ -8,7 +8,7 @@ use super::controls::{
 };
 use super::form::Form;
 use crate::scene::{Choice, Color, ContourRule, MAX_PICTURE_EDGE, Picture, Style};
-use crate::viewer::editing::navigate::Motion;
+use crate::viewer::editing::Motion;
 use crate::viewer::input::action::Action;
 
 pub fn show(ui: &mut Ui, form: &mut Form) {

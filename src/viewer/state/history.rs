@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::Scene;
-use crate::viewer::editing::edit::Direction;
+use crate::viewer::editing::Direction;
 use crate::viewer::files::SharedSource;
 
 const MAX_STEPS: usize = 500;

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use egui::Color32;
 
-use crate::Error;
 use crate::cli::terminal::with_flags;
 use crate::viewer::widgets::theme::{ACCENT, ERROR, TEXT};
 
@@ -29,7 +28,7 @@ impl Message {
         Self::lasting(text, ACCENT, 12)
     }
 
-    pub fn error(error: &Error) -> Self {
+    pub fn error(error: &dyn std::error::Error) -> Self {
         Self { text: with_flags(&error.to_string()), color: ERROR, until: None }
     }
 

@@ -5,24 +5,15 @@ use std::time::{Duration, Instant};
 
 use egui::Context;
 
-use super::history::History;
-use super::history::Step;
+use super::history::{History, Step};
 use super::message::Message;
 use super::viewer::Viewer;
-use crate::cli::failure::Failure;
 use crate::cli::failure::Outcome;
 use crate::cli::terminal::warn;
-use crate::viewer::editing::edit::Direction;
-use crate::viewer::editing::navigate::{Motion, navigate};
-use crate::viewer::editing::projection::aspect_of;
-use crate::viewer::files::purpose::DialogPurpose;
-use crate::viewer::files::source::SharedSource;
-use crate::viewer::files::source::name_of;
-use crate::viewer::files::source::{Source, data_files};
-use crate::viewer::files::task::Effect;
-use crate::viewer::files::task::LoadTask;
-use crate::viewer::files::task::Loaded;
-use crate::viewer::files::watcher;
+use crate::viewer::editing::{Direction, Motion, aspect_of, navigate};
+use crate::viewer::files::{
+    DialogPurpose, Effect, LoadTask, Loaded, SharedSource, Source, data_files, name_of, watcher,
+};
 use crate::{Error, Result, Scene};
 
 impl Viewer {
@@ -32,13 +23,13 @@ impl Viewer {
     }
 
     fn start_loading(&mut self) {
-        self.files.loader.start(&self.scene, &self.assets, &self.files.source.borrow(), self.panel.volume());
+        let source = self.files.source.borrow();
+        self.files.loader.start(&self.scene, &self.assets, &source, self.panel.volume(), &self.waker);
     }
 
     /// Applies the running task's result, if it arrives within `timeout`, and starts the next task.
     pub fn finish_loading(&mut self, timeout: Duration) -> Outcome {
-        let finished =
-            self.files.loader.finish(timeout).map(|loaded| self.apply_loaded(loaded?).map_err(Failure::from));
+        let finished = self.files.loader.finish(timeout).map(|loaded| Ok(self.apply_loaded(loaded?)?));
         self.start_loading();
         finished.unwrap_or(Ok(()))
     }
@@ -57,10 +48,8 @@ impl Viewer {
         self.continue_quitting(context);
         let drawn = self.finish_figure(Duration::ZERO);
         self.report(drawn);
-        match self.finish_loading(Duration::ZERO) {
-            Ok(()) => {}
-            Err(Failure::Usage(cause)) => self.report(Err(Error::Invalid(cause))),
-            Err(Failure::Failed(error)) => self.report(Err(error)),
+        if let Err(failure) = self.finish_loading(Duration::ZERO) {
+            self.message = Some(Message::error(&failure));
         }
         if !self.message.as_ref().is_some_and(Message::is_error) {
             self.files.loader.forget_failure();
@@ -77,7 +66,7 @@ impl Viewer {
     }
 
     fn watch(&mut self) {
-        if let Err(error) = self.files.watcher.follow(self.all_files()) {
+        if let Err(error) = self.files.watcher.follow(self.all_files(), &self.waker) {
             self.message = Some(Message::warning(format!("Changes on disk will go unnoticed ({error}); F5 reloads.")));
         }
     }

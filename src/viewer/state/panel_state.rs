@@ -32,10 +32,6 @@ impl PanelState {
         if let Selection::Volume(index) = self.selection { index } else { 0 }
     }
 
-    pub fn shows_mirror(&self) -> bool {
-        self.tab == Tab::Mirror
-    }
-
     pub fn shows_passes(&self) -> bool {
         self.tab == Tab::Lesson
     }

@@ -6,8 +6,7 @@ use super::message::Message;
 use super::viewer::{Request, Viewer};
 use crate::Result;
 use crate::render::Report;
-use crate::viewer::editing::navigate::navigate;
-use crate::viewer::editing::projection::aspect_of;
+use crate::viewer::editing::{aspect_of, navigate};
 use crate::viewer::files::LoadTask;
 use crate::viewer::input::action::Action;
 

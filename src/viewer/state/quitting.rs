@@ -1,6 +1,6 @@
 //! Asking before work is lost by quitting.
 
-use egui::{Align, Context, Id, Layout, Modal, RichText};
+use egui::{Context, Id, Modal, RichText};
 
 use super::viewer::{QuitState, Request, Viewer};
 use crate::Scene;
@@ -46,8 +46,7 @@ impl Viewer {
             ui.weak("Your changes will be lost otherwise.");
             ui.add_space(10.0);
             let buttons = [theme::primary("Save"), theme::secondary("Don't save"), theme::secondary("Cancel")];
-            let row = |ui: &mut egui::Ui| buttons.map(|button| ui.add(button).clicked());
-            ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), row).inner).inner
+            theme::dialog_buttons(ui, buttons)
         });
         match shown.inner {
             [true, ..] => {

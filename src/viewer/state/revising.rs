@@ -2,7 +2,7 @@
 
 use super::viewer::Viewer;
 use crate::Scene;
-use crate::viewer::files::source::{Revision, Source};
+use crate::viewer::files::{Revision, Source};
 
 impl Viewer {
     /// Merges the changes from the current source to `new` into the scene. Returns the old source's `as_read`.

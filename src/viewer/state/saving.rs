@@ -9,11 +9,7 @@ use super::message::Message;
 use super::viewer::Viewer;
 use crate::assets::read_scene;
 use crate::scene::Style;
-use crate::viewer::files::command::command;
-use crate::viewer::files::figure::Figure;
-use crate::viewer::files::purpose::DialogPurpose;
-use crate::viewer::files::source::Source;
-use crate::viewer::files::source::name_of;
+use crate::viewer::files::{DialogPurpose, Figure, Source, command, name_of};
 use crate::{Error, Result, Scene, export};
 
 /// Whether an SVG would hold all that the scene shows.
@@ -47,7 +43,7 @@ impl Viewer {
         let is_drawing = purpose == DialogPurpose::SaveFigure && is_line_drawing(&self.scene);
         let name = stem
             .map(|stem| export::unused_name(&folder, stem, if is_drawing { "svg" } else { purpose.extensions()[0] }));
-        self.files.chooser.ask(purpose, &folder, name.unwrap_or_default());
+        self.files.chooser.ask(purpose, &folder, name.unwrap_or_default(), &self.waker);
     }
 
     /// Saves the scene to its own file or, if it has none or that would lose something, asks for another.

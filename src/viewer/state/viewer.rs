@@ -9,7 +9,7 @@ use super::message::Message;
 use super::panel_state::PanelState;
 use crate::scene::{Camera, Pose};
 use crate::viewer::background::Waker;
-use crate::viewer::editing::projection::aspect_of;
+use crate::viewer::editing::aspect_of;
 use crate::viewer::files::{Files, name_of};
 use crate::viewer::input::mouse::Mouse;
 use crate::{Assets, Renderer, Result, Scene};
@@ -62,7 +62,7 @@ pub struct Viewer {
 impl Viewer {
     /// Returns a viewer with an empty scene.
     pub fn new(waker: Waker) -> Self {
-        let (scene, files) = (Scene::default(), Files::new(&waker));
+        let (scene, files) = (Scene::default(), Files::default());
         Self {
             history: History::new(Step { scene: scene.clone(), source: files.source.clone() }),
             opening_camera: scene.camera.clone(),

@@ -68,7 +68,7 @@ impl User {
     /// With an empty scene, and a folder that holds part.obj and scan.nrrd.
     fn new() -> Self {
         let (mut viewer, folder) = (Viewer::new(Arc::new(|| ())), TempDir::new().unwrap());
-        (viewer.files.chooser.has_system_dialog, viewer.files.chooser.folder) = (false, Some(folder.path().into()));
+        (viewer.files.chooser.lacks_system_dialog, viewer.files.chooser.folder) = (true, Some(folder.path().into()));
         let frame = |ui: &mut egui::Ui, State { viewer, drawn, now }: &mut State| {
             viewer.interact(ui, drawn, *now);
             overlay::show(ui, viewer, drawn, None);
@@ -115,12 +115,11 @@ impl User {
     }
 
     fn pose(&self) -> Pose {
-        self.viewer().assets.pose(self.scene(), super::editing::projection::aspect_of(self.viewer().area)).unwrap()
+        self.viewer().assets.pose(self.scene(), super::editing::aspect_of(self.viewer().area)).unwrap()
     }
 
     fn place_of(&self, point: DVec3) -> Pos2 {
-        let projection =
-            super::editing::projection::Projection::new(self.scene(), &self.viewer().assets, self.viewer().area);
+        let projection = super::editing::Projection::new(self.scene(), &self.viewer().assets, self.viewer().area);
         projection.unwrap().project(point).unwrap()
     }
 

@@ -7,7 +7,7 @@ use super::*;
 use crate::inspect::Flow;
 use crate::render::Subject;
 use crate::scene::{Color, CubemapPath, HiddenLines, Lines, Reflection, Shows, Style};
-use crate::viewer::editing::edit::Direction;
+use crate::viewer::editing::Direction;
 
 const TABS: [&str; 5] = ["Objects", "Cut", "View", "Mirror", "How it works"];
 

@@ -10,6 +10,7 @@ use super::target::{FORMAT, target};
 use super::upload::BackgroundUpload;
 use crate::inspect::{Inspector, Subject, Timing};
 use crate::scene::CubemapPath;
+use crate::viewer::state::panel_state::Tab;
 use crate::viewer::state::viewer::Viewer;
 use crate::{Assets, Error, Renderer, Result, Scene, export};
 
@@ -56,7 +57,7 @@ impl Canvas {
         if !is_uploaded {
             return false;
         }
-        if viewer.panel.shows_mirror() {
+        if viewer.panel.tab == Tab::Mirror {
             self.drawn.no_multiview_because = self.renderer.multiview().err();
         }
         // Once the window is open, fall back to six passes: an error would leave the last scene's picture on screen.

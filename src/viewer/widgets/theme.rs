@@ -3,8 +3,8 @@
 use egui::epaint::text::{GlyphBitmap, GlyphRasterizer, GlyphRasterizerRequest, RasterizedGlyph};
 use egui::style::{HandleShape, ScrollStyle};
 use egui::{
-    Button, Color32, ColorImage, Context, CornerRadius, FontId, Frame, Margin, RichText, Shadow, Stroke, TextStyle,
-    vec2,
+    Align, Button, Color32, ColorImage, Context, CornerRadius, FontId, Frame, Layout, RichText, Shadow, Stroke,
+    TextStyle, Ui, vec2,
 };
 
 pub const TEXT: Color32 = Color32::from_rgb(238, 240, 246);
@@ -82,7 +82,7 @@ pub fn dialog() -> Frame {
 }
 
 pub fn well() -> Frame {
-    Frame::new().fill(WELL).corner_radius(6).inner_margin(Margin::same(4))
+    Frame::new().fill(WELL).corner_radius(6).inner_margin(4)
 }
 
 /// A highlighted button, for the default action.
@@ -92,4 +92,10 @@ pub fn primary(text: &str) -> Button<'static> {
 
 pub fn secondary(text: &str) -> Button<'static> {
     Button::new(text.to_owned()).min_size(vec2(84.0, 26.0))
+}
+
+/// A dialog's buttons, from right to left. Returns whether each was clicked.
+pub fn dialog_buttons<const N: usize>(ui: &mut Ui, buttons: [Button; N]) -> [bool; N] {
+    let row = |ui: &mut Ui| buttons.map(|button| ui.add(button).clicked());
+    ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), row).inner).inner
 }

@@ -98,6 +98,7 @@ impl Painter {
         let (in_panel, over_all) = layers.shapes.split_at(own.len());
 
         self.panel.take_if(|cache| [cache.view.texture().width(), cache.view.texture().height()] != [width, size.y]);
+        let mut strips = Vec::new();
         if width > 0 {
             let blank = || {
                 target::target(&self.gpu, [width, size.y], target.format())
@@ -110,14 +111,10 @@ impl Painter {
                 self.draw(&cache.view, wgpu::LoadOp::Clear(clear_color(panel_color(target.format()))), in_panel, scale);
                 cache.shapes = Some(own.into_iter().map(|(clip, mesh)| (clip, mesh.clone())).collect());
             }
+            strips.push(Strip { picture: cache.view.texture().clone(), columns: 0..width, shown: 0..width });
             self.panel = Some(cache);
         }
-        let panel = self.panel.as_ref().map(|cache| Strip {
-            picture: cache.view.texture().clone(),
-            columns: 0..width,
-            shown: 0..width,
-        });
-        let strips: Vec<_> = panel.into_iter().chain(layers.beside_panel(size.x)).collect();
+        strips.extend(layers.beside_panel(size.x));
         self.presenter.draw(&self.gpu, &strips, &view, panel_color(target.format()))?;
         self.draw(&view, wgpu::LoadOp::Load, over_all, scale);
         Ok(())

@@ -11,8 +11,7 @@ use winit::window::Window;
 
 use super::graphics::Graphics;
 use super::screen::Screen;
-use crate::cli::terminal::say;
-use crate::cli::terminal::warn;
+use crate::cli::terminal::{say, warn};
 use crate::viewer::state::message::Message;
 use crate::viewer::state::viewer::Viewer;
 use crate::{Error, Result, export};
