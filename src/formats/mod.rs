@@ -14,9 +14,8 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 pub(crate) use io::file::read_text;
-use io::neighbours::Neighbours;
 pub(crate) use io::progress::Progress;
-use io::{file, scanner, stream};
+use io::{Neighbours, file, quote, stream};
 use mesh::{byu, freesurfer, gifti, gltf, obj, off, ply, stl, three_mf};
 pub(crate) use presets::camera::{CameraFile, read_camera};
 pub(crate) use presets::light::read_light;
@@ -25,11 +24,10 @@ pub use presets::sky::read_sky;
 pub(crate) use presets::sky::read_sky_with_files;
 pub use presets::transfer::read_transfer;
 pub(crate) use presets::transfer::{basis_by_name, read_transfer_with_basis};
+pub use volume::VolumeOptions;
 #[cfg(feature = "dicom")]
 use volume::dicom;
-use volume::reading::Reading;
-pub use volume::reading::VolumeOptions;
-use volume::{metaimage, mgh, nifti, npy, nrrd, raw, slice_folder, tiff};
+use volume::{Reading, metaimage, mgh, nifti, npy, nrrd, raw, slice_folder, tiff};
 
 use crate::data::{Model, Property, Volume};
 use crate::{Error, Result};
@@ -176,7 +174,7 @@ type Remarks = Vec<String>;
 /// A remark that the parts of a file with these `names` are not read, or `None` if there are no names.
 fn not_read(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
     const MOST_NAMED: usize = 8;
-    let mut names = names.into_iter().map(|name| scanner::quote(name.as_ref().as_bytes()));
+    let mut names = names.into_iter().map(|name| quote(name.as_ref().as_bytes()));
     let mut listed: Vec<_> = names.by_ref().take(MOST_NAMED).collect();
     if names.next().is_some() {
         listed.push("and more".into());

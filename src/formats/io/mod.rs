@@ -1,16 +1,26 @@
 //! Plumbing that any format may need: files, streams, archives, numbers and text.
 
-pub mod array;
-pub mod binary;
-pub mod fields;
+mod array;
+mod binary;
+mod fields;
 pub mod file;
-pub mod neighbours;
-pub mod numbers;
+mod neighbours;
+mod numbers;
 pub mod packbits;
 pub mod picture;
 pub mod progress;
-pub mod scanner;
+mod scanner;
 pub mod stream;
-pub mod units;
+mod units;
 pub mod xml;
 pub mod zip;
+
+pub use array::{Array, decode_base64};
+pub use binary::{ByteOrder, Rounding, read_voxels, take_number, zeroed};
+pub use fields::{Field, Fields, Lines};
+pub use neighbours::Neighbours;
+pub use numbers::{Numbers, as_index};
+pub use scanner::{Scanner, line_ranges, quote};
+pub use stream::{Input, Packing, Skip};
+pub use units::{CommonUnit, millimetres_in};
+pub use xml::Element;

@@ -2,8 +2,7 @@
 
 use super::geometry::Geometry;
 use crate::data::{Mesh, Model, Normals};
-use crate::formats::io::file;
-use crate::formats::io::numbers::Numbers;
+use crate::formats::io::{Numbers, file};
 use crate::formats::{Parsed, Remarks};
 
 pub fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {

@@ -9,12 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::geometry::Geometry;
 use crate::data::{Domain, Label, Model, Property, ScalarType};
-use crate::formats::io::array::Array;
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::neighbours::Neighbours;
-use crate::formats::io::{file, stream};
-use crate::formats::volume::mgh;
-use crate::formats::volume::placement::Space;
+use crate::formats::io::{Array, ByteOrder, Neighbours, file, stream};
+use crate::formats::volume::{Space, mgh};
 use crate::formats::{ONLY_VALUES, Parsed, Remarks};
 
 const TRIANGLES: [u8; 3] = [0xFF, 0xFF, 0xFE];

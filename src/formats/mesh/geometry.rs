@@ -8,9 +8,8 @@ use rayon::prelude::*;
 use super::polygons::{Faces, in_threes};
 use crate::data::{Bounds, Domain, Mesh, Model, Normals, Part, Property, Source, Texture, Vertices, select};
 use crate::formats::Parsed;
-use crate::formats::io::array::Array;
-use crate::formats::io::numbers::as_index;
-use crate::formats::volume::placement::Space;
+use crate::formats::io::{Array, as_index};
+use crate::formats::volume::Space;
 
 /// The most parts in a model, counting each instance.
 pub const MAX_PARTS: usize = 1 << 20;

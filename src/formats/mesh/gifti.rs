@@ -7,14 +7,10 @@ use rayon::prelude::*;
 
 use super::geometry::Geometry;
 use crate::data::{Domain, Label, Mesh, Model, Property, ScalarType};
-use crate::formats::io::array::{Array, decode_base64};
-use crate::formats::io::binary::{ByteOrder, zeroed};
-use crate::formats::io::file;
-use crate::formats::io::neighbours::Neighbours;
-use crate::formats::io::numbers::Numbers;
-use crate::formats::io::stream::{self, Input, Packing};
-use crate::formats::io::xml::{self, Element};
-use crate::formats::volume::placement::Space;
+use crate::formats::io::{
+    Array, ByteOrder, Element, Input, Neighbours, Numbers, Packing, decode_base64, file, stream, xml, zeroed,
+};
+use crate::formats::volume::Space;
 use crate::formats::{ONLY_VALUES, Parsed, Remarks, not_read};
 
 const POINTS: &str = "NIFTI_INTENT_POINTSET";

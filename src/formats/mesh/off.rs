@@ -6,9 +6,7 @@ use glam::{DVec3, DVec4};
 
 use super::geometry::{Geometry, NO_COLOR, color_byte, full_channel, short_faces};
 use crate::data::{Mesh, Model, Normals};
-use crate::formats::io::file;
-use crate::formats::io::numbers::as_index;
-use crate::formats::io::scanner::{Scanner, quote};
+use crate::formats::io::{Scanner, as_index, file, quote};
 use crate::formats::{Parsed, Remarks, not_read};
 
 pub fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {

@@ -10,8 +10,7 @@ use rayon::prelude::*;
 use super::geometry::{Geometry, space_in};
 use super::welder::{self, Welder};
 use crate::data::{Mesh, Model};
-use crate::formats::io::file;
-use crate::formats::io::scanner::{Scanner, line_ranges, quote};
+use crate::formats::io::{Scanner, file, line_ranges, quote};
 use crate::formats::{Parsed, Remarks};
 
 const HEADER_BYTES: usize = 84;

@@ -12,11 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::geometry::{CountedPart, Geometry, MAX_PARTS, NO_COLOR, check_finite, model_of_parts, renumber};
 use crate::data::{Mesh, Model, Part, select};
-use crate::formats::io::file;
-use crate::formats::io::stream::Input;
-use crate::formats::io::units::millimetres_in;
-use crate::formats::io::xml::{self, Element};
-use crate::formats::io::zip::{self, Entry};
+use crate::formats::io::{Element, Input, file, millimetres_in, xml, zip};
 use crate::formats::{Parsed, Remarks, not_read};
 
 /// How deep components may be nested. An object that holds itself would go on for ever.
@@ -89,7 +85,7 @@ pub fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
 
 struct Package<'a> {
     bytes: &'a [u8],
-    entries: Vec<Entry>,
+    entries: Vec<zip::Entry>,
     /// The index of each entry, by its name in lower case.
     files: FxHashMap<String, usize>,
     modifiers: Modifiers,

@@ -6,8 +6,7 @@ use glam::DVec3;
 
 use crate::Result;
 use crate::formats::Parsed;
-use crate::formats::io::file;
-use crate::formats::io::numbers::Numbers;
+use crate::formats::io::{Numbers, file};
 
 /// The numbers of a camera file, unconverted.
 #[derive(Clone, Copy, Debug, PartialEq)]

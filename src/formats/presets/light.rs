@@ -6,8 +6,7 @@ use glam::{DVec3, Vec3};
 
 use crate::Result;
 use crate::formats::Parsed;
-use crate::formats::io::file;
-use crate::formats::io::numbers::Numbers;
+use crate::formats::io::{Numbers, file};
 
 /// The terms of Phong's formula, from a light file. Colours run from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]

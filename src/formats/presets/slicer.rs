@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::data::{Basis, TransferFunction};
 use crate::formats::Parsed;
-use crate::formats::io::numbers::Numbers;
+use crate::formats::io::Numbers;
 
 /// VTK's `ScalarOpacityUnitDistance`, unless a file gives it: opacities are for one millimetre.
 const UNIT_DISTANCE: f64 = 1.0;

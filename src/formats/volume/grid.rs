@@ -5,9 +5,7 @@ use std::io::{self, Read};
 use glam::UVec3;
 
 use crate::data::{ScalarType, Volume, Voxels};
-use crate::formats::io::binary::{ByteOrder, Rounding, read_voxels};
-use crate::formats::io::file;
-use crate::formats::io::stream::Skip;
+use crate::formats::io::{ByteOrder, Rounding, Skip, file, read_voxels};
 use crate::formats::{Parsed, Reading};
 
 /// The most that a file's images may unpack to, all together.

@@ -2,13 +2,9 @@
 
 use glam::DVec3;
 
-use super::grid::{Axis, Grid};
-use super::placement::{Space, rescaled, spacing_or_one, vector};
-use super::storage::{Encoding, Prefix, Storage, data_files};
+use super::{Axis, Encoding, Grid, Prefix, Space, Storage, data_files, rescaled, spacing_or_one, vector};
 use crate::data::{ScalarType, Volume};
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::fields::{Fields, Lines};
-use crate::formats::io::stream::Packing;
+use crate::formats::io::{ByteOrder, Fields, Lines, Packing};
 use crate::formats::{Parsed, Reading};
 
 const TYPES: &[(&str, ScalarType)] = &[

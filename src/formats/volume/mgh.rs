@@ -6,14 +6,9 @@ use std::io::Read;
 
 use glam::{DMat3, DVec3};
 
-use super::grid::{Axis, Grid};
-use super::placement::{Space, spacing_or_one};
-use super::storage::{Prefix, Storage};
+use super::{Axis, Grid, Prefix, Space, Storage, spacing_or_one};
 use crate::data::{Domain, Property, ScalarType, Volume};
-use crate::formats::io::array::Array;
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::file;
-use crate::formats::io::stream::{self, Packing};
+use crate::formats::io::{Array, ByteOrder, Packing, file, stream};
 use crate::formats::{ONLY_VALUES, Parsed, Reading};
 
 const HEADER_BYTES: usize = 284;

@@ -2,16 +2,22 @@
 
 #[cfg(feature = "dicom")]
 pub mod dicom;
-pub mod grid;
+mod grid;
 pub mod metaimage;
 pub mod mgh;
 pub mod nifti;
 pub mod npy;
 pub mod nrrd;
-pub mod placement;
+mod placement;
 pub mod raw;
-pub mod reading;
+mod reading;
 pub mod slice_folder;
-pub mod slice_stream;
-pub mod storage;
+mod slice_stream;
+mod storage;
 pub mod tiff;
+
+pub use grid::{Axis, Grid};
+pub use placement::{Space, rescaled, spacing_or_one, vector};
+pub use reading::{Reading, SeriesName, VolumeOptions};
+pub use slice_stream::SliceStream;
+use storage::{Encoding, Prefix, Storage, data_files};

@@ -7,14 +7,10 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 
-use super::grid::{Axis, Grid};
-use super::placement::{Space, rescaled, spacing_or_one};
-use super::storage::{Prefix, Storage};
+use super::{Axis, Grid, Prefix, Space, Storage, rescaled, spacing_or_one};
 use crate::data::ScalarType::{self, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64};
 use crate::data::{Channel, Volume};
-use crate::formats::io::binary::{ByteOrder, take_number};
-use crate::formats::io::file;
-use crate::formats::io::stream::{self, Packing};
+use crate::formats::io::{ByteOrder, Packing, file, stream, take_number};
 use crate::formats::{Parsed, Reading};
 
 /// A field's offset and type in NIfTI-1, and in NIfTI-2.

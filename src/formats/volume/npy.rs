@@ -6,14 +6,9 @@ use bytemuck::Pod;
 use glam::UVec3;
 use rayon::prelude::*;
 
-use super::grid::{Axis, Grid};
-use super::storage::{Prefix, Storage};
-use super::tiff;
+use super::{Axis, Grid, Prefix, Storage, tiff};
 use crate::data::{ScalarType, Volume, Voxels, with_integers, with_voxels};
-use crate::formats::io::binary::{ByteOrder, take_number, zeroed};
-use crate::formats::io::file;
-use crate::formats::io::scanner::quote;
-use crate::formats::io::stream::Packing;
+use crate::formats::io::{ByteOrder, Packing, file, quote, take_number, zeroed};
 use crate::formats::{Parsed, Reading};
 
 const MAGIC: &[u8] = b"\x93NUMPY";

@@ -2,14 +2,9 @@
 
 use glam::DVec3;
 
-use super::grid::{Axis, Grid};
-use super::placement::{Space, spacing_or_one, vector};
-use super::storage::{Encoding, Prefix, Storage, data_files};
+use super::{Axis, Encoding, Grid, Prefix, Space, Storage, data_files, spacing_or_one, vector};
 use crate::data::{Channel, ScalarType, Volume};
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::fields::{Field, Fields, Lines};
-use crate::formats::io::stream::Packing;
-use crate::formats::io::units::CommonUnit;
+use crate::formats::io::{ByteOrder, CommonUnit, Field, Fields, Lines, Packing};
 use crate::formats::{Parsed, Reading};
 
 const TYPES: &[(&str, ScalarType)] = &[

@@ -2,11 +2,9 @@
 
 use glam::DVec3;
 
-use super::grid::{Axis, Grid};
+use super::{Axis, Grid};
 use crate::data::{ScalarType, Volume};
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::file;
-use crate::formats::io::stream::{self, Packing};
+use crate::formats::io::{ByteOrder, Packing, file, stream};
 use crate::formats::{Parsed, Reading};
 
 /// The most bytes that are unpacked just to measure a file's length.

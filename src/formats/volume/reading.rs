@@ -4,9 +4,9 @@ use std::path::Path;
 
 use glam::{DVec3, UVec3};
 
-use super::grid::Axis;
+use super::Axis;
 use crate::data::{Integers, Metadata, ScalarType};
-use crate::formats::io::neighbours::Neighbours;
+use crate::formats::io::Neighbours;
 use crate::formats::{Parsed, Progress, Remarks};
 
 /// Which part of a file to read as a volume, and how, where the file does not say.

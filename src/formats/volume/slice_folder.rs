@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::grid::{Axis, Grid};
-use super::slice_stream::SliceStream;
 use super::tiff::{self, Page, Shape};
+use super::{Axis, Grid, SliceStream};
 use crate::data::{Channel, ScalarType, Volume};
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::{file, picture};
+use crate::formats::io::{ByteOrder, file, picture};
 use crate::formats::{Parsed, Reading};
 
 /// The most pixels in a PNG slice.

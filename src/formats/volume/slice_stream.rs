@@ -5,9 +5,7 @@ use std::io::{self, Read};
 use rayon::prelude::*;
 
 use crate::formats::Parsed;
-use crate::formats::io::binary::zeroed;
-use crate::formats::io::file;
-use crate::formats::io::stream::Skip;
+use crate::formats::io::{Skip, file, zeroed};
 
 pub struct SliceStream<F> {
     /// Fills its buffer with the slice of this index.

@@ -3,12 +3,9 @@
 use std::io::{self, BufRead, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use super::grid::Grid;
+use super::Grid;
 use crate::data::Voxels;
-use crate::formats::io::file;
-use crate::formats::io::neighbours::Neighbours;
-use crate::formats::io::numbers::Numbers;
-use crate::formats::io::stream::{self, Packing, Skip};
+use crate::formats::io::{Neighbours, Numbers, Packing, Skip, file, stream};
 use crate::formats::{Parsed, Reading};
 
 /// The most that may come before the voxels in a compressed stream.

@@ -6,14 +6,9 @@ use std::ops::Range;
 
 use crate::data::ScalarType;
 use crate::formats::Parsed;
-use crate::formats::io::array::{Array, decode_base64};
-use crate::formats::io::binary::{ByteOrder, zeroed};
-use crate::formats::io::file;
-use crate::formats::io::numbers::Numbers;
-use crate::formats::io::scanner::quote;
-use crate::formats::io::stream::{self, Input, Packing, Skip};
+use crate::formats::io::{Array, ByteOrder, Input, Numbers, Packing, Skip, decode_base64, file, quote, stream, zeroed};
 use crate::formats::mesh::geometry::{color_byte, full_channel};
-use crate::formats::volume::slice_stream::SliceStream;
+use crate::formats::volume::SliceStream;
 
 /// The part of a dataset that an array belongs to.
 #[derive(Clone, Copy, Debug, PartialEq)]

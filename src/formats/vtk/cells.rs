@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::arrays::{DataArray, Section};
 use super::legacy::{CELL_STARTS, COUNTED_CELLS};
-use crate::formats::io::numbers::as_index;
+use crate::formats::io::as_index;
 use crate::formats::mesh::geometry::vertex_indices;
 use crate::formats::mesh::polygons::{Faces, in_threes};
 use crate::formats::{Parsed, Remarks};

@@ -3,9 +3,7 @@
 use super::arrays::{DataArray, Role, Section};
 use super::{Dataset, ImageGeometry};
 use crate::data::{Channel, Volume};
-use crate::formats::volume::grid::{Axis, Grid};
-use crate::formats::volume::placement::spacing_or_one;
-use crate::formats::volume::reading::SeriesName;
+use crate::formats::volume::{Axis, Grid, SeriesName, spacing_or_one};
 use crate::formats::{Parsed, Reading, not_read};
 
 pub(super) fn read(dataset: Dataset, reading: &mut Reading) -> Parsed<Volume> {

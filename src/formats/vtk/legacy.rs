@@ -6,11 +6,9 @@ use super::arrays::{DataArray, Encoding, Role, Section};
 use super::{Dataset, ImageGeometry, refuse_kind};
 use crate::data::ScalarType;
 use crate::formats::Parsed;
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::scanner::{Scanner, quote};
-use crate::formats::io::stream::Input;
+use crate::formats::io::{ByteOrder, Input, Scanner, quote};
 use crate::formats::mesh::geometry::space_in;
-use crate::formats::volume::placement::Space;
+use crate::formats::volume::Space;
 
 /// The greatest length of a header line, a keyword or a name.
 const LONGEST_LINE: u64 = 4096;

@@ -16,9 +16,8 @@ use std::path::Path;
 use glam::{DMat3, DVec3};
 
 use self::arrays::DataArray;
-use super::io::file;
-use super::io::stream::Input;
-use super::volume::placement::Space;
+use super::io::{Input, file, quote};
+use super::volume::Space;
 use super::{Parsed, Reading, Remarks};
 use crate::data::{Model, Volume};
 
@@ -99,6 +98,6 @@ fn with_dataset<T>(start: &[u8], whole: Input, read: impl FnOnce(Dataset) -> Par
 }
 
 fn refuse_kind(kind: &str) -> String {
-    let kind = super::io::scanner::quote(kind.as_bytes());
+    let kind = quote(kind.as_bytes());
     format!("its dataset is of the kind {kind}; only images, polygonal data and unstructured grids are read")
 }

@@ -7,8 +7,7 @@ use super::Dataset;
 use super::arrays::{DataArray, Role, Section};
 use super::cells::Surface;
 use crate::data::{Domain, Mesh, Model, Normals, Property, select};
-use crate::formats::io::array::Array;
-use crate::formats::io::file;
+use crate::formats::io::{Array, file};
 use crate::formats::mesh::geometry::{Geometry, check_finite, model_of_parts};
 use crate::formats::{Parsed, Remarks, not_read};
 

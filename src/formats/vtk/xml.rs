@@ -6,10 +6,8 @@ use super::arrays::{Compressor, DataArray, Encoding, Role, Section};
 use super::{Dataset, ImageGeometry, refuse_kind};
 use crate::data::ScalarType;
 use crate::formats::Parsed;
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::stream::Input;
-use crate::formats::io::xml::{self, Element};
-use crate::formats::volume::placement::Space;
+use crate::formats::io::{ByteOrder, Element, Input, xml};
+use crate::formats::volume::Space;
 
 /// Each section's element, and the attribute of a piece that counts its tuples.
 const SECTIONS: [(Section, &str, &str); 9] = [

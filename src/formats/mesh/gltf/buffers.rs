@@ -8,10 +8,7 @@ use rayon::prelude::*;
 use super::schema::{Accessor, Document, SparsePart, entry};
 use crate::data::{Mesh, ScalarType};
 use crate::formats::Parsed;
-use crate::formats::io::array::decode_base64;
-use crate::formats::io::binary::{ByteOrder, take_number};
-use crate::formats::io::file;
-use crate::formats::io::neighbours::Neighbours;
+use crate::formats::io::{ByteOrder, Neighbours, decode_base64, file, take_number};
 
 /// Splits a file into its JSON and, for GLB, its binary chunk.
 pub(super) fn split(bytes: &[u8]) -> Parsed<(&[u8], &[u8])> {

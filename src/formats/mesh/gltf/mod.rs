@@ -19,8 +19,7 @@ use self::buffers::Buffers;
 use self::schema::{Document, Node, Primitive, compose, entry};
 use super::geometry::{CountedPart, MAX_PARTS, Paint, model_of_parts};
 use crate::data::{Mesh, Model, Part};
-use crate::formats::io::file;
-use crate::formats::io::neighbours::Neighbours;
+use crate::formats::io::{Neighbours, file};
 use crate::formats::{Parsed, Remarks};
 
 pub fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks) -> Parsed<Model> {

@@ -18,9 +18,7 @@ use rayon::prelude::*;
 use self::content::{ABSENT, Content, Group};
 use super::geometry::{Geometry, space_in};
 use crate::data::{Mesh, Model};
-use crate::formats::io::file;
-use crate::formats::io::neighbours::Neighbours;
-use crate::formats::io::scanner::{Scanner, line_ranges, quote};
+use crate::formats::io::{Neighbours, Scanner, file, line_ranges, quote};
 use crate::formats::{Parsed, Remarks};
 
 pub fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks) -> Parsed<Model> {

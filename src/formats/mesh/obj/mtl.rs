@@ -7,9 +7,7 @@ use glam::{Affine2, Vec2, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::{Texture, Wrap};
-use crate::formats::io::file;
-use crate::formats::io::neighbours::Neighbours;
-use crate::formats::io::scanner::{Scanner, quote};
+use crate::formats::io::{Neighbours, Scanner, file, quote};
 use crate::formats::mesh::geometry::{Paint, UPWARD_V, full_channel};
 use crate::formats::mesh::texture;
 use crate::formats::{Parsed, Remarks};

@@ -10,7 +10,7 @@ use super::list_length;
 use super::values::Values;
 use crate::data::{Domain, Mesh, Normals, ScalarType, select};
 use crate::formats::Parsed;
-use crate::formats::io::numbers::as_index;
+use crate::formats::io::as_index;
 use crate::formats::mesh::geometry::Geometry;
 use crate::formats::mesh::polygons::Faces;
 

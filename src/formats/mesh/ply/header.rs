@@ -1,8 +1,7 @@
 //! The text that opens a PLY file and lays out the rest.
 
 use crate::data::{Mesh, ScalarType};
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::scanner::{Scanner, quote};
+use crate::formats::io::{ByteOrder, Scanner, quote};
 use crate::formats::{Parsed, Remarks};
 
 pub(super) struct Header {

@@ -20,9 +20,7 @@ use self::values::{Binary, Values};
 use super::geometry::{Geometry, Paint, UPWARD_V, short_faces, space_in};
 use super::texture;
 use crate::data::{Model, ScalarType};
-use crate::formats::io::file;
-use crate::formats::io::neighbours::Neighbours;
-use crate::formats::io::numbers::{Numbers, as_index};
+use crate::formats::io::{Neighbours, Numbers, as_index, file};
 use crate::formats::{Parsed, Remarks, not_read};
 
 pub fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks) -> Parsed<Model> {

@@ -7,8 +7,7 @@ use rayon::prelude::*;
 use super::header::Property;
 use crate::data::ScalarType;
 use crate::formats::Parsed;
-use crate::formats::io::binary::{ByteOrder, take_number};
-use crate::formats::io::numbers::Numbers;
+use crate::formats::io::{ByteOrder, Numbers, take_number};
 
 pub(super) trait Values: Send + Sized {
     fn next(&mut self, scalar: ScalarType) -> Parsed<f64>;

@@ -7,8 +7,7 @@ use super::columns::{ColorColumns, columns, named, other_columns, read_number};
 use super::header::{Element, Property};
 use super::values::Values;
 use crate::data::{Domain, Normals};
-use crate::formats::io::binary::zeroed;
-use crate::formats::io::file;
+use crate::formats::io::{file, zeroed};
 use crate::formats::mesh::geometry::Geometry;
 use crate::formats::{Parsed, Remarks};
 

@@ -8,9 +8,7 @@ use super::location::Location;
 use super::tags;
 use super::values::Values;
 use crate::formats::Parsed;
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::file;
-use crate::formats::io::stream::Skip;
+use crate::formats::io::{ByteOrder, Skip, file};
 
 const PREAMBLE_BYTES: usize = 128;
 const UNDEFINED_LENGTH: u32 = u32::MAX;

@@ -15,7 +15,7 @@ use super::tags::{self, Tag};
 use super::values::Values;
 use crate::data::{ScalarType, Voxels};
 use crate::formats::Parsed;
-use crate::formats::io::binary::ByteOrder;
+use crate::formats::io::ByteOrder;
 
 #[derive(Default)]
 pub(super) struct Series {

@@ -7,9 +7,7 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use crate::formats::Parsed;
-use crate::formats::io::file;
-use crate::formats::io::stream::{Input, Skip};
-use crate::formats::io::zip::{self, Entry};
+use crate::formats::io::{Input, Skip, file, zip};
 
 const MAX_INFLATED_BYTES: u64 = 1 << 30;
 
@@ -17,7 +15,7 @@ const MAX_INFLATED_BYTES: u64 = 1 << 30;
 pub(super) struct Location {
     /// The path on disk or, for a zipped file, the name in the archive.
     pub path: PathBuf,
-    zipped: Option<(Arc<Path>, Entry)>,
+    zipped: Option<(Arc<Path>, zip::Entry)>,
 }
 
 impl Location {
@@ -35,7 +33,8 @@ impl Location {
 
     pub fn in_archive(path: &Path) -> Parsed<Vec<Self>> {
         let archive = Arc::<Path>::from(path);
-        let locate = |entry: Entry| Self { path: entry.name.clone().into(), zipped: Some((archive.clone(), entry)) };
+        let locate =
+            |entry: zip::Entry| Self { path: entry.name.clone().into(), zipped: Some((archive.clone(), entry)) };
         Ok(zip::entries(Input::File(path))?.into_iter().map(locate).collect())
     }
 

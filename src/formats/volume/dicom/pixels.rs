@@ -12,8 +12,7 @@ use super::series::Slice;
 use super::{jpeg, jpeg_ls, tags};
 use crate::data::{ScalarType, Stored, Voxels, with_voxels};
 use crate::formats::Parsed;
-use crate::formats::io::binary::{ByteOrder, Rounding, read_voxels};
-use crate::formats::io::{file, packbits, picture, stream};
+use crate::formats::io::{ByteOrder, Rounding, file, packbits, picture, read_voxels, stream};
 
 /// The most pixels in one compressed frame: 8192 × 8192.
 const MAX_COMPRESSED_PIXELS: usize = 1 << 26;

@@ -5,8 +5,7 @@ use rayon::prelude::*;
 
 use super::series::Slice;
 use crate::data::Stored;
-use crate::formats::io::binary::zeroed;
-use crate::formats::io::file;
+use crate::formats::io::{file, zeroed};
 use crate::formats::{Parsed, Reading};
 
 /// For each plane, the index of the slice before it and the interpolation weight of the next slice.

@@ -6,7 +6,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::image::{Frame, Image};
-use crate::formats::volume::reading::SeriesName;
+use crate::formats::volume::SeriesName;
 use crate::formats::{Parsed, Reading};
 
 #[derive(Clone, Copy)]

@@ -8,10 +8,9 @@ use super::pixels;
 use super::planes::Planes;
 use super::series::Slice;
 use crate::data::{Channel, Volume, Voxels, with_voxels};
-use crate::formats::io::binary::zeroed;
-use crate::formats::io::file;
-use crate::formats::volume::grid::{Axis, checked_size};
-use crate::formats::volume::placement::{Space, rescaled};
+use crate::formats::io::{file, zeroed};
+use crate::formats::volume::grid::checked_size;
+use crate::formats::volume::{Axis, Space, rescaled};
 use crate::formats::{Parsed, Progress, Reading};
 
 pub(super) fn build(slices: Vec<Slice>, reading: &mut Reading) -> Parsed<Volume> {

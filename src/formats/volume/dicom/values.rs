@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use super::tags::{self, Tag};
 use crate::data::ScalarType;
 use crate::formats::Parsed;
-use crate::formats::io::binary::{ByteOrder, take_number};
-use crate::formats::io::scanner::quote;
+use crate::formats::io::{ByteOrder, quote, take_number};
 
 #[derive(Default)]
 pub(super) struct Values(pub FxHashMap<u32, Vec<u8>>);

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use crate::formats::Parsed;
-use crate::formats::io::{packbits, picture};
+use crate::formats::io::{Packing, packbits, picture};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Compression {
@@ -42,7 +42,7 @@ impl Compression {
         match self {
             Self::None => 1,
             Self::PackBits => packbits::BEST_RATIO as u64,
-            Self::Deflate => crate::formats::io::stream::Packing::Deflate.most_unpacked(1),
+            Self::Deflate => Packing::Deflate.most_unpacked(1),
             Self::Lzw | Self::Jpeg(_) => 2800,
             Self::Zstandard => 1 << 15,
         }

@@ -5,8 +5,7 @@ use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
 use crate::formats::Parsed;
-use crate::formats::io::binary::{ByteOrder, zeroed};
-use crate::formats::io::file;
+use crate::formats::io::{ByteOrder, file, zeroed};
 
 /// The largest value of a tag.
 const MAX_VALUE_BYTES: u64 = 64 << 20;

@@ -6,7 +6,7 @@ use super::directory::{Directory, TiffFile};
 use super::series::{Calibration, Run, Series, hyperstack, ramp_color};
 use super::tags;
 use crate::data::Channel;
-use crate::formats::volume::grid::Axis;
+use crate::formats::volume::Axis;
 
 pub(super) struct Description<'a>(pub &'a str);
 

@@ -11,10 +11,8 @@ use super::shaped::Array;
 use super::{imagej, ome, tags};
 use crate::data::Channel;
 use crate::formats::Parsed;
-use crate::formats::io::neighbours::Neighbours;
-use crate::formats::io::{file, xml};
-use crate::formats::volume::grid::Axis;
-use crate::formats::volume::placement::spacing_or_one;
+use crate::formats::io::{Neighbours, file, xml};
+use crate::formats::volume::{Axis, spacing_or_one};
 
 pub(super) struct Contents {
     path: PathBuf,

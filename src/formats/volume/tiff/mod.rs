@@ -21,13 +21,9 @@ use rustc_hash::FxHashMap;
 use self::listing::Contents;
 pub use self::page::{Page, Shape};
 use self::series::{Calibration, MAX_PAGES, Place, Series};
-use super::grid::{Axis, Grid};
-use super::placement::{Space, rescaled};
-use super::reading::SeriesName;
-use super::slice_stream::SliceStream;
+use super::{Axis, Grid, SeriesName, SliceStream, Space, rescaled};
 use crate::data::{Channel, Volume, Voxels};
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::units::CommonUnit;
+use crate::formats::io::{ByteOrder, CommonUnit};
 use crate::formats::{Parsed, Reading};
 
 pub fn read(reading: &mut Reading) -> Parsed<Volume> {

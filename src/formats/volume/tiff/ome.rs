@@ -5,9 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::series::{Calibration, Place, Run, Series, hyperstack};
 use crate::data::Channel;
-use crate::formats::io::neighbours::Neighbours;
-use crate::formats::io::xml::Element;
-use crate::formats::volume::grid::Axis;
+use crate::formats::io::{Element, Neighbours};
+use crate::formats::volume::Axis;
 
 pub(super) fn is_ome(description: &str) -> bool {
     let is_xml = description.trim_start_matches('\u{feff}').trim_start().starts_with('<');

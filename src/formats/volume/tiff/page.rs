@@ -10,9 +10,8 @@ use super::directory::{Directory, TiffFile, describe};
 use super::tags;
 use crate::data::ScalarType;
 use crate::formats::Parsed;
-use crate::formats::io::binary::{ByteOrder, zeroed};
-use crate::formats::io::file;
-use crate::formats::volume::grid::Axis;
+use crate::formats::io::{ByteOrder, file, zeroed};
+use crate::formats::volume::Axis;
 
 /// The most that one page, or one tile, may unpack to.
 const MAX_PAGE_BYTES: u64 = 1 << 30;

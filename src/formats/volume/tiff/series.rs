@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::data::Channel;
 use crate::formats::Remarks;
-use crate::formats::volume::grid::Axis;
+use crate::formats::volume::Axis;
 
 /// The most pages in a series.
 pub(super) const MAX_PAGES: u64 = 1 << 22;

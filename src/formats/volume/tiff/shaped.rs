@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::page::Shape;
 use super::series::Series;
-use crate::formats::volume::grid::Axis;
+use crate::formats::volume::Axis;
 
 #[derive(Deserialize)]
 pub(super) struct Array {
