@@ -89,7 +89,7 @@ impl Stored for f32 {
 
 /// Finds the range of each brick in layer `z`. Whole rows are reduced first, which vectorises. NaN is ignored.
 fn measure_layer<T: Stored>(values: &[T], size: UVec3, edge: usize, z: usize, layer: &mut [[f32; 2]]) {
-    let [width, height, depth] = size.to_array().map(|length| length as usize);
+    let [width, height, depth] = size.as_usizevec3().to_array();
     let span = |brick: usize, length: usize| brick * edge..((brick + 1) * edge + 1).min(length);
     let lower = |kept: T, value: T| if value < kept { value } else { kept };
     let higher = |kept: T, value: T| if value > kept { value } else { kept };

@@ -15,7 +15,7 @@ pub(crate) fn chebyshev_distances(marked: impl IntoIterator<Item = bool>, count:
 
 /// Dilates `values`: returns the maximum of each cell's 3 × 3 × 3 neighbourhood.
 pub(crate) fn greatest_of_neighbours(values: &[u8], count: UVec3) -> Vec<u8> {
-    let [width, height, depth] = count.to_array().map(|length| length as usize);
+    let [width, height, depth] = count.as_usizevec3().to_array();
     let dilate = |values: Vec<u8>, (stride, length): (usize, usize)| {
         let mut dilated = values.clone();
         for (dilated, line) in dilated.chunks_mut(stride * length).zip(values.chunks(stride * length)) {
@@ -29,7 +29,7 @@ pub(crate) fn greatest_of_neighbours(values: &[u8], count: UVec3) -> Vec<u8> {
 
 /// One pass of the distance transform: updates each cell from the 13 neighbours that precede it in memory.
 fn sweep(distances: &mut [u8], count: UVec3) {
-    let [width, height, depth] = count.to_array().map(|length| length as usize);
+    let [width, height, depth] = count.as_usizevec3().to_array();
     let mut nearest = vec![u8::MAX; width + 2];
     for (y, z) in (0..depth).flat_map(|z| (0..height).map(move |y| (y, z))) {
         let (earlier, rest) = distances.split_at_mut((z * height + y) * width);

@@ -22,7 +22,7 @@ pub(crate) fn pack_gradients<T: Stored>(
     first_layer: usize,
     texels: &mut [[T; 4]],
 ) {
-    let [width, height, depth] = size.to_array().map(|length| length as usize);
+    let [width, height, depth] = size.as_usizevec3().to_array();
     let row = |y: usize, z: usize| &values[(z.min(depth - 1) * height + y.min(height - 1)) * width..][..width];
     let pack = |padded: &mut Vec<T>, (index, texels): (usize, &mut [[T; 4]])| {
         let (y, z) = (index % height, first_layer + index / height);

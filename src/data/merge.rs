@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, Mat3A, Vec3};
+use glam::{DAffine3, Mat3A};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +23,7 @@ impl Model {
         let is_small = |part: &Part| {
             (1..LARGE).contains(&part.mesh.triangles().len())
                 && part.mesh.properties().is_empty()
-                && bounds_of(part).size().length() >= least_size
+                && part.bounds().size().length() >= least_size
         };
         let mut seen = FxHashSet::default();
         let copies = self.parts.iter().filter(|part| is_small(part) && !seen.insert(Arc::as_ptr(&part.mesh)));
@@ -39,21 +39,12 @@ impl Model {
             groups.resize_with(groups.len().max(number + 1), Vec::new);
             groups[number].push(part);
         }
-        let merge = |parts: Vec<Part>| {
-            if parts.len() >= FEWEST_PARTS
-                && let Some(merged) = merge(&parts)
-            {
-                vec![merged]
-            } else {
-                parts
-            }
+        let merge = |parts: Vec<Part>| match merge(&parts) {
+            Some(merged) => vec![merged],
+            None => parts,
         };
         Self { parts: groups.into_par_iter().flat_map_iter(merge).collect(), ..self }
     }
-}
-
-fn bounds_of(part: &Part) -> Bounds {
-    part.mesh.bounds().transformed(part.model_from_mesh)
 }
 
 /// The key that parts must share to be merged. Their colours may differ where they can become vertex colours.
@@ -63,9 +54,12 @@ fn merge_key(part: &Part) -> impl std::hash::Hash + Eq + use<> {
     (part.texture.as_ref().map(Arc::as_ptr), part.mesh.uvs().is_some(), has_colors, color)
 }
 
-/// Returns `None` if the parts exceed the limits of one mesh.
+/// Returns `None` if the parts are too few, or exceed the limits of one mesh.
 fn merge(parts: &[Part]) -> Option<Part> {
-    let center = parts.iter().map(bounds_of).fold(Bounds::EMPTY, Bounds::union).center();
+    if parts.len() < FEWEST_PARTS {
+        return None;
+    }
+    let center = parts.iter().map(Part::bounds).fold(Bounds::EMPTY, Bounds::union).center();
     let is_one_color = parts.iter().all(|part| part.color == parts[0].color);
     let (mut positions, mut normals, mut colors, mut uvs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let (mut triangles, mut part_starts) = (Vec::new(), Vec::new());
@@ -81,10 +75,7 @@ fn merge(parts: &[Part]) -> Option<Part> {
         uvs.extend(mesh.uvs().unwrap_or_default());
         colors.extend(mesh.colors().unwrap_or_default());
         if let Some(color) = color.filter(|_| !is_one_color) {
-            colors.resize(
-                positions.len(),
-                (color.clamp(Vec3::ZERO, Vec3::ONE).extend(1.0) * 255.0).to_array().map(u8::near),
-            );
+            colors.resize(positions.len(), (color.saturate().extend(1.0) * 255.0).to_array().map(u8::near));
         }
     }
     let (colors, uvs) = ((!colors.is_empty()).then_some(colors), (!uvs.is_empty()).then_some(uvs));

@@ -229,6 +229,12 @@ pub struct Part {
     pub texture: Option<Arc<Texture>>,
 }
 
+impl Part {
+    pub(super) fn bounds(&self) -> Bounds {
+        self.mesh.bounds().transformed(self.model_from_mesh)
+    }
+}
+
 impl From<Mesh> for Part {
     fn from(mesh: Mesh) -> Self {
         Self { mesh: Arc::new(mesh), model_from_mesh: DAffine3::IDENTITY, color: None, texture: None }
@@ -249,8 +255,7 @@ pub struct Model {
 impl Model {
     /// The box around every part, in the file's own coordinates.
     pub fn bounds(&self) -> Bounds {
-        let boxes = self.parts.iter().map(|part| part.mesh.bounds().transformed(part.model_from_mesh));
-        boxes.fold(Bounds::EMPTY, Bounds::union)
+        self.parts.iter().map(Part::bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// The smallest box around every vertex. It is slower than [`Self::bounds`], and tighter where a part is rotated.

@@ -25,7 +25,7 @@ impl Volume {
 
 /// The means ignore NaN. A result is NaN only where all its inputs are.
 fn means<T: Stored>(values: &[T], from: UVec3, to: UVec3) -> Vec<T> {
-    let [from, to] = [from, to].map(|size| size.to_array().map(|length| length as usize));
+    let [from, to] = [from, to].map(|size| size.as_usizevec3().to_array());
     let span = |axis: usize, index: usize| index * from[axis] / to[axis]..((index + 1) * from[axis]).div_ceil(to[axis]);
     let columns: Vec<_> = (0..to[0]).map(|x| span(0, x)).collect();
     let mut means = vec![T::zeroed(); to.iter().product()];

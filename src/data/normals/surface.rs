@@ -37,10 +37,6 @@ impl Fans {
         Self { starts, triangles: runs }
     }
 
-    pub fn vertex_count(&self) -> usize {
-        self.starts.len() - 1
-    }
-
     #[inline]
     pub fn around(&self, vertex: u32) -> &[u32] {
         &self.triangles[self.starts[vertex as usize] as usize..self.starts[vertex as usize + 1] as usize]
@@ -85,11 +81,8 @@ impl<'a> Surface<'a> {
         let welded_vertex = weld::first_in_same_part(positions, part_starts, unit_scale);
         let mut triangles = Cow::Borrowed(triangles);
         if welded_vertex.iter().zip(0..).any(|(&welded, vertex)| welded != vertex) {
-            triangles = triangles
-                .par_iter()
-                .map(|&[a, b, c]| [welded_vertex[a as usize], welded_vertex[b as usize], welded_vertex[c as usize]])
-                .collect::<Vec<_>>()
-                .into();
+            let weld = |vertex: u32| welded_vertex[vertex as usize];
+            triangles = Cow::Owned(triangles.par_iter().map(|&[a, b, c]| [weld(a), weld(b), weld(c)]).collect());
         }
         let (fans, suspects) = rayon::join(
             || Fans::new(positions.len(), &triangles),
@@ -103,7 +96,7 @@ impl<'a> Surface<'a> {
     }
 
     pub fn vertex_count(&self) -> usize {
-        self.fans.vertex_count()
+        self.positions.len()
     }
 
     /// The triangles around a welded vertex.

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use bytemuck::Pod;
 
 use crate::data::{Integers, ScalarType, Voxels};
+use crate::formats::Parsed;
 
 /// The numbers that are converted at a time.
 const BATCH: usize = 1 << 16;
@@ -17,6 +18,12 @@ pub enum ByteOrder {
 
 impl ByteOrder {
     pub const NATIVE: Self = if cfg!(target_endian = "big") { Self::Big } else { Self::Little };
+
+    /// The unsigned number in `bytes`, of which there are up to eight.
+    pub fn unsigned(self, bytes: &[u8]) -> u64 {
+        let append = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
+        if self == Self::Big { bytes.iter().fold(0, append) } else { bytes.iter().rev().fold(0, append) }
+    }
 }
 
 /// Takes one number off the front of `bytes`, if there are enough.
@@ -90,12 +97,12 @@ pub fn read_voxels(
         ($type:ty, $kind:path) => {{
             // Up to this limit, `f32` holds every integer exactly.
             const LIMIT: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
-            let (mut rounded, mut exact) = (zeroed::<f32>(count)?, None::<Vec<$type>>);
+            let (mut rounded, mut exact) = (zeroed::<f32>(count).map_err(io::Error::other)?, None::<Vec<$type>>);
             read_batches(source, count, order, |start, batch: &[$type]| {
                 let (before, own) = rounded[..start + batch.len()].split_at_mut(start);
                 own.iter_mut().zip(batch).for_each(|(rounded, &value)| *rounded = value as f32);
                 if exact.is_none() && own.iter().fold(false, |is_large, value| is_large | (value.abs() >= LIMIT)) {
-                    let all = exact.insert(zeroed(count)?);
+                    let all = exact.insert(zeroed(count).map_err(io::Error::other)?);
                     all.iter_mut().zip(before).for_each(|(exact, value)| *exact = *value as $type);
                 }
                 if let Some(all) = &mut exact {
@@ -153,9 +160,8 @@ impl Losses {
 }
 
 /// Allocates zeros, or fails. Pages cost nothing until they are written, so a truncated stream uses little memory.
-pub fn zeroed<T: Pod>(count: usize) -> io::Result<Vec<T>> {
-    let too_many = |()| io::Error::other(format!("{count} numbers do not fit in memory"));
-    let values = bytemuck::try_zeroed_vec(count).map_err(too_many)?;
+pub fn zeroed<T: Pod>(count: usize) -> Parsed<Vec<T>> {
+    let values = bytemuck::try_zeroed_vec(count).map_err(|()| format!("{count} numbers do not fit in memory"))?;
     #[cfg(target_os = "linux")]
     ask_for_huge_pages(bytemuck::cast_slice(&values));
     Ok(values)
@@ -189,7 +195,7 @@ fn fill<T: Pod>(values: &mut [T], source: &mut dyn Read, order: ByteOrder) -> io
 }
 
 fn read_as_stored<T: Pod>(source: &mut dyn Read, count: usize, order: ByteOrder) -> io::Result<Vec<T>> {
-    let mut values = zeroed(count)?;
+    let mut values = zeroed(count).map_err(io::Error::other)?;
     // A batch that fits in the cache is still there when its bytes are swapped.
     let batch = if order == ByteOrder::NATIVE { count.max(1) } else { BATCH };
     values.chunks_mut(batch).try_for_each(|batch| fill(batch, source, order))?;
@@ -203,7 +209,7 @@ fn read_batches<T: Pod>(
     order: ByteOrder,
     mut take: impl FnMut(usize, &[T]) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut buffer = zeroed(BATCH.min(count))?;
+    let mut buffer = zeroed(BATCH.min(count)).map_err(io::Error::other)?;
     for start in (0..count).step_by(BATCH) {
         let batch = &mut buffer[..BATCH.min(count - start)];
         fill(batch, source, order)?;
@@ -218,7 +224,7 @@ fn read_converted<Stored: Pod, T: Pod>(
     order: ByteOrder,
     mut convert: impl FnMut(Stored) -> T,
 ) -> io::Result<Vec<T>> {
-    let mut values = zeroed(count)?;
+    let mut values = zeroed(count).map_err(io::Error::other)?;
     read_batches(source, count, order, |start, batch| {
         values[start..].iter_mut().zip(batch).for_each(|(value, &stored)| *value = convert(stored));
         Ok(())

@@ -49,7 +49,7 @@ fn read_at_most(path: &Path, limit: u64, progress: &Progress) -> Parsed<Vec<u8>>
     if length > limit {
         return Err(format!("the file has {length} bytes; the limit for its kind is {} MiB", limit >> 20));
     }
-    let mut bytes = super::binary::zeroed(length as usize).map_err(describe)?;
+    let mut bytes = super::binary::zeroed(length as usize)?;
     // Page faults cost more than the copy does, so a few threads share the work.
     let share = bytes.len().div_ceil(MOST_READERS).max(LEAST_SHARE);
     let read_share = |(index, bytes): (usize, &mut [u8])| {

@@ -13,7 +13,8 @@ use crate::formats::Remarks;
 type Listing = FxHashMap<String, PathBuf>;
 
 pub struct Neighbours<'a> {
-    file: &'a Path,
+    /// The main file.
+    pub file: &'a Path,
     /// A cache of folder listings, because a header may name thousands of files.
     listings: Mutex<FxHashMap<PathBuf, Listing>>,
     used: Mutex<BTreeSet<PathBuf>>,
@@ -25,11 +26,6 @@ impl<'a> Neighbours<'a> {
     pub fn of(file: &'a Path) -> Self {
         let (listings, used, substitutes) = Default::default();
         Self { file, listings, used, substitutes }
-    }
-
-    /// The main file.
-    pub fn file(&self) -> &Path {
-        self.file
     }
 
     /// Resolves a file name that the main file gives.

@@ -11,7 +11,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::binary::{ByteOrder, put_number};
-use super::scanner::{Scanner, line_ranges, quote};
+use super::scanner::{Scanner, line_ranges};
 use crate::data::ScalarType;
 use crate::formats::Parsed;
 
@@ -154,9 +154,7 @@ impl<'a> Numbers<'a> {
 
     /// The next word and its line, if there is anything left.
     pub fn leftover(&self) -> Option<String> {
-        let mut scanner = self.scanner();
-        let word = scanner.next_word()?;
-        Some(scanner.fault(quote(word)))
+        self.scanner().leftover()
     }
 
     /// Fails if anything follows the last number taken. `last` describes that number in the error.

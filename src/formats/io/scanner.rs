@@ -105,6 +105,11 @@ impl<'a> Scanner<'a> {
         self.more().then(|| self.word())
     }
 
+    /// The next word and its line, if there is anything left.
+    pub fn leftover(&mut self) -> Option<String> {
+        self.next_word().map(|word| self.fault(quote(word)))
+    }
+
     /// Takes the digits that start here, with their sign. Very long numbers saturate.
     #[inline]
     pub fn integer(&mut self) -> Option<i64> {

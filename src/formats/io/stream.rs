@@ -26,8 +26,7 @@ pub enum Packing {
 impl Packing {
     /// Both name and content must say gzip: browsers unpack downloads without renaming, and voxels can be any bytes.
     pub fn of(path: &Path) -> Parsed<Self> {
-        let is_gzip = file::lowercase_name(path).ends_with(".gz") && is_gzip(&file::read_start(path, 2)?);
-        Ok(if is_gzip { Self::Deflate } else { Self::Plain })
+        if file::lowercase_name(path).ends_with(".gz") { Self::by_content(path) } else { Ok(Self::Plain) }
     }
 
     /// Detects gzip by content alone, for a format whose own first bytes are never those of gzip.
@@ -78,7 +77,7 @@ impl<'a> Input<'a> {
         if let Self::Memory(bytes) = self {
             return Ok(bytes[range.start as usize..range.end as usize].into());
         }
-        let mut bytes = super::binary::zeroed((range.end - range.start) as usize).map_err(file::describe)?;
+        let mut bytes = super::binary::zeroed((range.end - range.start) as usize)?;
         self.open(range.start)?.read_exact(&mut bytes).map_err(file::describe)?;
         Ok(bytes.into())
     }
@@ -140,10 +139,10 @@ pub fn inflate_exactly(packed: &[u8], bytes: &mut [u8]) -> bool {
     matches!(status, Ok(Status::StreamEnd)) && inflater.total_out() == bytes.len() as u64
 }
 
-/// Up to `count` bytes from the start, unpacked if the file is gzipped.
-pub fn read_start(path: &Path, count: u64) -> Parsed<Vec<u8>> {
+/// Up to `count` bytes from the start, once unpacked.
+pub fn read_start(path: &Path, packing: Packing, count: u64) -> Parsed<Vec<u8>> {
     let mut bytes = Vec::new();
-    open(path, 0, Packing::of(path)?)?.take(count).read_to_end(&mut bytes).map_err(file::describe)?;
+    open(path, 0, packing)?.take(count).read_to_end(&mut bytes).map_err(file::describe)?;
     Ok(bytes)
 }
 

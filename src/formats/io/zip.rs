@@ -86,7 +86,7 @@ impl Entry {
     /// Reads the whole entry, and verifies its checksum.
     pub fn read(&self, archive: Input) -> Parsed<Vec<u8>> {
         let mut source = flate2::CrcReader::new(self.open(archive)?);
-        let mut bytes = zeroed(self.length as usize).map_err(file::describe)?;
+        let mut bytes = zeroed(self.length as usize)?;
         source.read_exact(&mut bytes).map_err(file::describe)?;
         if source.crc().sum() != self.checksum {
             return Err("it is damaged: its checksum in the zip archive does not match".into());

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::geometry::Geometry;
 use crate::data::{Domain, Label, Model, Property, ScalarType};
-use crate::formats::io::{Array, ByteOrder, Neighbours, file, stream};
+use crate::formats::io::{Array, ByteOrder, Neighbours, Packing, file, stream};
 use crate::formats::volume::{Space, mgh};
 use crate::formats::{ONLY_VALUES, Parsed, Remarks};
 
@@ -21,12 +21,10 @@ const MEASURES: [&str; 4] = ["curv", "sulc", "thickness", "area"];
 
 /// Detects the format by content, as the file names have no fixed ending.
 pub fn is_freesurfer(path: &Path) -> bool {
+    let start = Packing::of(path).and_then(|packing| stream::read_start(path, packing, 15)).unwrap_or_default();
     // In a file of values, the count of vertices is followed by one of faces, and then by a 1.
-    stream::read_start(path, 15).is_ok_and(|start| {
-        start.starts_with(&TRIANGLES)
-            || start.starts_with(&QUADRANGLES)
-            || start.starts_with(&VALUES) && start.get(11..) == Some(&[0, 0, 0, 1])
-    })
+    let holds_values = start.starts_with(&VALUES) && start.get(11..) == Some(&[0, 0, 0, 1]);
+    holds_values || start.starts_with(&TRIANGLES) || start.starts_with(&QUADRANGLES)
 }
 
 /// The unread part of a file, whose numbers are all big-endian and four bytes long.
@@ -93,18 +91,19 @@ fn scanner_from_surface(tags: &[u8]) -> Option<(DMat3, DVec3)> {
         Some(DVec3::from_array(numbers.try_into().ok()?))
     };
     let directions = DMat3::from_cols(vector("xras")?, vector("yras")?, vector("zras")?);
-    Some((mgh::scanner_from_surface(directions), vector("cras")?))
+    // Surface coordinates take the scan's axes for those of a conformed volume.
+    Some((directions * mgh::CONFORMED.transpose(), vector("cras")?))
 }
 
 /// For a surface such as `lh.pial`, reads `lh.thickness` and the like, if they have a value for each vertex.
 fn measures_beside(neighbours: &Neighbours, vertices: usize, remarks: &mut Remarks) -> Vec<Property> {
-    let name = file::lowercase_name(neighbours.file());
+    let name = file::lowercase_name(neighbours.file);
     let Some(hemisphere) = ["lh", "rh"].into_iter().find(|side| name.split('.').next() == Some(side)) else {
         return Vec::new();
     };
     let read = |measure: &str| {
         let path =
-            Some(neighbours.file().with_file_name(format!("{hemisphere}.{measure}"))).filter(|path| path.is_file())?;
+            Some(neighbours.file.with_file_name(format!("{hemisphere}.{measure}"))).filter(|path| path.is_file())?;
         match file::read_nonempty(&path).and_then(|bytes| parse_values(&bytes, measure)) {
             Ok(property) if property.count() == vertices => {
                 neighbours.add(path);

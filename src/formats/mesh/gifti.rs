@@ -136,10 +136,8 @@ impl<'a> Document<'a> {
             let labels = if intent == "label" { self.labels.clone() } else { Arc::default() };
             let kind = if intent == "none" || intent.is_empty() { "values" } else { &intent };
             let unnamed = || if arrays.len() == 1 { kind.into() } else { format!("{kind}_{}", index + 1) };
-            Ok(Property {
-                labels,
-                ..Property::new(array.name().unwrap_or_else(unnamed), Domain::Vertex, columns, values)
-            })
+            let name = array.name().unwrap_or_else(unnamed);
+            Ok(Property { labels, ..Property::new(name, Domain::Vertex, columns, values) })
         };
         arrays.par_iter().enumerate().map(property).collect::<Vec<_>>().into_iter().collect()
     }
@@ -197,11 +195,8 @@ impl DataArray<'_> {
         let scalar =
             element.get("DataType").and_then(|name| name.strip_prefix("NIFTI_TYPE_")?.parse::<ScalarType>().ok());
         let scalar = scalar.ok_or_else(|| element.wrong("DataType"))?;
-        let order = if element.get("Endian").is_some_and(|name| name.to_lowercase().contains("big")) {
-            ByteOrder::Big
-        } else {
-            ByteOrder::Little
-        };
+        let is_big = element.get("Endian").is_some_and(|name| name.to_lowercase().contains("big"));
+        let order = if is_big { ByteOrder::Big } else { ByteOrder::Little };
         let content = self.within.iter().find(|own| own.name == "Data").map_or(0..0, Element::content);
         let (text, length) = (&text.as_bytes()[..content.end], rows * columns * scalar.size());
         let binary = match element.get("Encoding").unwrap_or_default() {
@@ -248,7 +243,7 @@ fn inflate(packed: &[u8], length: usize) -> Parsed<Vec<u8>> {
     if length as u64 > Packing::Deflate.most_unpacked(packed.len() as u64) {
         return Err(format!("{} compressed bytes cannot hold an array of {length}", packed.len()));
     }
-    let mut bytes = zeroed(length).map_err(file::describe)?;
+    let mut bytes = zeroed(length)?;
     if !stream::inflate_exactly(packed, &mut bytes) {
         return Err(format!("the compressed data is damaged, or does not hold an array of {length} bytes"));
     }

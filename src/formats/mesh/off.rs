@@ -64,11 +64,8 @@ pub fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
     remarks.extend(short_faces(faces - geometry.faces.count()));
     let unread = [("texture coordinates", has_uvs), ("indices into a colour map", has_color_map)];
     remarks.extend(not_read(unread.into_iter().filter(|part| part.1).map(|part| part.0)));
-    if let Some(word) = rows.scanner.next_word() {
-        remarks.push(format!(
-            "goes on after all that it declares ({}); the rest is ignored.",
-            rows.scanner.fault(quote(word))
-        ));
+    if let Some(word) = rows.scanner.leftover() {
+        remarks.push(format!("goes on after all that it declares ({word}); the rest is ignored."));
     }
     geometry.into_model()
 }

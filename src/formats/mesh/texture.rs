@@ -80,14 +80,10 @@ pub fn decode(bytes: &[u8], hint: Option<ImageFormat>, remarks: &mut Remarks) ->
     }
     let whole = picture::decode(bytes, hint, admit)?;
     let (width, height) = (whole.width(), whole.height());
+    let row = |y| Ok(whole.crop_imm(0, y, width, 1).into_rgba8().into_raw());
     match downsampling_factor(width, height) {
         1 => Ok(whole.into_rgba8()),
-        factor => downsampled(
-            [width, height],
-            factor,
-            |y| Ok(whole.crop_imm(0, y, width, 1).into_rgba8().into_raw()),
-            remarks,
-        ),
+        factor => downsampled([width, height], factor, row, remarks),
     }
 }
 

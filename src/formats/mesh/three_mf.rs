@@ -3,7 +3,6 @@
 //! Written here because the `threemf` crate reads neither colours nor the objects that slicers put in further files.
 
 use std::collections::BTreeSet;
-use std::collections::hash_map::Entry as Slot;
 use std::ops::RangeInclusive;
 
 use glam::{DAffine3, DVec3, Vec3};
@@ -179,14 +178,10 @@ impl Package<'_> {
     }
 
     fn reference(&self, element: &Element, own_file: usize) -> Parsed<Reference> {
-        Ok(Reference {
-            file: element.get("path").map_or(Ok(own_file), |name| self.find(name))?,
-            object: element.required("objectid")?,
-            transform: element
-                .numbers("transform")?
-                .map(|numbers| DAffine3::from_cols_array(&numbers))
-                .unwrap_or_default(),
-        })
+        let file = element.get("path").map_or(Ok(own_file), |name| self.find(name))?;
+        let object = element.required("objectid")?;
+        let transform = element.numbers("transform")?.map(|numbers| DAffine3::from_cols_array(&numbers));
+        Ok(Reference { file, object, transform: transform.unwrap_or_default() })
     }
 }
 
@@ -244,11 +239,9 @@ impl<'a> Object<'a> {
         if self.modifiers[..started].last().is_some_and(|range| range.contains(&number)) {
             return Ok(());
         }
-        let corner = |name| {
-            element
-                .number::<u32>(name)
-                .filter(|&index| (index as usize) < self.positions.len())
-                .ok_or_else(|| element.wrong(name))
+        let corner = |name| match element.number::<u32>(name) {
+            Some(index) if (index as usize) < self.positions.len() => Ok(index),
+            _ => Err(element.wrong(name)),
         };
         let corners = [corner("v1")?, corner("v2")?, corner("v3")?];
         let (group, first) = match element.number("p1") {
@@ -275,10 +268,10 @@ impl<'a> Object<'a> {
             self.positions = select(&self.positions, &renumber(self.triangles.as_flattened_mut()));
         }
         let mesh = (self.is_built && !self.triangles.is_empty()).then(|| self.into_part()).transpose();
-        match document.objects.entry(id) {
-            Slot::Occupied(_) => return Err(format!("two objects have the `id` {id}")),
-            Slot::Vacant(slot) => slot.insert((mesh.map_err(|cause| format!("object {id}: {cause}"))?, components)),
-        };
+        if document.objects.contains_key(&id) {
+            return Err(format!("two objects have the `id` {id}"));
+        }
+        document.objects.insert(id, (mesh.map_err(|cause| format!("object {id}: {cause}"))?, components));
         Ok(())
     }
 

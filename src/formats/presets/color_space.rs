@@ -31,7 +31,7 @@ impl ColorSpace {
             Self::Diverging => blend_msh(Msh::from_rgb(from), Msh::from_rgb(to), t).to_rgb(),
             Self::Step => to,
         };
-        blended.clamp(Vec3::ZERO, Vec3::ONE)
+        blended.saturate()
     }
 }
 

@@ -94,7 +94,7 @@ fn points(field: &str, meaning: &str, numbers: &[f32]) -> Parsed<Vec<(f32, Vec3)
     };
     let check = |(point, number): (&[f32; 4], usize)| {
         let (value, fractions) = (point[0], Vec3::from_slice(&point[1..]));
-        let clamped = fractions.clamp(Vec3::ZERO, Vec3::ONE);
+        let clamped = fractions.saturate();
         if value.is_finite() && clamped.abs_diff_eq(fractions, SLACK) {
             return Ok((value, clamped));
         }

@@ -72,12 +72,9 @@ impl Axis {
         length
     }
 
-    pub fn with_length(self, length: u64) -> Self {
-        match self {
-            Self::Space(_) => Self::Space(length),
-            Self::Channels(_) => Self::Channels(length),
-            Self::Frames(_) => Self::Frames(length),
-        }
+    pub fn set_length(&mut self, length: u64) {
+        let (Self::Space(own) | Self::Channels(own) | Self::Frames(own)) = self;
+        *own = length;
     }
 }
 

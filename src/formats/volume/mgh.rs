@@ -2,26 +2,23 @@
 //!
 //! Written here because `neuroformats` reads every frame, one number at a time.
 
-use std::io::Read;
-
 use glam::{DMat3, DVec3};
 
-use super::{Axis, Grid, Prefix, Space, Storage, spacing_or_one};
+use super::{Axis, Grid, Space, Storage, spacing_or_one};
 use crate::data::{Domain, Property, ScalarType, Volume};
-use crate::formats::io::{Array, ByteOrder, Packing, file, stream};
+use crate::formats::io::{Array, ByteOrder, Packing, stream};
 use crate::formats::{ONLY_VALUES, Parsed, Reading};
 
 const HEADER_BYTES: usize = 284;
 /// The directions of a conformed volume's axes: left, inferior and anterior.
-const CONFORMED: DMat3 = DMat3::from_cols(DVec3::NEG_X, DVec3::NEG_Z, DVec3::Y);
+pub const CONFORMED: DMat3 = DMat3::from_cols(DVec3::NEG_X, DVec3::NEG_Z, DVec3::Y);
 
 pub fn read(reading: &mut Reading) -> Parsed<Volume> {
     let packing = Packing::by_content(reading.path)?;
-    let mut header = [0; HEADER_BYTES];
-    stream::open(reading.path, 0, packing)?.read_exact(&mut header).map_err(|error| match error.kind() {
-        std::io::ErrorKind::UnexpectedEof => "the file ends inside its header".into(),
-        _ => file::describe(error),
-    })?;
+    let header = stream::read_start(reading.path, packing, HEADER_BYTES as u64)?;
+    if header.len() < HEADER_BYTES {
+        return Err("the file ends inside its header".into());
+    }
     let numbers = |offset: usize, scalar| big_endian(&header[offset..], scalar);
     let (shape, scalar) = layout(&header)?;
     if shape[0] > 1 && shape[1..3] == [1, 1] {
@@ -29,8 +26,7 @@ pub fn read(reading: &mut Reading) -> Parsed<Volume> {
     }
     let grid = Grid::new(Axis::space_first(shape), scalar, ByteOrder::Big)?;
     // The scan's parameters and its history follow the voxels.
-    let storage = Storage { prefix: Prefix::Bytes(HEADER_BYTES as u64), ..Storage::whole_file(reading.path, packing) };
-    let voxels = storage.read_with_rest(&grid, reading)?.0;
+    let voxels = Storage::in_file(reading.path, packing, HEADER_BYTES as u64).read_with_rest(&grid, reading)?.0;
 
     let (steps, center) = if numbers(28, ScalarType::Int16)[0] > 0.0 {
         let geometry = numbers(30, ScalarType::Float32);
@@ -80,10 +76,4 @@ fn layout(header: &[u8]) -> Parsed<([u64; 4], ScalarType)> {
 
 fn big_endian(bytes: &[u8], scalar: ScalarType) -> Vec<f64> {
     Array { bytes: bytes.into(), scalar, order: ByteOrder::Big }.values()
-}
-
-/// The rotation from FreeSurfer's surface coordinates to the scanner's, given the axis `directions` of the volume that
-/// the surface was made from.
-pub fn scanner_from_surface(directions: DMat3) -> DMat3 {
-    directions * CONFORMED.transpose()
 }

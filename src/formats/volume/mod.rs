@@ -21,3 +21,6 @@ pub use placement::{Space, rescaled, spacing_or_one, vector};
 pub use reading::{Reading, SeriesName, VolumeOptions};
 pub use slice_stream::SliceStream;
 use storage::{Encoding, Prefix, Storage, data_files};
+
+/// The remark on a picture whose values index a palette.
+const UNUSED_PALETTE: &str = "has a colour palette, which is not used; its indices are the values.";

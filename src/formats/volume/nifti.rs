@@ -2,12 +2,11 @@
 //!
 //! Written here because the `nifti` crate lacks NIfTI-2 and panics on a negative spacing.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 
-use super::{Axis, Grid, Prefix, Space, Storage, rescaled, spacing_or_one};
+use super::{Axis, Grid, Space, Storage, rescaled, spacing_or_one};
 use crate::data::ScalarType::{self, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64};
 use crate::data::{Channel, Volume};
 use crate::formats::io::{ByteOrder, Packing, file, stream, take_number};
@@ -32,22 +31,19 @@ const MAGIC: [usize; 2] = [344, 4];
 pub fn read(reading: &mut Reading) -> Parsed<Volume> {
     let name = file::lowercase_name(reading.path);
     let is_image = name.trim_end_matches(".gz").ends_with(".img");
-    let header_path =
-        if is_image { reading.neighbours.add(partner(reading.path, "hdr")?) } else { reading.path.into() };
+    let header_path = if is_image { partner(reading, "hdr")? } else { reading.path.into() };
     let header = Header::read(&header_path)?;
     let grid = header.grid()?;
 
     reading.metadata.channels = header.channels();
 
     let is_pair = is_image || name.trim_end_matches(".gz").ends_with(".hdr");
-    let path =
-        if is_pair && !is_image { reading.neighbours.add(partner(reading.path, "img")?) } else { reading.path.into() };
+    let path = if is_pair && !is_image { partner(reading, "img")? } else { reading.path.into() };
     let [offset] = header.get(VOX_OFFSET);
     // In a single file, the voxels cannot start until after the header and its four extension bytes.
     let prefix = (offset as u64).max(if is_pair { 0 } else { HEADER_BYTES[header.version] as u64 + 4 });
     let packing = if is_pair { Packing::of(&path)? } else { header.packing };
-    let voxels =
-        Storage { prefix: Prefix::Bytes(prefix), ..Storage::whole_file(&path, packing) }.read(&grid, reading)?;
+    let voxels = Storage::in_file(&path, packing, prefix).read(&grid, reading)?;
 
     let DAffine3 { matrix3, translation } = header.placement(grid.size.as_dvec3(), reading);
     let volume = Space::Ras.place(grid.size, voxels, &[0, 1, 2].map(|axis| matrix3.col(axis)), translation)?;
@@ -60,13 +56,15 @@ pub fn read(reading: &mut Reading) -> Parsed<Volume> {
 }
 
 /// The other file of a pair, which may be gzipped whether or not this one is.
-fn partner(path: &Path, extension: &str) -> Parsed<PathBuf> {
+fn partner(reading: &Reading, extension: &str) -> Parsed<PathBuf> {
+    let path = reading.path;
     let plain = if file::lowercase_name(path).ends_with(".gz") { path.with_extension("") } else { path.into() };
     let endings = [extension.into(), format!("{extension}.gz")];
     let candidates = endings.iter().flat_map(|ending| [ending.clone(), ending.to_uppercase()]);
-    candidates.map(|ending| plain.with_extension(ending)).find(|path| path.is_file()).ok_or_else(|| {
-        format!("this is half of a NIfTI pair, and {} is missing", plain.with_extension(extension).display())
-    })
+    let found = candidates.map(|ending| plain.with_extension(ending)).find(|path| path.is_file());
+    let missing =
+        || format!("this is half of a NIfTI pair, and {} is missing", plain.with_extension(extension).display());
+    Ok(reading.neighbours.add(found.ok_or_else(missing)?))
 }
 
 struct Header {
@@ -80,8 +78,7 @@ struct Header {
 impl Header {
     fn read(path: &Path) -> Parsed<Self> {
         let packing = Packing::by_content(path)?;
-        let mut bytes = Vec::new();
-        stream::open(path, 0, packing)?.take(HEADER_BYTES[1] as u64).read_to_end(&mut bytes).map_err(file::describe)?;
+        let bytes = stream::read_start(path, packing, HEADER_BYTES[1] as u64)?;
         if bytes.starts_with(b"#?") {
             return Err("this is a Radiance picture; it opens as a sky, if the setting `sky.path` names it".into());
         }

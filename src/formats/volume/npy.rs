@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glam::UVec3;
 use rayon::prelude::*;
 
-use super::{Axis, Grid, Prefix, Storage, tiff};
+use super::{Axis, Grid, Storage, tiff};
 use crate::data::{ScalarType, Volume, Voxels, with_integers, with_voxels};
 use crate::formats::io::{ByteOrder, Packing, file, quote, take_number, zeroed};
 use crate::formats::{Parsed, Reading};
@@ -39,8 +39,8 @@ pub fn read(reading: &mut Reading) -> Parsed<Volume> {
         axes.reverse();
     }
     let grid = Grid::new(axes, scalar, order)?;
-    let prefix = Prefix::Bytes((start.len() - rest.len()) as u64);
-    let mut voxels = Storage { prefix, ..Storage::whole_file(reading.path, Packing::Plain) }.read(&grid, reading)?;
+    let header_bytes = (start.len() - rest.len()) as u64;
+    let mut voxels = Storage::in_file(reading.path, Packing::Plain, header_bytes).read(&grid, reading)?;
     if let (Voxels::U16(bits), true) = (&voxels, is_half) {
         voxels = Voxels::F32(bits.par_iter().map(|&bits| half::f16::from_bits(bits).to_f32()).collect());
     }
@@ -113,7 +113,7 @@ fn transposed<T: Pod + Send + Sync>(values: &[T], size: UVec3) -> Parsed<Vec<T>>
     /// The number of slices that are filled together, so that each cache line is read about once.
     const SLICES: usize = 32;
     let [width, height, depth] = size.as_usizevec3().to_array();
-    let mut result = zeroed(values.len()).map_err(file::describe)?;
+    let mut result = zeroed(values.len())?;
     result.par_chunks_mut(SLICES * width * height).enumerate().for_each(|(block, slices)| {
         let (count, mut tile) = (slices.len() / (width * height), vec![[T::zeroed(); SLICES]; width]);
         for y in 0..height {

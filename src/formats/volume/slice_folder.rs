@@ -115,21 +115,10 @@ fn choose(reading: &mut Reading) -> Parsed<Vec<PathBuf>> {
         Some(name) if !patterns.is_empty() => patterns
             .get_key_value(&name.to_lowercase())
             .ok_or_else(|| format!("there is no series `{name}`; there are {}", listed("")))?,
-        _ => patterns
-            .iter()
-            .rev()
-            .max_by_key(|pattern| pattern.1.len())
-            .filter(|pattern| pattern.1.len() > 1)
-            .ok_or_else(|| {
-                let archive = paths.iter().find(|path| file::is_archive(path));
-                let advice = archive.map(|path| format!(", but an archive, {}; {}", path.display(), file::UNPACK));
-                let dicom = if cfg!(feature = "dicom") {
-                    "DICOM images"
-                } else {
-                    "files that this build, with no DICOM, reads"
-                };
-                format!("this folder holds no {dicom} and no numbered TIFF or PNG slices{}", advice.unwrap_or_default())
-            })?,
+        _ => {
+            let commonest = patterns.iter().rev().max_by_key(|pattern| pattern.1.len());
+            commonest.filter(|pattern| pattern.1.len() > 1).ok_or_else(|| no_slices(&paths))?
+        }
     };
     if patterns.len() > 1 && reading.options.series.is_none() {
         reading.remark(format!(
@@ -138,6 +127,14 @@ fn choose(reading: &mut Reading) -> Parsed<Vec<PathBuf>> {
         ));
     }
     Ok(in_order(slices.clone(), reading)?.into_iter().map(|path| reading.neighbours.add(path)).collect())
+}
+
+/// The error for a folder of these `paths`, in which no volume was found.
+fn no_slices(paths: &[PathBuf]) -> String {
+    let archive = paths.iter().find(|path| file::is_archive(path));
+    let advice = archive.map(|path| format!(", but an archive, {}; {}", path.display(), file::UNPACK));
+    let dicom = if cfg!(feature = "dicom") { "DICOM images" } else { "files that this build, with no DICOM, reads" };
+    format!("this folder holds no {dicom} and no numbered TIFF or PNG slices{}", advice.unwrap_or_default())
 }
 
 /// Sorts the slices by the first number in their names that is different in every name.

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use rayon::prelude::*;
 
 use crate::formats::Parsed;
-use crate::formats::io::{Skip, file, zeroed};
+use crate::formats::io::{Skip, zeroed};
 
 pub struct SliceStream<F> {
     /// Fills its buffer with the slice of this index.
@@ -23,7 +23,7 @@ impl<F: Fn(usize, &mut [u8]) -> Parsed<()> + Sync> SliceStream<F> {
         /// The least work that is worth handing to a thread.
         const LEAST_SHARE_BYTES: usize = 1 << 18;
         let most = rayon::current_num_threads() * LEAST_SHARE_BYTES.div_ceil(slice_bytes);
-        let decoded = zeroed((count / FEWEST_BATCHES).clamp(1, most) * slice_bytes).map_err(file::describe)?;
+        let decoded = zeroed((count / FEWEST_BATCHES).clamp(1, most) * slice_bytes)?;
         Ok(Self { decode, waiting: 0..count, slice_bytes, taken: decoded.len(), decoded })
     }
 

@@ -38,8 +38,9 @@ pub struct Storage {
 }
 
 impl Storage {
-    pub fn whole_file(path: &Path, packing: Packing) -> Self {
-        let (prefix, encoding) = (Prefix::Bytes(0), Encoding::Binary(packing));
+    /// One binary file, whose voxels start at `start` once it is unpacked.
+    pub fn in_file(path: &Path, packing: Packing, start: u64) -> Self {
+        let (prefix, encoding) = (Prefix::Bytes(start), Encoding::Binary(packing));
         Self { files: vec![path.into()], offset: 0, lines: 0, prefix, encoding }
     }
 

@@ -94,7 +94,7 @@ impl<'a> DataArray<'a> {
                 Unpacked::Bytes(bytes) => Ok(bytes),
                 Unpacked::Stored(place) => self.input.read(place),
                 Unpacked::Stream(mut source) => {
-                    let mut bytes = zeroed(self.length() as usize).map_err(file::describe)?;
+                    let mut bytes = zeroed(self.length() as usize)?;
                     source.read_exact(&mut bytes).map_err(file::describe)?;
                     Ok(bytes.into())
                 }

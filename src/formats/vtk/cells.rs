@@ -126,11 +126,8 @@ impl Surface {
                             if face.iter().any(|&corner| usize::from(corner) >= own.len()) {
                                 return Err(format!("cell {cell} has too few points for its type"));
                             }
-                            sides.push(Side::new(
-                                face.iter().map(|&corner| own[usize::from(corner)]),
-                                cell,
-                                matches!(kind, Kind::Solid(_)),
-                            ));
+                            let points = face.iter().map(|&corner| own[usize::from(corner)]);
+                            sides.push(Side::new(points, cell, matches!(kind, Kind::Solid(_))));
                         }
                     }
                     Kind::NotDrawn => not_drawn += 1,

@@ -14,14 +14,10 @@ pub(super) fn read(dataset: Dataset, reading: &mut Reading) -> Parsed<Volume> {
     };
     let arrays: Vec<_> =
         arrays.iter().filter(|array| matches!(array.section, Section::PointData | Section::CellData)).collect();
-    let rank = |&index: &usize| {
-        (
-            !matches!(arrays[index].role, Role::Scalars | Role::Colors),
-            arrays[index].components > 1,
-            arrays[index].section == Section::CellData,
-        )
+    let rank = |array: &DataArray| {
+        (!matches!(array.role, Role::Scalars | Role::Colors), array.components > 1, array.section == Section::CellData)
     };
-    let usual = (0..arrays.len()).min_by_key(rank);
+    let usual = (0..arrays.len()).min_by_key(|&index| rank(arrays[index]));
     let usual = usual.ok_or("its image has no array of numbers; arrays of bits and of strings are not read")?;
     let name = |(array, number): (&&DataArray, usize)| SeriesName {
         keys: vec![array.name.clone(), number.to_string()],
@@ -43,11 +39,8 @@ pub(super) fn read(dataset: Dataset, reading: &mut Reading) -> Parsed<Volume> {
     // A single slice must be one voxel deep along its last axis. Moving an axis of length 1 keeps the voxels in order.
     let mut axes = [0, 1, 2];
     axes.sort_by_key(|&axis| size[axis] == 1);
-    let grid = Grid::new(
-        [Axis::Channels(array.components)].into_iter().chain(axes.map(|axis| Axis::Space(size[axis]))),
-        array.scalar,
-        array.order,
-    )?;
+    let in_space = axes.map(|axis| Axis::Space(size[axis]));
+    let grid = Grid::new([Axis::Channels(array.components)].into_iter().chain(in_space), array.scalar, array.order)?;
     let source =
         DataArray { tuples: size.iter().product(), ..array.clone() }.open().map_err(|cause| array.blame(cause))?;
     let voxels = grid.read(source, reading)?.0;

@@ -110,24 +110,14 @@ impl Lister<'_> {
                 let (name, count) = (self.word()?, self.number()?);
                 self.array(Section::FieldData, &name, Role::Other, "unsigned_char", [count, 4])?;
             }
-            "VECTORS"
-            | "NORMALS"
-            | "TENSORS"
-            | "TENSORS6"
-            | "TEXTURE_COORDINATES"
-            | "GLOBAL_IDS"
-            | "PEDIGREE_IDS"
-            | "EDGE_FLAGS" => {
-                let name = self.word()?;
-                let components = match keyword {
-                    "TEXTURE_COORDINATES" => self.number()?,
-                    "VECTORS" | "NORMALS" => 3,
-                    "TENSORS6" => 6,
-                    "TENSORS" => 9,
-                    _ => 1,
-                };
-                let (role, kind) = (if keyword == "NORMALS" { Role::Normals } else { Role::Other }, self.word()?);
-                self.array(section, &name, role, &kind, [tuples, components])?;
+            "NORMALS" => self.attribute(section, Role::Normals, [tuples, 3])?,
+            "VECTORS" => self.attribute(section, Role::Other, [tuples, 3])?,
+            "TENSORS6" => self.attribute(section, Role::Other, [tuples, 6])?,
+            "TENSORS" => self.attribute(section, Role::Other, [tuples, 9])?,
+            "GLOBAL_IDS" | "PEDIGREE_IDS" | "EDGE_FLAGS" => self.attribute(section, Role::Other, [tuples, 1])?,
+            "TEXTURE_COORDINATES" => {
+                let (name, components, kind) = (self.word()?, self.number()?, self.word()?);
+                self.array(section, &name, Role::Other, &kind, [tuples, components])?;
             }
             "FIELD" => {
                 self.word()?;
@@ -154,6 +144,12 @@ impl Lister<'_> {
         self.dataset.image.get_or_insert_default()
     }
 
+    /// Reads a name and a type, and then their array.
+    fn attribute(&mut self, section: Section, role: Role, shape: [u64; 2]) -> Parsed<()> {
+        let (name, kind) = (self.word()?, self.word()?);
+        self.array(section, &name, role, &kind, shape)
+    }
+
     fn cells(&mut self, section: Section) -> Parsed<()> {
         let (offsets, size) = (self.number()?, self.number()?);
         if !self.eat("OFFSETS")? {
@@ -177,17 +173,14 @@ impl Lister<'_> {
     ) -> Parsed<()> {
         let name = percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned();
         let (count, kind) = (tuples.saturating_mul(components), kind.to_lowercase());
+        let unknown = || self.fault(format_args!("{} is not a type of number", quote(kind.as_bytes())));
         let scalar = match kind.trim_start_matches("vtktype").replace("unsigned_", "u").as_str() {
             "string" | "utf8_string" | "bit" => None,
             "signed_char" => Some(ScalarType::Int8),
             "vtkidtype" => Some(ScalarType::Int32),
             "long" => Some(ScalarType::Int64),
             "ulong" => Some(ScalarType::Uint64),
-            other => Some(
-                other
-                    .parse()
-                    .map_err(|_| self.fault(format_args!("{} is not a type of number", quote(kind.as_bytes()))))?,
-            ),
+            other => Some(other.parse().map_err(|_| unknown())?),
         };
         if self.is_binary || kind.ends_with("string") {
             self.line()?;
@@ -203,18 +196,9 @@ impl Lister<'_> {
             Some(scalar) => {
                 let encoding = if self.is_binary { Encoding::Binary } else { Encoding::Text };
                 let (order, input, place) = (ByteOrder::Big, self.input, start..self.at);
-                self.dataset.pieces[0].push(DataArray {
-                    section,
-                    name,
-                    role,
-                    scalar,
-                    order,
-                    components,
-                    tuples,
-                    encoding,
-                    input,
-                    place,
-                });
+                let array =
+                    DataArray { section, name, role, scalar, order, components, tuples, encoding, input, place };
+                self.dataset.pieces[0].push(array);
             }
             // Slicer names the space in the title too, which has been read.
             None if name == "SPACE" => {}
@@ -253,11 +237,8 @@ impl Lister<'_> {
             return self.line().map(drop);
         }
         let width = 8 >> (first >> 6);
-        let length = ahead
-            .iter()
-            .take(width)
-            .skip(1)
-            .fold(u64::from(first & 0x3F), |length, &byte| length << 8 | u64::from(byte));
+        let rest = ahead.iter().take(width).skip(1);
+        let length = rest.fold(u64::from(first & 0x3F), |length, &byte| length << 8 | u64::from(byte));
         self.skip(width as u64 + length)
     }
 

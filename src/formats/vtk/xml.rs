@@ -99,15 +99,10 @@ fn check_cells(piece: &Element, arrays: &[DataArray]) -> Parsed<()> {
 }
 
 fn image_geometry(element: &Element) -> Parsed<ImageGeometry> {
-    Ok(ImageGeometry {
-        origin: element.numbers("Origin")?.map_or(DVec3::ZERO, DVec3::from),
-        spacing: element.numbers("Spacing")?.map_or(DVec3::ONE, DVec3::from),
-        directions: element
-            .numbers("Direction")?
-            .map(|rows| DMat3::from_cols_array(&rows).transpose())
-            .unwrap_or_default(),
-        ..ImageGeometry::default()
-    })
+    let origin = element.numbers("Origin")?.map_or(DVec3::ZERO, DVec3::from);
+    let spacing = element.numbers("Spacing")?.map_or(DVec3::ONE, DVec3::from);
+    let rows = element.numbers("Direction")?.map_or(DMat3::IDENTITY, |rows| DMat3::from_cols_array(&rows));
+    Ok(ImageGeometry { origin, spacing, directions: rows.transpose(), ..ImageGeometry::default() })
 }
 
 /// 3D Slicer names the space in a string of the field data.
@@ -191,20 +186,13 @@ impl<'a> Layout<'a> {
             }
             _ => return Err(element.wrong("format")),
         };
-        let role = [("Scalars", Role::Scalars), ("Normals", Role::Normals)]
-            .into_iter()
-            .find(|role| parent.get(role.0) == Some(name));
-        Ok(Some(DataArray {
-            section,
-            name: name.into(),
-            role: role.map_or(Role::Other, |role| role.1),
-            scalar,
-            order: self.order,
-            components: element.number("NumberOfComponents").unwrap_or(1).max(1),
-            tuples,
-            encoding,
-            input,
-            place,
-        }))
+        let role = match name {
+            _ if parent.get("Scalars") == Some(name) => Role::Scalars,
+            _ if parent.get("Normals") == Some(name) => Role::Normals,
+            _ => Role::Other,
+        };
+        let (name, order) = (name.into(), self.order);
+        let components = element.number("NumberOfComponents").unwrap_or(1).max(1);
+        Ok(Some(DataArray { section, name, role, scalar, order, components, tuples, encoding, input, place }))
     }
 }

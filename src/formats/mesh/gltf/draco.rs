@@ -55,11 +55,7 @@ impl<'a> Unpacked<'a> {
             _ => 1.0,
         };
         let numbers = attribute.read_f32s(self.mesh.num_points(), N);
-        Some(Ok(numbers
-            .as_chunks()
-            .0
-            .iter()
-            .map(|row: &[f32; N]| convert(row.map(|number| f64::from(number) / full)))
-            .collect()))
+        let convert = |row: &[f32; N]| convert(row.map(|number| f64::from(number) / full));
+        Some(Ok(numbers.as_chunks().0.iter().map(convert).collect()))
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn paints(document: &Document, buffers: &Buffers, remarks: &mut Remar
         let surface = material.surface();
         let factor = surface.base_color_factor.map_or(Vec3::ONE, |factor| Vec4::from(factor).truncate());
         Paint {
-            color: Some(factor.clamp(Vec3::ZERO, Vec3::ONE).map(srgb_from_linear)),
+            color: Some(factor.saturate().map(srgb_from_linear)),
             texture: texture_key(material).and_then(|key| textures.get(&key).cloned()),
             texture_from_uv: surface.base_color_texture.as_ref().map(|used| used.texture_from_uv()).unwrap_or_default(),
         }

@@ -137,12 +137,8 @@ impl Reader<'_> {
             accessor("ROTATION").map_or(Ok(Vec::new()), |index| self.buffers.read(index, DQuat::from_array))?;
         let instance = |index: usize| {
             let scale = scales.get(index).copied().unwrap_or(DVec3::ONE);
-            placement
-                * compose(
-                    scale,
-                    rotations.get(index).copied().unwrap_or_default(),
-                    offsets.get(index).copied().unwrap_or_default(),
-                )
+            let rotation = rotations.get(index).copied().unwrap_or_default();
+            placement * compose(scale, rotation, offsets.get(index).copied().unwrap_or_default())
         };
         Ok((0..scales.len().max(rotations.len()).max(offsets.len()).min(MAX_PARTS + 1)).map(instance).collect())
     }

@@ -42,12 +42,8 @@ impl Primitive {
         weights: &[f64],
         joints: Option<&[DMat4]>,
     ) -> Parsed<(Mesh, DAffine3, usize)> {
-        let draco = self
-            .extensions
-            .draco
-            .as_ref()
-            .map(|draco| Unpacked::new(draco, self.size(buffers), buffers))
-            .transpose()?;
+        let draco = self.extensions.draco.as_ref();
+        let draco = draco.map(|draco| Unpacked::new(draco, self.size(buffers), buffers)).transpose()?;
         let mut indices = match &draco {
             Some(draco) => Some(draco.indices()),
             None => self.indices.map(|accessor| buffers.read(accessor, |[index]| index as u32)).transpose()?,
@@ -121,19 +117,15 @@ impl Attributes<'_> {
         let mut positions = self.read("POSITION", DVec3::from_array)?.unwrap_or_default();
         let mut normals = self.read("NORMAL", |normal| DVec3::from_array(normal).as_vec3())?;
         for (target, &weight) in self.primitive.targets.iter().zip(weights).filter(|target| *target.1 != 0.0) {
-            let offsets = |name| {
-                let read = |&accessor| {
-                    self.buffers
-                        .read_some(accessor, self.chosen.as_deref(), |offset| DVec3::from_array(offset) * weight)
-                };
-                target.get(name).map_or(Ok(Vec::new()), read)
+            let weighted = |offset| DVec3::from_array(offset) * weight;
+            let offsets = |name| match target.get(name) {
+                Some(&accessor) => self.buffers.read_some(accessor, self.chosen.as_deref(), weighted),
+                None => Ok(Vec::new()),
             };
             positions.iter_mut().zip(offsets("POSITION")?).for_each(|(position, offset)| *position += offset);
-            normals
-                .iter_mut()
-                .flatten()
-                .zip(offsets("NORMAL")?)
-                .for_each(|(normal, offset)| *normal += offset.as_vec3());
+            for (normal, offset) in normals.iter_mut().flatten().zip(offsets("NORMAL")?) {
+                *normal += offset.as_vec3();
+            }
         }
         if let Some(joints) = joints {
             self.pose(joints, &mut positions, normals.as_deref_mut().unwrap_or_default())?;

@@ -8,7 +8,7 @@ mod mtl;
 #[cfg(test)]
 mod tests;
 
-use std::ops::{Add, Range};
+use std::ops::{AddAssign, Range};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -30,7 +30,7 @@ pub fn parse(bytes: &[u8], neighbours: &Neighbours, remarks: &mut Remarks) -> Pa
     let mut before = Vec::new();
     for count in counts {
         before.push(total);
-        total = total + count;
+        total += count;
     }
     if total.positions.max(total.normals).max(total.uvs) > Mesh::MAX_ELEMENTS {
         return Err(format!("the file has more than the limit of {} vertices", Mesh::MAX_ELEMENTS));
@@ -100,16 +100,12 @@ impl Counts {
     }
 }
 
-impl Add for Counts {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            positions: self.positions + other.positions,
-            normals: self.normals + other.normals,
-            uvs: self.uvs + other.uvs,
-            libraries: self.libraries + other.libraries,
-        }
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.positions += other.positions;
+        self.normals += other.normals;
+        self.uvs += other.uvs;
+        self.libraries += other.libraries;
     }
 }
 
@@ -199,15 +195,12 @@ impl Parser<'_> {
             corners.push(self.resolve("vertex", vertex, self.seen.positions, self.total.positions)?);
             // Exporters that were told to leave normals or UVs out often keep the indices.
             if self.total.normals > 0 {
-                normals.push(
-                    normal
-                        .map_or(Ok(ABSENT), |it| self.resolve("normal", it, self.seen.normals, self.total.normals))?,
-                );
+                let resolve = |index| self.resolve("normal", index, self.seen.normals, self.total.normals);
+                normals.push(normal.map_or(Ok(ABSENT), resolve)?);
             }
             if self.total.uvs > 0 {
-                uvs.push(
-                    uv.map_or(Ok(ABSENT), |it| self.resolve("texture coordinate", it, self.seen.uvs, self.total.uvs))?,
-                );
+                let resolve = |index| self.resolve("texture coordinate", index, self.seen.uvs, self.total.uvs);
+                uvs.push(uv.map_or(Ok(ABSENT), resolve)?);
             }
         }
         Ok(())

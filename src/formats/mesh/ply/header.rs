@@ -64,12 +64,8 @@ impl Header {
             line.0.eat(b'\n');
         }
         remarks.extend(stray.map(|stray| format!("has a stray line in its header ({stray}), which is ignored.")));
-        Ok(Self {
-            byte_order: format.ok_or("the header has no `format` line")?,
-            elements,
-            textures,
-            length: line.0.offset(),
-        })
+        let byte_order = format.ok_or("the header has no `format` line")?;
+        Ok(Self { byte_order, elements, textures, length: line.0.offset() })
     }
 }
 

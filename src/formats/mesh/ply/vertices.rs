@@ -7,7 +7,7 @@ use super::columns::{ColorColumns, columns, named, other_columns, read_number};
 use super::header::{Element, Property};
 use super::values::Values;
 use crate::data::{Domain, Normals};
-use crate::formats::io::{file, zeroed};
+use crate::formats::io::zeroed;
 use crate::formats::mesh::geometry::Geometry;
 use crate::formats::{Parsed, Remarks};
 
@@ -51,11 +51,11 @@ pub(super) fn read(
         remarks.push("is a Gaussian splat; only the centre and base colour of each point are read.".into());
     }
     let count = |is_there: bool| if is_there { element.count } else { 0 };
-    let mut positions = zeroed(element.count).map_err(file::describe)?;
-    let mut normals = zeroed(count(columns.normal.is_some())).map_err(file::describe)?;
-    let mut colors = zeroed(count(columns.color.is_some())).map_err(file::describe)?;
-    let mut uvs = zeroed(count(columns.uv.is_some())).map_err(file::describe)?;
-    let mut others = zeroed(element.count * columns.others.len()).map_err(file::describe)?;
+    let mut positions = zeroed(element.count)?;
+    let mut normals = zeroed(count(columns.normal.is_some()))?;
+    let mut colors = zeroed(count(columns.color.is_some()))?;
+    let mut uvs = zeroed(count(columns.uv.is_some()))?;
+    let mut others = zeroed(element.count * columns.others.len())?;
 
     let mut other_batches = others.chunks_mut(BATCH * columns.others.len().max(1));
     let (mut normal_batches, mut color_batches) = (normals.chunks_mut(BATCH), colors.chunks_mut(BATCH));

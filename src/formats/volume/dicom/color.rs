@@ -19,12 +19,11 @@ pub(super) struct ColorLayout {
 impl ColorLayout {
     /// Reads the layout from the header. Returns `None` if a pixel has one sample.
     pub fn of(data: &DataSet) -> Parsed<Option<Self>> {
-        let short = |tag| data.values.short(tag, data.order());
-        match (short(tags::SAMPLES_PER_PIXEL).unwrap_or(1), data.values.text(tags::PHOTOMETRIC).as_str()) {
+        match (data.short(tags::SAMPLES_PER_PIXEL).unwrap_or(1), data.values.text(tags::PHOTOMETRIC).as_str()) {
             (..=1, _) => Ok(None),
             // JPEG 2000 undoes its own two transforms.
             (3, kind @ ("RGB" | "YBR_RCT" | "YBR_ICT" | "YBR_FULL" | "YBR_FULL_422")) => Ok(Some(Self {
-                is_planar: short(tags::PLANAR_CONFIGURATION) == Some(1),
+                is_planar: data.short(tags::PLANAR_CONFIGURATION) == Some(1),
                 is_ycbcr: kind.starts_with("YBR_FULL"),
                 is_subsampled: kind == "YBR_FULL_422",
             })),

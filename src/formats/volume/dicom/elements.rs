@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::location::Location;
-use super::tags;
+use super::tags::{self, Tag};
 use super::values::Values;
+use crate::data::ScalarType;
 use crate::formats::Parsed;
 use crate::formats::io::{ByteOrder, Skip, file};
 
@@ -87,6 +88,14 @@ impl DataSet {
     pub fn order(&self) -> ByteOrder {
         if self.values.text(tags::TRANSFER_SYNTAX) == BIG_ENDIAN { ByteOrder::Big } else { ByteOrder::Little }
     }
+
+    pub fn shorts(&self, tag: Tag) -> impl Iterator<Item = u16> {
+        self.values.binary(tag, ScalarType::Uint16, self.order()).map(|number| number as u16)
+    }
+
+    pub fn short(&self, tag: Tag) -> Option<u16> {
+        self.shorts(tag).next()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -153,11 +162,7 @@ impl<'a> Walker<'a> {
     }
 
     fn number<const N: usize>(&mut self) -> Parsed<u32> {
-        let mut bytes = self.take::<N>()?;
-        if self.order == ByteOrder::Little {
-            bytes.reverse();
-        }
-        Ok(bytes.iter().fold(0, |number, &byte| number << 8 | u32::from(byte)))
+        Ok(self.order.unsigned(&self.take::<N>()?) as u32)
     }
 
     fn header(&mut self) -> Parsed<Header> {

@@ -17,7 +17,6 @@ use crate::data::{ScalarType, Voxels};
 use crate::formats::Parsed;
 use crate::formats::io::ByteOrder;
 
-#[derive(Default)]
 pub(super) struct Series {
     pub uid: String,
     pub number: String,
@@ -74,17 +73,13 @@ pub(super) struct Frame {
 }
 
 /// A DICOM file that cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
 pub(super) struct Fault {
     pub path: PathBuf,
     /// The file's series UID, if that was read before the fault.
     pub series: Option<String>,
     pub cause: String,
-}
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{}: {}", self.path.display(), self.cause)
-    }
 }
 
 impl Image {
@@ -102,18 +97,17 @@ impl Image {
         let Some(pixels) = &data.pixels else {
             return if should_have_pixels(values) { Err("the file ends before its pixels".into()) } else { Ok(None) };
         };
-        let length = |tag: Tag| {
-            values.short(tag, data.order()).filter(|&length| length > 0).ok_or(format!("`{}` is missing or 0", tag.1))
-        };
+        let length =
+            |tag: Tag| data.short(tag).filter(|&length| length > 0).ok_or(format!("`{}` is missing or 0", tag.1));
         let size = [length(tags::COLUMNS)?, length(tags::ROWS)?];
-        let samples = values.short(tags::SAMPLES_PER_PIXEL, data.order()).unwrap_or(1).max(1);
+        let samples = data.short(tags::SAMPLES_PER_PIXEL).unwrap_or(1).max(1);
         let stored_samples = ColorLayout::of(data).ok().flatten().map_or(1, ColorLayout::samples) as u16;
         let frame_bits =
             [size[0], size[1], stored_samples, length(tags::BITS_ALLOCATED)?].map(u64::from).iter().product();
         let count = values.numbers(tags::FRAME_COUNT)?.map_or(1, |[count]| (count as u64).max(1));
         let (offsets, none) = (values.list(tags::FRAME_OFFSETS)?, Values::default());
         let [slice_numbers, time_slots] =
-            [tags::SLICE_NUMBERS, tags::TIME_SLOTS].map(|tag| Vec::from_iter(values.shorts(tag, data.order())));
+            [tags::SLICE_NUMBERS, tags::TIME_SLOTS].map(|tag| Vec::from_iter(data.shorts(tag)));
         // In nuclear medicine, frames that are not numbered as slices are views or times of one place.
         let are_views =
             values.text(tags::MODALITY) == "NM" && values.has(tags::FRAME_INCREMENT) && slice_numbers.is_empty();
@@ -137,11 +131,8 @@ impl Image {
             }
             Ok(frame)
         };
-        let mut frames = pieces_of_frames(pixels, count, frame_bits)?
-            .into_iter()
-            .enumerate()
-            .map(frame)
-            .collect::<Parsed<Vec<_>>>()?;
+        let pieces = pieces_of_frames(pixels, count, frame_bits)?;
+        let mut frames = pieces.into_iter().enumerate().map(frame).collect::<Parsed<Vec<_>>>()?;
         // Siemens' newer scanners still say MOSAIC in files that have a frame for each slice.
         let mosaic = if count == 1 { Mosaic::of(data, size) } else { Ok(None) };
         let mut slice_size = size;
@@ -211,10 +202,8 @@ impl Frame {
         let first = |tag| source(tag).list(tag).ok()?.first().copied();
         let nonzero = |tag| hint(tag).filter(|&value| value != 0.0);
         let spacing = |tag| {
-            let between_rows_and_columns = source(tag).numbers(tag)?;
-            Parsed::Ok(
-                between_rows_and_columns.map(|[y, x]| DVec2::new(x, y)).filter(|pixel| pixel.min_element() > 0.0),
-            )
+            let pixel = source(tag).numbers(tag)?.map(|[height, width]| DVec2::new(width, height));
+            Parsed::Ok(pixel.filter(|pixel| pixel.min_element() > 0.0))
         };
         let directions = source(tags::ORIENTATION).numbers::<6>(tags::ORIENTATION)?;
         let directions = directions.map(|both| [0, 3].map(|start| DVec3::from_slice(&both[start..]).normalize()));

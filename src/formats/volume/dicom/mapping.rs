@@ -4,6 +4,7 @@ use super::elements::DataSet;
 use super::tags;
 use crate::data::{ScalarType, Stored, Voxels, with_voxels};
 use crate::formats::Parsed;
+use crate::formats::volume::UNUSED_PALETTE;
 
 /// Modalities with quantitative values. For these, `MONOCHROME1` is only a display preference.
 const QUANTITATIVE: [&str; 5] = ["CT", "MR", "NM", "PT", "RTDOSE"];
@@ -39,8 +40,7 @@ impl ValueMapping {
     }
 
     pub fn remark(&self) -> Option<&'static str> {
-        let palette =
-            self.has_palette.then_some("has a colour palette, which is not used; its indices are the values.");
+        let palette = self.has_palette.then_some(UNUSED_PALETTE);
         palette.or(self.pivot.map(|_| "shows low values as white (MONOCHROME1), so its values are turned over."))
     }
 
@@ -60,7 +60,7 @@ impl ValueMapping {
 
 impl Table {
     fn of(data: &DataSet, is_unsigned: bool) -> Parsed<Self> {
-        let shorts = |tag| data.values.shorts(tag, data.order()).collect::<Vec<_>>();
+        let shorts = |tag| data.shorts(tag).collect::<Vec<_>>();
         let [count, first, bits @ 1..=16] = shorts(tags::TABLE_DESCRIPTOR)[..] else {
             return Err("`LUTDescriptor` must give a count, a first value, and up to 16 bits".into());
         };

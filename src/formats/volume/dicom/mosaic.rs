@@ -27,7 +27,7 @@ impl Mosaic {
         let is_siemens = values.text(tags::IMAGE_TYPE).split('\\').any(|kind| kind.trim() == "MOSAIC");
         let count = if is_siemens {
             let in_header = siemens_numbers(header, tags::SIEMENS_TILE_COUNT.1).first().copied();
-            let count = in_header.or(values.short(tags::SIEMENS_TILE_COUNT, data.order()).map(f64::from));
+            let count = in_header.or(data.short(tags::SIEMENS_TILE_COUNT).map(f64::from));
             count.ok_or("this is a Siemens mosaic, and the private tags that count its slices have been removed")?
         } else if values.text(tags::MANUFACTURER).starts_with("UIH") {
             values.numbers(tags::UIH_TILE_COUNT)?.map_or(1.0, |[count]| count)

@@ -44,11 +44,10 @@ pub(super) struct Format {
 
 impl Format {
     pub fn of(data: &DataSet, pixels: &Pixels) -> Parsed<Self> {
-        let short = |tag| data.values.short(tag, data.order());
         let (syntax, mut color) = (data.values.text(tags::TRANSFER_SYNTAX), ColorLayout::of(data)?);
         let (kind, compression) = match pixels {
             Pixels::Native { is_words: true, .. }
-                if data.order() == ByteOrder::Big && short(tags::BITS_ALLOCATED) == Some(8) =>
+                if data.order() == ByteOrder::Big && data.short(tags::BITS_ALLOCATED) == Some(8) =>
             {
                 (None, Compression::SwappedPairs)
             }
@@ -57,38 +56,27 @@ impl Format {
         };
         match (&mut color, compression) {
             (Some(ColorLayout { is_subsampled: true, .. }), Compression::None(_) | Compression::SwappedPairs)
-                if short(tags::COLUMNS).is_some_and(|columns| columns % 2 == 1) =>
+                if data.short(tags::COLUMNS).is_some_and(|columns| columns % 2 == 1) =>
             {
                 return Err("pairs of pixels share their colour, but `Columns` is odd".into());
             }
             (None, _) | (_, Compression::None(_) | Compression::SwappedPairs) => {}
             // Each decoder gives interleaved pixels with no subsampling, and the baseline JPEG decoder gives RGB.
             (Some(color), _) => {
-                *color = ColorLayout {
-                    is_planar: false,
-                    is_subsampled: false,
-                    is_ycbcr: color.is_ycbcr && !syntax.ends_with(".4.50"),
-                }
+                let is_ycbcr = color.is_ycbcr && !syntax.ends_with(".4.50");
+                *color = ColorLayout { is_planar: false, is_subsampled: false, is_ycbcr };
             }
         }
-        let kind = kind.unwrap_or(if short(tags::PIXEL_REPRESENTATION) == Some(1) { "int" } else { "uint" });
-        let bits = short(tags::BITS_ALLOCATED).unwrap_or_default();
-        let scalar = format!("{kind}{bits}")
-            .parse()
-            .ok()
-            .filter(|_| bits <= 16 || !matches!(compression, Compression::Codec(_)));
+        let kind = kind.unwrap_or(if data.short(tags::PIXEL_REPRESENTATION) == Some(1) { "int" } else { "uint" });
+        let bits = data.short(tags::BITS_ALLOCATED).unwrap_or_default();
+        let has_codec = matches!(compression, Compression::Codec(_));
+        let scalar = format!("{kind}{bits}").parse().ok().filter(|_| bits <= 16 || !has_codec);
         let scalar = scalar.ok_or(format!("`BitsAllocated` is {bits}, which is not read"))?;
-        let bits_stored = short(tags::BITS_STORED).filter(|stored| (1..bits).contains(stored)).unwrap_or(bits);
-        let high_bit = short(tags::HIGH_BIT).filter(|&bit| bit < bits && !matches!(compression, Compression::Codec(_)));
+        let bits_stored = data.short(tags::BITS_STORED).filter(|stored| (1..bits).contains(stored)).unwrap_or(bits);
+        let high_bit = data.short(tags::HIGH_BIT).filter(|&bit| bit < bits && !has_codec);
         let low_bit = high_bit.map_or(0, |high_bit| (high_bit + 1).saturating_sub(bits_stored));
-        Ok(Self {
-            scalar,
-            bits_stored,
-            low_bit,
-            compression,
-            color,
-            mapping: ValueMapping::of(data, scalar, bits_stored)?,
-        })
+        let mapping = ValueMapping::of(data, scalar, bits_stored)?;
+        Ok(Self { scalar, bits_stored, low_bit, compression, color, mapping })
     }
 
     /// Keeps only the stored bits and extends their sign. The other bits may hold overlays, or lack the sign.
@@ -129,22 +117,20 @@ fn compression(syntax: &str, color: Option<ColorLayout>) -> Parsed<Compression> 
 /// Decodes one channel of a slice, without rescaling it. An error names the file.
 pub(super) fn decode(slice: Slice, channel: usize) -> Parsed<Voxels> {
     let voxels = match slice.frame.tile_corner {
-        Some(corner) => {
-            slice.image.mosaic.get_or_init(|| decode_stored(slice, channel)).as_ref().map_err(Clone::clone).map(
-                |mosaic| {
-                    let [size, stored] = [slice.image.size, slice.image.stored_size].map(|size| size.map(usize::from));
-                    match mosaic {
-                        Voxels::U8(values) => Voxels::U8(tile(values, stored[0], corner, size)),
-                        Voxels::I16(values) => Voxels::I16(tile(values, stored[0], corner, size)),
-                        Voxels::U16(values) => Voxels::U16(tile(values, stored[0], corner, size)),
-                        Voxels::F32(values) => Voxels::F32(tile(values, stored[0], corner, size)),
-                    }
-                },
-            )
-        }
+        Some(corner) => decode_tile(slice, corner, channel),
         None => decode_stored(slice, channel),
     };
     voxels.map_err(|cause| format!("{}: {cause}", slice.image.location.path.display()))
+}
+
+fn decode_tile(slice: Slice, corner: [usize; 2], channel: usize) -> Parsed<Voxels> {
+    let (size, width) = (slice.image.size.map(usize::from), slice.image.stored_size[0].into());
+    Ok(match slice.image.mosaic.get_or_init(|| decode_stored(slice, channel)).as_ref()? {
+        Voxels::U8(values) => Voxels::U8(tile(values, width, corner, size)),
+        Voxels::I16(values) => Voxels::I16(tile(values, width, corner, size)),
+        Voxels::U16(values) => Voxels::U16(tile(values, width, corner, size)),
+        Voxels::F32(values) => Voxels::F32(tile(values, width, corner, size)),
+    })
 }
 
 fn tile<T: Copy>(picture: &[T], width: usize, [x, y]: [usize; 2], [columns, rows]: [usize; 2]) -> Vec<T> {
@@ -172,10 +158,9 @@ fn decode_stored(Slice { image, frame }: Slice, channel: usize) -> Parsed<Voxels
             return Err(format!("a compressed frame has at most {MAX_COMPRESSED_PIXELS} pixels, not {count}"));
         }
         let mut bytes = Vec::new();
-        frame
-            .pieces
-            .iter()
-            .try_for_each(|piece| open(piece)?.read_to_end(&mut bytes).map(drop).map_err(file::describe))?;
+        for piece in &frame.pieces {
+            open(piece)?.read_to_end(&mut bytes).map_err(file::describe)?;
+        }
         Ok(bytes)
     };
     let read = |source: &mut dyn Read, order| match read_voxels(source, count * samples, format.scalar, order) {

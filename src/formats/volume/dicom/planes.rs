@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::series::Slice;
 use crate::data::Stored;
-use crate::formats::io::{file, zeroed};
+use crate::formats::io::zeroed;
 use crate::formats::{Parsed, Reading};
 
 /// For each plane, the index of the slice before it and the interpolation weight of the next slice.
@@ -60,7 +60,7 @@ impl Planes {
 
     /// Interpolates the planes from `slices`, in which each slice has `area` values.
     pub fn resample<T: Stored>(&self, slices: &[T], area: usize) -> Parsed<Vec<T>> {
-        let mut voxels = zeroed(area * self.count()).map_err(file::describe)?;
+        let mut voxels = zeroed(area * self.count())?;
         voxels.par_chunks_mut(area).zip(&self.0).for_each(|(plane, &(before, weight))| {
             let (low, high) = slices[before * area..][..2 * area].split_at(area);
             match weight {

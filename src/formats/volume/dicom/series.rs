@@ -35,12 +35,13 @@ struct Stack<'a> {
     slices: Vec<Slice<'a>>,
 }
 
-impl std::fmt::Display for Stack<'_> {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl Stack<'_> {
+    fn name(&self) -> SeriesName {
         let Image { series, size: [columns, rows], .. } = self.slices[0].image;
         let name = format!("{} {}", series.modality, series.description);
         let size = format!("{columns} × {rows} × {}", self.slices.len());
-        write!(formatter, "{} ({})", self.label, [name.trim(), &size].join(", ").trim_start_matches(", "))
+        let shown = format!("{} ({})", self.label, [name.trim(), &size].join(", ").trim_start_matches(", "));
+        SeriesName { keys: vec![self.label.clone(), series.uid.clone(), series.description.clone()], shown }
     }
 }
 
@@ -73,15 +74,8 @@ fn stacks(images: &[Image]) -> Vec<Stack<'_>> {
 /// Returns the slices of the requested series, or else of the stack that holds `opened`, or else of the largest.
 pub(super) fn choose<'a>(images: &'a [Image], opened: Option<&Path>, reading: &mut Reading) -> Parsed<Vec<Slice<'a>>> {
     let mut stacks = stacks(images);
-    let name = |stack: &Stack| {
-        let series = &stack.slices[0].image.series;
-        SeriesName {
-            keys: vec![stack.label.clone(), series.uid.clone(), series.description.clone()],
-            shown: stack.to_string(),
-        }
-    };
     let holds_it = |stack: &Stack| stack.slices.iter().any(|slice| Some(&*slice.image.location.path) == opened);
-    let (names, remarks_before) = (Vec::from_iter(stacks.iter().map(name)), reading.remarks.len());
+    let (names, remarks_before) = (Vec::from_iter(stacks.iter().map(Stack::name)), reading.remarks.len());
     let chosen = stacks.swap_remove(reading.pick_series(&names, stacks.iter().position(holds_it).unwrap_or(0))?);
     if let Some((image, cause)) =
         chosen.slices.iter().find_map(|slice| Some((slice.image, slice.image.format.as_ref().err()?)))

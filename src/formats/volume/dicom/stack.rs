@@ -8,7 +8,7 @@ use super::pixels;
 use super::planes::Planes;
 use super::series::Slice;
 use crate::data::{Channel, Volume, Voxels, with_voxels};
-use crate::formats::io::{file, zeroed};
+use crate::formats::io::zeroed;
 use crate::formats::volume::grid::checked_size;
 use crate::formats::volume::{Axis, Space, rescaled};
 use crate::formats::{Parsed, Progress, Reading};
@@ -160,7 +160,7 @@ fn append<T: Pod + Send>(
     decode: impl Fn(Slice) -> Parsed<Voxels> + Sync,
     progress: &Progress,
 ) -> Parsed<()> {
-    let all = zeroed(values.len() * (1 + slices.len())).map_err(file::describe)?;
+    let all = zeroed(values.len() * (1 + slices.len()))?;
     let first = std::mem::replace(values, all);
     let (start, rest) = values.split_at_mut(first.len());
     start.copy_from_slice(&first);

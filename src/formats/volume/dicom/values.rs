@@ -54,14 +54,6 @@ impl Values {
         std::iter::from_fn(move || take_number(&mut bytes, scalar, order)).filter(|number| number.is_finite())
     }
 
-    pub fn shorts(&self, tag: Tag, order: ByteOrder) -> impl Iterator<Item = u16> {
-        self.binary(tag, ScalarType::Uint16, order).map(|number| number as u16)
-    }
-
-    pub fn short(&self, tag: Tag, order: ByteOrder) -> Option<u16> {
-        self.shorts(tag, order).next()
-    }
-
     /// The value as decimal numbers, which some scanners write with a decimal comma.
     pub fn list(&self, tag: Tag) -> Parsed<Vec<f64>> {
         let text = self.text(tag);

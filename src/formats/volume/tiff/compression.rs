@@ -17,11 +17,11 @@ pub(super) enum Compression {
 }
 
 impl Compression {
-    pub fn of(code: u64, jpeg_tables: Vec<u8>) -> Parsed<Self> {
+    pub fn of(code: u64, jpeg_tables: &[u64]) -> Parsed<Self> {
         let name = match code {
             1 => return Ok(Self::None),
             5 => return Ok(Self::Lzw),
-            7 => return Ok(Self::Jpeg(jpeg_tables)),
+            7 => return Ok(Self::Jpeg(jpeg_tables.iter().map(|&byte| byte as u8).collect())),
             8 | 32946 => return Ok(Self::Deflate),
             32773 => return Ok(Self::PackBits),
             34926 | 50000 => return Ok(Self::Zstandard),

@@ -78,21 +78,15 @@ impl TiffFile {
         let entry = |bytes: &[u8]| {
             let mut field = [0; 8];
             field[..word].copy_from_slice(&bytes[4 + word..]);
-            let [tag, kind] = [0, 2].map(|at| self.whole(&bytes[at..at + 2]) as u16);
-            Entry { tag, kind, count: self.whole(&bytes[4..4 + word]), field }
+            let [tag, kind] = [0, 2].map(|at| self.order.unsigned(&bytes[at..at + 2]) as u16);
+            Entry { tag, kind, count: self.order.unsigned(&bytes[4..4 + word]), field }
         };
         let entries = bytes.chunks_exact(entry_bytes);
-        Ok((Directory(entries.clone().map(entry).collect()), self.whole(entries.remainder())))
-    }
-
-    /// An unsigned number of any length up to eight bytes.
-    pub fn whole(&self, bytes: &[u8]) -> u64 {
-        let append = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
-        if self.order == ByteOrder::Big { bytes.iter().fold(0, append) } else { bytes.iter().rev().fold(0, append) }
+        Ok((Directory(entries.clone().map(entry).collect()), self.order.unsigned(entries.remainder())))
     }
 
     fn whole_at(&mut self, offset: u64, length: usize) -> Parsed<u64> {
-        self.bytes_at(offset, length as u64).map(|bytes| self.whole(&bytes))
+        self.bytes_at(offset, length as u64).map(|bytes| self.order.unsigned(&bytes))
     }
 
     fn bytes_at(&mut self, offset: u64, length: u64) -> Parsed<Vec<u8>> {
@@ -100,7 +94,7 @@ impl TiffFile {
             return Err(describe(io::ErrorKind::UnexpectedEof.into()));
         }
         self.budget = self.budget.checked_sub(length).ok_or("its directories of tags overlap, or form a ring")?;
-        let mut bytes = zeroed(length as usize).map_err(describe)?;
+        let mut bytes = zeroed(length as usize)?;
         // Unlike `seek`, this keeps the buffer, which often holds the values already.
         self.reader.seek_relative(offset as i64 - self.position as i64).map_err(describe)?;
         let read = self.reader.read_exact(&mut bytes);
@@ -119,7 +113,7 @@ impl TiffFile {
         let field = &entry.field[..self.word_bytes];
         let bytes = match entry.count.saturating_mul(size as u64) {
             length if length <= field.len() as u64 => field[..length as usize].into(),
-            length @ ..=MAX_VALUE_BYTES => self.bytes_at(self.whole(field), length)?,
+            length @ ..=MAX_VALUE_BYTES => self.bytes_at(self.order.unsigned(field), length)?,
             _ => return Err(format!("tag {} is larger than the limit of {} MiB", entry.tag, MAX_VALUE_BYTES >> 20)),
         };
         Ok((bytes, size))
@@ -129,13 +123,13 @@ impl TiffFile {
     pub fn wholes(&mut self, directory: &Directory, tag: u16) -> Parsed<Vec<u64>> {
         let Some(entry) = directory.all(tag).next() else { return Ok(Vec::new()) };
         let (bytes, size) = self.bytes(entry)?;
-        Ok(bytes.chunks(size).map(|number| self.whole(number)).collect())
+        Ok(bytes.chunks(size).map(|number| self.order.unsigned(number)).collect())
     }
 
     /// A tag's value, if it is one ratio of unsigned numbers.
     pub fn ratio(&mut self, directory: &Directory, tag: u16) -> Option<f64> {
         let (bytes, _) = self.bytes(directory.all(tag).find(|entry| (entry.kind, entry.count) == (5, 1))?).ok()?;
-        Some(self.whole(&bytes[..4]) as f64 / self.whole(&bytes[4..]) as f64)
+        Some(self.order.unsigned(&bytes[..4]) as f64 / self.order.unsigned(&bytes[4..]) as f64)
     }
 
     /// Each text of a tag. ImageJ writes Latin-1 where others write UTF-8.

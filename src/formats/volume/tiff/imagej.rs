@@ -79,12 +79,12 @@ fn channels(tiff: &mut TiffFile, first: &Directory) -> Option<Vec<Channel>> {
     let mut blocks = lengths.into_iter().map_while(|length| rest.split_off(..length as usize));
     let (mut colors, mut windows) = (Vec::new(), Vec::new());
     for entry in blocks.next()?.get(4..)?.chunks_exact(8) {
-        let kind = tiff.whole(&entry[..4]);
-        for block in blocks.by_ref().take(tiff.whole(&entry[4..]) as usize) {
+        let kind = tiff.order.unsigned(&entry[..4]);
+        for block in blocks.by_ref().take(tiff.order.unsigned(&entry[4..]) as usize) {
             if kind == tables {
                 colors.push(ramp_color(&block.iter().map(|&level| level.into()).collect::<Vec<_>>(), 255.0));
             } else if kind == ranges {
-                let ends = |pair: &[u8]| [&pair[..8], &pair[8..]].map(|end| f64::from_bits(tiff.whole(end)));
+                let ends = |pair: &[u8]| [&pair[..8], &pair[8..]].map(|end| f64::from_bits(tiff.order.unsigned(end)));
                 windows.extend(block.chunks_exact(16).map(ends));
             }
         }

@@ -12,11 +12,11 @@ use super::{imagej, ome, tags};
 use crate::data::Channel;
 use crate::formats::Parsed;
 use crate::formats::io::{Neighbours, file, xml};
-use crate::formats::volume::{Axis, spacing_or_one};
+use crate::formats::volume::{Axis, UNUSED_PALETTE, spacing_or_one};
 
 pub(super) struct Contents {
     path: PathBuf,
-    tiff: TiffFile,
+    pub tiff: TiffFile,
     directories: Vec<Directory>,
     /// All the pages, if only the first has a directory, and otherwise empty.
     unlisted: Vec<Page>,
@@ -26,10 +26,6 @@ impl Contents {
     pub fn open(path: &Path) -> Parsed<Self> {
         let (tiff, directories) = TiffFile::open(path)?;
         Ok(Self { path: path.into(), tiff, directories, unlisted: Vec::new() })
-    }
-
-    pub fn length(&self) -> u64 {
-        self.tiff.length
     }
 
     pub fn page_count(&self) -> usize {
@@ -88,7 +84,7 @@ impl Contents {
                 series.channels.resize_with(series.channels.len().max(1), Channel::default);
                 series.channels[0].color = series.channels[0].color.or(color);
             } else if !palette.is_empty() {
-                series.remarks.push("has a colour palette, which is not used; its indices are the values.".into());
+                series.remarks.push(UNUSED_PALETTE.into());
             }
             if is_turned {
                 series
@@ -137,11 +133,8 @@ impl Contents {
                 self.find_unlisted(&first, series.page_count());
             }
             let end = self.page_count().min(start.saturating_add(series.page_count() as usize));
-            all.push(Series {
-                runs: vec![Run::own(0, start..end)],
-                area: first.shape.size[0] * first.shape.size[1],
-                ..series
-            });
+            let [width, height, _] = first.shape.size;
+            all.push(Series { runs: vec![Run::own(0, start..end)], area: width * height, ..series });
             start = end;
         }
         // Slices that were appended one by one each describe themselves alone.

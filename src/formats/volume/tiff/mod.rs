@@ -50,11 +50,8 @@ pub fn read(reading: &mut Reading) -> Parsed<Volume> {
     let (image, images_in_page) = (reading.pick_image(&all_axes)?, Axis::count(&page_axes, |axis| !axis.is_space()));
     let wanted = (0..).zip(&places).filter(|&(index, _)| Axis::image_of(&stack_axes, index) == image / images_in_page);
     let lacks = |index: u64| {
-        format!(
-            "page {} of its stack is absent{}",
-            index + 1,
-            series.remarks.last().map_or(String::new(), |remark| format!(": it {}", remark.trim_end_matches('.')))
-        )
+        let reason = series.remarks.last().map(|remark| format!(": it {}", remark.trim_end_matches('.')));
+        format!("page {} of its stack is absent{}", index + 1, reason.unwrap_or_default())
     };
     let pages =
         wanted.map(|(index, place)| files.page(place.ok_or_else(|| lacks(index))?)).collect::<Parsed<Vec<_>>>()?;
@@ -161,7 +158,7 @@ impl Files<'_> {
             let contents = Contents::open(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
             self.last = (place.file, contents);
         }
-        self.lengths.insert(place.file, self.last.1.length());
+        self.lengths.insert(place.file, self.last.1.tiff.length);
         let page = self.last.1.page(place.directory);
         Ok((place, page.map_err(|cause| self.locate(place, cause))?))
     }

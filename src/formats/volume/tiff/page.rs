@@ -106,10 +106,7 @@ impl Page {
         let encoding = Encoding {
             bits: bits as usize,
             is_half_float: (format, bits) == (3, 16),
-            compression: Compression::of(
-                first(tags::COMPRESSION, 1)?,
-                jpeg_tables.iter().map(|&byte| byte as u8).collect(),
-            )?,
+            compression: Compression::of(first(tags::COMPRESSION, 1)?, &jpeg_tables)?,
             predictor: first(tags::PREDICTOR, 1)?,
             has_reversed_bits: first(tags::FILL_ORDER, 1)? == 2,
             order: tiff.order,
@@ -123,18 +120,13 @@ impl Page {
         if offsets.len() < count || (lengths.len() < count && !is_plain) {
             return Err(format!("it needs {count} strips or tiles, and lists {}", offsets.len().min(lengths.len())));
         }
-        let chunks =
-            (0..count).map(|index| [offsets[index], lengths.get(index).copied().unwrap_or(tiff.length)]).collect();
-        let page =
-            Self { shape, is_rgb, encoding, chunk_size: chunk_size.map(|length| length as usize), chunks, shift: 0 };
-        if page
-            .chunks
-            .iter()
-            .any(|&[offset, length]| offset.saturating_add(if is_plain { 1 } else { length }) > tiff.length)
-        {
+        let chunk = |index: usize| [offsets[index], lengths.get(index).copied().unwrap_or(tiff.length)];
+        let chunks: Arc<[_]> = (0..count).map(chunk).collect();
+        let end_of = |&[offset, length]: &[u64; 2]| offset.saturating_add(if is_plain { 1 } else { length });
+        if chunks.iter().any(|chunk| end_of(chunk) > tiff.length) {
             return Err("the file is cut short".into());
         }
-        Ok(page)
+        Ok(Self { shape, is_rgb, encoding, chunk_size: chunk_size.map(|length| length as usize), chunks, shift: 0 })
     }
 
     /// The fewest bytes in which a file can store this page.
@@ -167,8 +159,7 @@ impl Page {
         let row_bytes = (columns * samples * self.encoding.bits).div_ceil(8);
         let [across, down, deep] = [width.div_ceil(columns), height.div_ceil(rows), depth.div_ceil(layers)];
         let (mut file, mut packed) = (file::open(path)?, Vec::new());
-        let mut chunk =
-            zeroed(if self.is_read_in_place() { 0 } else { row_bytes * rows * layers }).map_err(describe)?;
+        let mut chunk = zeroed(if self.is_read_in_place() { 0 } else { row_bytes * rows * layers })?;
         for (index, &place) in self.chunks.iter().enumerate() {
             let (x, y) = (index % across * columns, index / across % down * rows);
             let (z, plane) = (index / across / down % deep * layers, index / across / down / deep);

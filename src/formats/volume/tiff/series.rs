@@ -86,7 +86,7 @@ impl Series {
             let mut whole = present as u64;
             for axis in &mut self.axes {
                 let length = axis.length();
-                *axis = axis.with_length(length.min(whole).max(1));
+                axis.set_length(length.min(whole).max(1));
                 whole /= length;
             }
             places.truncate(self.page_count() as usize);
