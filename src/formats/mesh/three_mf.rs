@@ -3,7 +3,6 @@
 //! Written here because the `threemf` crate reads neither colours nor the objects that slicers put in further files.
 
 use std::collections::BTreeSet;
-use std::collections::hash_map::Entry as Slot;
 use std::ops::RangeInclusive;
 
 use glam::{DAffine3, DVec3, Vec3};
@@ -12,11 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::geometry::{CountedPart, Geometry, MAX_PARTS, NO_COLOR, check_finite, model_of_parts, renumber};
 use crate::data::{Mesh, Model, Part, select};
-use crate::formats::io::file;
-use crate::formats::io::stream::Input;
-use crate::formats::io::units::millimetres_in;
-use crate::formats::io::xml::{self, Element};
-use crate::formats::io::zip::{self, Entry};
+use crate::formats::io::{Element, Input, file, millimetres_in, xml, zip};
 use crate::formats::{Parsed, Remarks, not_read};
 
 /// How deep components may be nested. An object that holds itself would go on for ever.
@@ -89,7 +84,7 @@ pub fn parse(bytes: &[u8], remarks: &mut Remarks) -> Parsed<Model> {
 
 struct Package<'a> {
     bytes: &'a [u8],
-    entries: Vec<Entry>,
+    entries: Vec<zip::Entry>,
     /// The index of each entry, by its name in lower case.
     files: FxHashMap<String, usize>,
     modifiers: Modifiers,
@@ -183,14 +178,10 @@ impl Package<'_> {
     }
 
     fn reference(&self, element: &Element, own_file: usize) -> Parsed<Reference> {
-        Ok(Reference {
-            file: element.get("path").map_or(Ok(own_file), |name| self.find(name))?,
-            object: element.required("objectid")?,
-            transform: element
-                .numbers("transform")?
-                .map(|numbers| DAffine3::from_cols_array(&numbers))
-                .unwrap_or_default(),
-        })
+        let file = element.get("path").map_or(Ok(own_file), |name| self.find(name))?;
+        let object = element.required("objectid")?;
+        let transform = element.numbers("transform")?.map(|numbers| DAffine3::from_cols_array(&numbers));
+        Ok(Reference { file, object, transform: transform.unwrap_or_default() })
     }
 }
 
@@ -248,11 +239,9 @@ impl<'a> Object<'a> {
         if self.modifiers[..started].last().is_some_and(|range| range.contains(&number)) {
             return Ok(());
         }
-        let corner = |name| {
-            element
-                .number::<u32>(name)
-                .filter(|&index| (index as usize) < self.positions.len())
-                .ok_or_else(|| element.wrong(name))
+        let corner = |name| match element.number::<u32>(name) {
+            Some(index) if (index as usize) < self.positions.len() => Ok(index),
+            _ => Err(element.wrong(name)),
         };
         let corners = [corner("v1")?, corner("v2")?, corner("v3")?];
         let (group, first) = match element.number("p1") {
@@ -279,10 +268,10 @@ impl<'a> Object<'a> {
             self.positions = select(&self.positions, &renumber(self.triangles.as_flattened_mut()));
         }
         let mesh = (self.is_built && !self.triangles.is_empty()).then(|| self.into_part()).transpose();
-        match document.objects.entry(id) {
-            Slot::Occupied(_) => return Err(format!("two objects have the `id` {id}")),
-            Slot::Vacant(slot) => slot.insert((mesh.map_err(|cause| format!("object {id}: {cause}"))?, components)),
-        };
+        if document.objects.contains_key(&id) {
+            return Err(format!("two objects have the `id` {id}"));
+        }
+        document.objects.insert(id, (mesh.map_err(|cause| format!("object {id}: {cause}"))?, components));
         Ok(())
     }
 

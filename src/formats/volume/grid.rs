@@ -5,9 +5,7 @@ use std::io::{self, Read};
 use glam::UVec3;
 
 use crate::data::{ScalarType, Volume, Voxels};
-use crate::formats::io::binary::{ByteOrder, Rounding, read_voxels};
-use crate::formats::io::file;
-use crate::formats::io::stream::Skip;
+use crate::formats::io::{ByteOrder, Rounding, Skip, file, read_voxels};
 use crate::formats::{Parsed, Reading};
 
 /// The most that a file's images may unpack to, all together.
@@ -74,12 +72,9 @@ impl Axis {
         length
     }
 
-    pub fn with_length(self, length: u64) -> Self {
-        match self {
-            Self::Space(_) => Self::Space(length),
-            Self::Channels(_) => Self::Channels(length),
-            Self::Frames(_) => Self::Frames(length),
-        }
+    pub fn set_length(&mut self, length: u64) {
+        let (Self::Space(own) | Self::Channels(own) | Self::Frames(own)) = self;
+        *own = length;
     }
 }
 

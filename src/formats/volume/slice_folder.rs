@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::grid::{Axis, Grid};
-use super::slice_stream::SliceStream;
 use super::tiff::{self, Page, Shape};
+use super::{Axis, Grid, SliceStream};
 use crate::data::{Channel, ScalarType, Volume};
-use crate::formats::io::binary::ByteOrder;
-use crate::formats::io::{file, picture};
+use crate::formats::io::{ByteOrder, file, picture};
 use crate::formats::{Parsed, Reading};
 
 /// The most pixels in a PNG slice.
@@ -117,21 +115,10 @@ fn choose(reading: &mut Reading) -> Parsed<Vec<PathBuf>> {
         Some(name) if !patterns.is_empty() => patterns
             .get_key_value(&name.to_lowercase())
             .ok_or_else(|| format!("there is no series `{name}`; there are {}", listed("")))?,
-        _ => patterns
-            .iter()
-            .rev()
-            .max_by_key(|pattern| pattern.1.len())
-            .filter(|pattern| pattern.1.len() > 1)
-            .ok_or_else(|| {
-                let archive = paths.iter().find(|path| file::is_archive(path));
-                let advice = archive.map(|path| format!(", but an archive, {}; {}", path.display(), file::UNPACK));
-                let dicom = if cfg!(feature = "dicom") {
-                    "DICOM images"
-                } else {
-                    "files that this build, with no DICOM, reads"
-                };
-                format!("this folder holds no {dicom} and no numbered TIFF or PNG slices{}", advice.unwrap_or_default())
-            })?,
+        _ => {
+            let commonest = patterns.iter().rev().max_by_key(|pattern| pattern.1.len());
+            commonest.filter(|pattern| pattern.1.len() > 1).ok_or_else(|| no_slices(&paths))?
+        }
     };
     if patterns.len() > 1 && reading.options.series.is_none() {
         reading.remark(format!(
@@ -140,6 +127,14 @@ fn choose(reading: &mut Reading) -> Parsed<Vec<PathBuf>> {
         ));
     }
     Ok(in_order(slices.clone(), reading)?.into_iter().map(|path| reading.neighbours.add(path)).collect())
+}
+
+/// The error for a folder of these `paths`, in which no volume was found.
+fn no_slices(paths: &[PathBuf]) -> String {
+    let archive = paths.iter().find(|path| file::is_archive(path));
+    let advice = archive.map(|path| format!(", but an archive, {}; {}", path.display(), file::UNPACK));
+    let dicom = if cfg!(feature = "dicom") { "DICOM images" } else { "files that this build, with no DICOM, reads" };
+    format!("this folder holds no {dicom} and no numbered TIFF or PNG slices{}", advice.unwrap_or_default())
 }
 
 /// Sorts the slices by the first number in their names that is different in every name.

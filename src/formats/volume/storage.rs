@@ -3,12 +3,9 @@
 use std::io::{self, BufRead, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use super::grid::Grid;
+use super::Grid;
 use crate::data::Voxels;
-use crate::formats::io::file;
-use crate::formats::io::neighbours::Neighbours;
-use crate::formats::io::numbers::Numbers;
-use crate::formats::io::stream::{self, Packing, Skip};
+use crate::formats::io::{Neighbours, Numbers, Packing, Skip, file, stream};
 use crate::formats::{Parsed, Reading};
 
 /// The most that may come before the voxels in a compressed stream.
@@ -41,8 +38,9 @@ pub struct Storage {
 }
 
 impl Storage {
-    pub fn whole_file(path: &Path, packing: Packing) -> Self {
-        let (prefix, encoding) = (Prefix::Bytes(0), Encoding::Binary(packing));
+    /// One binary file, whose voxels start at `start` once it is unpacked.
+    pub fn in_file(path: &Path, packing: Packing, start: u64) -> Self {
+        let (prefix, encoding) = (Prefix::Bytes(start), Encoding::Binary(packing));
         Self { files: vec![path.into()], offset: 0, lines: 0, prefix, encoding }
     }
 

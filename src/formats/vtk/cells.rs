@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::arrays::{DataArray, Section};
 use super::legacy::{CELL_STARTS, COUNTED_CELLS};
-use crate::formats::io::numbers::as_index;
+use crate::formats::io::as_index;
 use crate::formats::mesh::geometry::vertex_indices;
 use crate::formats::mesh::polygons::{Faces, in_threes};
 use crate::formats::{Parsed, Remarks};
@@ -126,11 +126,8 @@ impl Surface {
                             if face.iter().any(|&corner| usize::from(corner) >= own.len()) {
                                 return Err(format!("cell {cell} has too few points for its type"));
                             }
-                            sides.push(Side::new(
-                                face.iter().map(|&corner| own[usize::from(corner)]),
-                                cell,
-                                matches!(kind, Kind::Solid(_)),
-                            ));
+                            let points = face.iter().map(|&corner| own[usize::from(corner)]);
+                            sides.push(Side::new(points, cell, matches!(kind, Kind::Solid(_))));
                         }
                     }
                     Kind::NotDrawn => not_drawn += 1,

@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use super::tags::{self, Tag};
 use crate::data::ScalarType;
 use crate::formats::Parsed;
-use crate::formats::io::binary::{ByteOrder, take_number};
-use crate::formats::io::scanner::quote;
+use crate::formats::io::{ByteOrder, quote, take_number};
 
 #[derive(Default)]
 pub(super) struct Values(pub FxHashMap<u32, Vec<u8>>);
@@ -53,14 +52,6 @@ impl Values {
     pub fn binary(&self, tag: Tag, scalar: ScalarType, order: ByteOrder) -> impl Iterator<Item = f64> {
         let mut bytes = self.bytes(tag);
         std::iter::from_fn(move || take_number(&mut bytes, scalar, order)).filter(|number| number.is_finite())
-    }
-
-    pub fn shorts(&self, tag: Tag, order: ByteOrder) -> impl Iterator<Item = u16> {
-        self.binary(tag, ScalarType::Uint16, order).map(|number| number as u16)
-    }
-
-    pub fn short(&self, tag: Tag, order: ByteOrder) -> Option<u16> {
-        self.shorts(tag, order).next()
     }
 
     /// The value as decimal numbers, which some scanners write with a decimal comma.

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use crate::formats::Parsed;
-use crate::formats::io::{packbits, picture};
+use crate::formats::io::{Packing, packbits, picture};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Compression {
@@ -17,11 +17,11 @@ pub(super) enum Compression {
 }
 
 impl Compression {
-    pub fn of(code: u64, jpeg_tables: Vec<u8>) -> Parsed<Self> {
+    pub fn of(code: u64, jpeg_tables: &[u64]) -> Parsed<Self> {
         let name = match code {
             1 => return Ok(Self::None),
             5 => return Ok(Self::Lzw),
-            7 => return Ok(Self::Jpeg(jpeg_tables)),
+            7 => return Ok(Self::Jpeg(jpeg_tables.iter().map(|&byte| byte as u8).collect())),
             8 | 32946 => return Ok(Self::Deflate),
             32773 => return Ok(Self::PackBits),
             34926 | 50000 => return Ok(Self::Zstandard),
@@ -42,7 +42,7 @@ impl Compression {
         match self {
             Self::None => 1,
             Self::PackBits => packbits::BEST_RATIO as u64,
-            Self::Deflate => crate::formats::io::stream::Packing::Deflate.most_unpacked(1),
+            Self::Deflate => Packing::Deflate.most_unpacked(1),
             Self::Lzw | Self::Jpeg(_) => 2800,
             Self::Zstandard => 1 << 15,
         }

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::data::Channel;
 use crate::formats::Remarks;
-use crate::formats::volume::grid::Axis;
+use crate::formats::volume::Axis;
 
 /// The most pages in a series.
 pub(super) const MAX_PAGES: u64 = 1 << 22;
@@ -86,7 +86,7 @@ impl Series {
             let mut whole = present as u64;
             for axis in &mut self.axes {
                 let length = axis.length();
-                *axis = axis.with_length(length.min(whole).max(1));
+                axis.set_length(length.min(whole).max(1));
                 whole /= length;
             }
             places.truncate(self.page_count() as usize);
