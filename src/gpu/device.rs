@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use glam::UVec3;
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 use wgpu::util::DeviceExt;
-use wgpu::{Features, TextureFormat, TextureFormatFeatureFlags};
+use wgpu::{Features, TextureDescriptor, TextureDimension, TextureFormat, TextureFormatFeatureFlags};
 
 use super::AdapterChoice;
 use super::adapters::has_compute;
@@ -152,11 +153,12 @@ impl Gpu {
     pub(crate) fn upload_layers(
         &self,
         label: &str,
-        size: glam::UVec3,
+        size: UVec3,
         format: TextureFormat,
         texels: impl Fn(std::ops::Range<usize>, &dyn Fn(&[u8])),
     ) -> Result<wgpu::Texture> {
-        let descriptor = sampled_texture(label, wgpu::TextureDimension::D3, size.into(), format);
+        let descriptor =
+            TextureDescriptor { dimension: TextureDimension::D3, ..texture_descriptor(label, size, format) };
         let texture = self.checked(|| Ok(self.device.create_texture(&descriptor)))?;
         let row_bytes = size.x * format.block_copy_size(None).unwrap_or(4);
         let layout =
@@ -188,9 +190,8 @@ impl Gpu {
         // Write whole rows at once, since wgpu would clear the texture before a partial one.
         texels.reserve_exact(width);
         texels.resize(texels.len().max(1).next_multiple_of(width), T::zeroed());
-        let (size, bytes) = ([width, texels.len() / width, 1].map(|length| length as u32), size_of_val(&texels[..]));
-        let texture =
-            self.upload_texture(label, wgpu::TextureDimension::D2, size, format, bytemuck::cast_slice(&texels));
+        let (size, bytes) = (UVec3::new(width as u32, (texels.len() / width) as u32, 1), size_of_val(&texels[..]));
+        let texture = self.upload_texture(&texture_descriptor(label, size, format), bytemuck::cast_slice(&texels));
         drop(texels);
         if bytes as u64 > PART_BYTES {
             // Frees the staging copy now. A failure shows again when the frame is waited for.
@@ -200,17 +201,9 @@ impl Gpu {
         texture
     }
 
-    /// A texture for sampling, from tightly packed texels.
-    pub(crate) fn upload_texture(
-        &self,
-        label: &str,
-        dimension: wgpu::TextureDimension,
-        size: [u32; 3],
-        format: TextureFormat,
-        texels: &[u8],
-    ) -> wgpu::Texture {
-        let descriptor = sampled_texture(label, dimension, size, format);
-        self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), texels)
+    /// Creates a texture from tightly packed texels.
+    pub(crate) fn upload_texture(&self, descriptor: &TextureDescriptor, texels: &[u8]) -> wgpu::Texture {
+        self.device.create_texture_with_data(&self.queue, descriptor, Default::default(), texels)
     }
 }
 
@@ -225,18 +218,14 @@ impl Drop for DeviceGuard<'_> {
     }
 }
 
-fn sampled_texture(
-    label: &str,
-    dimension: wgpu::TextureDimension,
-    [width, height, depth_or_array_layers]: [u32; 3],
-    format: TextureFormat,
-) -> wgpu::TextureDescriptor<'_> {
-    wgpu::TextureDescriptor {
+/// Describes a 2D texture of `size.z` layers, to be uploaded and then sampled.
+pub(crate) fn texture_descriptor(label: &str, size: UVec3, format: TextureFormat) -> TextureDescriptor<'_> {
+    TextureDescriptor {
         label: Some(label),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers },
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
         mip_level_count: 1,
         sample_count: 1,
-        dimension,
+        dimension: TextureDimension::D2,
         format,
         usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
         view_formats: &[],

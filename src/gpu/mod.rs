@@ -9,6 +9,7 @@ mod shader;
 
 pub(crate) use adapters::AdapterChoice;
 pub use device::Gpu;
+pub(crate) use device::texture_descriptor;
 #[cfg(test)]
 pub(crate) use layout::Layout;
 pub(crate) use layout::{ShaderStruct, shader_struct};

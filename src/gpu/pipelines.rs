@@ -22,6 +22,18 @@ pub(crate) struct RasterState {
     pub depth_write: bool,
 }
 
+impl RasterState {
+    /// Tests and writes depths. The first of two equal depths wins.
+    pub fn opaque() -> Self {
+        Self { depth_test: Some(wgpu::CompareFunction::Greater), depth_write: true, ..Self::default() }
+    }
+
+    /// Lays premultiplied colours over the target.
+    pub fn blended() -> Self {
+        Self { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..Self::default() }
+    }
+}
+
 /// A vertex buffer of `$stride` bytes an element, with attributes as `wgpu::vertex_attr_array!` takes them.
 macro_rules! vertex_buffer {
     ($step:ident, $stride:expr, $($attributes:tt)*) => {

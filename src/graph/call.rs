@@ -40,6 +40,11 @@ impl Call {
     pub fn draw(self, [vertex, fragment]: [&'static str; 2], state: RasterState, geometry: Geometry) -> Draw {
         Draw { call: self, vertex, fragment, state, geometry, scissor: None }
     }
+
+    /// A draw of one triangle that covers the target, placed by the entry point `vertex`.
+    pub fn draw_screen(self, fragment: &'static str, state: RasterState) -> Draw {
+        self.draw(["vertex", fragment], state, Geometry::generated(3))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,12 +55,13 @@ pub(crate) enum Groups {
 
 impl Groups {
     pub const ONE: Self = Self::Direct([1; 3]);
+    /// The threads in one group, as `GROUP_SIZE` in `common/threads.wgsl`.
+    pub const SIZE: u32 = 64;
 
     /// At least `threads` threads, as `thread_index` in `common/threads.wgsl` counts them.
     pub fn threads(threads: u32) -> Self {
-        const GROUP_SIZE: u32 = 64;
         const ROW_LENGTH: u32 = 1024;
-        let groups = threads.div_ceil(GROUP_SIZE);
+        let groups = threads.div_ceil(Self::SIZE);
         Self::Direct([groups.min(ROW_LENGTH), groups.div_ceil(ROW_LENGTH), 1])
     }
 }
@@ -69,7 +75,7 @@ pub(crate) struct Dispatch {
 #[derive(Clone, Debug)]
 pub(crate) enum Geometry {
     Direct { buffers: Vec<Buffer>, vertices: Range<u32>, instances: Range<u32> },
-    Indexed { buffers: Vec<Buffer>, indices: Buffer, range: Range<u32> },
+    Indexed { buffers: Vec<Buffer>, indices: Buffer, count: u32 },
     Indirect { buffers: Vec<Buffer>, arguments: Buffer },
 }
 

@@ -147,9 +147,9 @@ fn read(gpu: &Gpu, staged: &[(wgpu::Buffer, Staged)]) -> Result<Vec<Vec<u8>>> {
     let copy = |(buffer, layout): &(wgpu::Buffer, Staged)| {
         let mapped = buffer.get_mapped_range(..).map_err(|error| Error::Driver(error.to_string()))?;
         let mut bytes = Vec::with_capacity((layout.rows * layout.row_bytes) as usize);
-        mapped
-            .chunks(layout.stride as usize)
-            .for_each(|row| bytes.extend_from_slice(&row[..layout.row_bytes as usize]));
+        for row in mapped.chunks(layout.stride as usize) {
+            bytes.extend_from_slice(&row[..layout.row_bytes as usize]);
+        }
         drop(mapped);
         buffer.unmap();
         Ok(bytes)

@@ -40,7 +40,7 @@ use wgpu::SamplerBindingType::{Filtering, NonFiltering};
 use wgpu::{BindingType, BufferUsages, TextureUsages};
 
 use crate::gpu::{Gpu, Pipeline, PipelineKey, Pipelines, ShaderStruct, Stages, Targets};
-use resource::{Origin, Raw, Resource, Shape};
+use resource::{Origin, Raw, Resource, Shape, Staged};
 use schedule::Access;
 
 /// The pipelines and pooled resources that outlive a frame.
@@ -62,9 +62,6 @@ impl Cache {
     }
 }
 
-/// An attachment, and the value to clear it to. With `None` its contents are loaded.
-type Attachment<T> = (Texture, Option<T>);
-
 /// A call whose pipeline is known, with its bindings in the order of the pipeline's slots.
 struct Bound {
     pipeline: Arc<Pipeline>,
@@ -74,7 +71,9 @@ struct Bound {
 enum Work {
     Compute(Vec<(Bound, Groups)>),
     Render {
-        color: Attachment<Vec4>,
+        color: Texture,
+        /// With `None`, the contents of `color` are loaded.
+        clear: Option<Vec4>,
         depth: Option<Texture>,
         multiview_mask: Option<NonZeroU32>,
         draws: Vec<(Bound, Geometry, Rect)>,
@@ -151,15 +150,13 @@ impl<'a> Graph<'a> {
 
     /// A texture for this frame alone. It holds garbage until it is cleared or drawn over.
     pub fn texture(&mut self, label: &str, shape: TextureShape) -> Texture {
-        Texture::whole(
-            self.add(label, Shape::Texture { shape, usage: TextureUsages::empty() }, Origin::Transient),
-            shape,
-        )
+        let resource = Shape::Texture { shape, usage: TextureUsages::empty() };
+        Texture::whole(self.add(label, resource, Origin::Transient), shape)
     }
 
     /// One texel, to bind where a shader's constants leave a texture unused.
     pub fn unused_texture(&mut self, format: wgpu::TextureFormat) -> Texture {
-        self.texture("unused", TextureShape { size: glam::UVec2::ONE, layers: 1, format })
+        self.texture("unused", TextureShape::one_layer(glam::UVec2::ONE, format))
     }
 
     /// Caches `texture` across frames, so the passes that write it are skipped while `inputs` stay the same. Returns
@@ -241,13 +238,13 @@ impl<'a> Graph<'a> {
         depth: Option<Texture>,
         draws: impl IntoIterator<Item = Draw>,
     ) {
-        let color = (color, self.take_clear(color));
+        let clear = self.take_clear(color);
         let mut access = Access::default();
-        for texture in [Some(color.0), depth].into_iter().flatten() {
+        for texture in [Some(color), depth].into_iter().flatten() {
             self.resources[texture.id].use_texture(TextureUsages::RENDER_ATTACHMENT);
             access.writes.push(texture.id);
         }
-        let TextureShape { size, layers, format } = color.0.shape;
+        let TextureShape { size, layers, format } = color.shape;
         let multiview_mask = NonZeroU32::new((1 << layers) - 1).filter(|_| layers > 1);
         let targets = Targets { color: format, depth: depth.map(|depth| depth.shape.format), multiview_mask };
         let bind = |Draw { call, vertex, fragment, state, geometry, scissor }| {
@@ -256,7 +253,7 @@ impl<'a> Graph<'a> {
             (bound, geometry, scissor.unwrap_or(Rect::of(size)))
         };
         let draws = draws.into_iter().filter(|draw| !draw.scissor.is_some_and(Rect::is_empty)).map(bind).collect();
-        self.push(Pass { label, access, work: Work::Render { color, depth, multiview_mask, draws } });
+        self.push(Pass { label, access, work: Work::Render { color, clear, depth, multiview_mask, draws } });
     }
 
     /// Reads the buffer back at the end of the frame.
@@ -272,8 +269,8 @@ impl<'a> Graph<'a> {
     }
 
     fn download(&mut self, source: usize) -> Readback {
-        let size = self.resources[source].shape.staged().size();
-        let shape = Shape::Buffer { size, usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ };
+        let Staged { rows, stride, .. } = self.resources[source].shape.staged();
+        let shape = Shape::Buffer { size: rows * stride, usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ };
         let staging = Buffer(self.add("memory", shape, Origin::Staging));
         let access = Access { reads: vec![source], writes: vec![staging.0] };
         self.push(Pass { label: "read back".into(), access, work: Work::Download { source, staging } });
@@ -292,12 +289,12 @@ impl<'a> Graph<'a> {
     }
 
     fn import(&mut self, label: &str, shape: Shape, raw: Raw) -> usize {
-        let known = self.imported.get(&raw).copied();
-        known.unwrap_or_else(|| {
-            let id = self.add(label, shape, Origin::Imported(raw.clone()));
-            self.imported.insert(raw, id);
-            id
-        })
+        if let Some(&id) = self.imported.get(&raw) {
+            return id;
+        }
+        let id = self.add(label, shape, Origin::Imported(raw.clone()));
+        self.imported.insert(raw, id);
+        id
     }
 
     fn read_buffer(&mut self, access: &mut Access, buffer: Buffer, usage: BufferUsages) {
@@ -310,13 +307,11 @@ impl<'a> Graph<'a> {
         let pipeline = self.cache.pipelines.lock().get(self.gpu, PipelineKey { program, constants, stages });
         let mut bindings = Vec::with_capacity(pipeline.slots.len());
         for slot in &pipeline.slots {
-            let binding = match offered.iter().rfind(|(name, _)| *name == slot.name) {
-                Some((_, binding)) => binding.clone(),
-                None if slot.entry.ty == BindingType::Sampler(Filtering) => Binding::Sampler(self.gpu.linear.clone()),
-                None if slot.entry.ty == BindingType::Sampler(NonFiltering) => {
-                    Binding::Sampler(self.gpu.nearest.clone())
-                }
-                None => panic!("nothing is bound to `{}` in {}.wgsl", slot.name, program.shader.name),
+            let binding = match (offered.iter().rfind(|(name, _)| *name == slot.name), slot.entry.ty) {
+                (Some((_, binding)), _) => binding.clone(),
+                (None, BindingType::Sampler(Filtering)) => Binding::Sampler(self.gpu.linear.clone()),
+                (None, BindingType::Sampler(NonFiltering)) => Binding::Sampler(self.gpu.nearest.clone()),
+                (None, _) => panic!("nothing is bound to `{}` in {}.wgsl", slot.name, program.shader.name),
             };
             let list = if slot.written { &mut access.writes } else { &mut access.reads };
             match binding {
@@ -325,11 +320,9 @@ impl<'a> Graph<'a> {
                     list.push(id);
                 }
                 Binding::Texture(Texture { id, .. }) => {
-                    self.resources[id].use_texture(if slot.written {
-                        TextureUsages::STORAGE_BINDING
-                    } else {
-                        TextureUsages::TEXTURE_BINDING
-                    });
+                    let usage =
+                        if slot.written { TextureUsages::STORAGE_BINDING } else { TextureUsages::TEXTURE_BINDING };
+                    self.resources[id].use_texture(usage);
                     list.push(id);
                 }
                 Binding::Uniform(_) | Binding::Sampler(_) => {}

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Texture;
 use super::resource::{Raw, Shape};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, texture_descriptor};
 
 /// How many frames an object may go unused before it is freed.
 const MOST_IDLE_FRAMES: u64 = 2;
@@ -160,23 +160,14 @@ fn cached<K: Eq + Hash, V: Clone>(
 }
 
 fn create(gpu: &Gpu, label: &str, shape: Shape) -> Raw {
-    let label = Some(label);
     match shape {
-        Shape::Buffer { size, usage } => Raw::Buffer(gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label,
-            size,
-            usage,
-            mapped_at_creation: false,
-        })),
-        Shape::Texture { shape, usage } => Raw::Texture(gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label,
-            size: shape.extent(),
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: shape.format,
-            usage,
-            view_formats: &[],
-        })),
+        Shape::Buffer { size, usage } => {
+            let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+            Raw::Buffer(gpu.device.create_buffer(&descriptor))
+        }
+        Shape::Texture { shape, usage } => {
+            let descriptor = texture_descriptor(label, shape.size.extend(shape.layers), shape.format);
+            Raw::Texture(gpu.device.create_texture(&wgpu::TextureDescriptor { usage, ..descriptor }))
+        }
     }
 }

@@ -4,7 +4,7 @@ use wgpu::{BindingType, BufferUsages, TextureViewDimension};
 
 use super::pool::{Bindable, Pool};
 use super::resource::{Origin, Raw, Resource, Staged};
-use super::{Attachment, Binding, Bound, Buffer, Geometry, Groups, Pass, Texture, Work};
+use super::{Binding, Bound, Buffer, Geometry, Groups, Pass, Texture, TextureShape, Work};
 use crate::gpu::{Gpu, RawPipeline};
 
 /// Passes past this many go untimed.
@@ -13,6 +13,11 @@ pub(super) const TIMED_PASSES: usize = 2048;
 pub(crate) fn clear_color(color: glam::Vec4) -> wgpu::Color {
     let [r, g, b, a] = color.as_dvec4().to_array();
     wgpu::Color { r, g, b, a }
+}
+
+fn rows_of(buffer: &wgpu::Buffer, staged: Staged) -> wgpu::TexelCopyBufferInfo<'_> {
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(staged.stride as u32), ..Default::default() };
+    wgpu::TexelCopyBufferInfo { buffer, layout }
 }
 
 pub(super) struct Recorder<'a> {
@@ -62,7 +67,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn attachment<T>(&mut self, (texture, clear): Attachment<T>) -> (wgpu::TextureView, wgpu::Operations<T>) {
+    fn attachment<T>(&mut self, texture: Texture, clear: Option<T>) -> (wgpu::TextureView, wgpu::Operations<T>) {
         let dimension = if texture.shape.layers > 1 { TextureViewDimension::D2Array } else { TextureViewDimension::D2 };
         let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
         (self.view(texture, dimension), wgpu::Operations { load, store: wgpu::StoreOp::Store })
@@ -103,9 +108,9 @@ impl Recorder<'_> {
                 let mut open = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
                 dispatches.iter().for_each(|(bound, groups)| self.dispatch(&mut open, bound, *groups));
             }
-            Work::Render { color, depth, multiview_mask, draws } => {
-                let (view, ops) = self.attachment((color.0, color.1.map(clear_color)));
-                let depth = depth.map(|depth| self.attachment((depth, Some(0.0))));
+            Work::Render { color, clear, depth, multiview_mask, draws } => {
+                let (view, ops) = self.attachment(*color, clear.map(clear_color));
+                let depth = depth.map(|depth| self.attachment(depth, Some(0.0)));
                 let color =
                     wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
                 let mut open = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -130,19 +135,11 @@ impl Recorder<'_> {
             Work::Zero(buffer, bytes) => encoder.clear_buffer(self.buffer(*buffer), 0, *bytes),
             Work::Copy { source, target, size } => {
                 let Some(Raw::Texture(texture)) = &self.raws[target.id] else { unreachable!("it is claimed") };
-                let bytes_per_row = texture
-                    .format()
-                    .block_copy_size(None)
-                    .map(|bytes| (bytes * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT));
-                let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
-                let extent = wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
-                let source = wgpu::TexelCopyBufferInfo { buffer: self.buffer(*source), layout };
+                let layout = TextureShape { size: *size, ..target.shape }.staged();
                 let origin = wgpu::Origin3d { x: 0, y: 0, z: target.first_layer };
-                encoder.copy_buffer_to_texture(
-                    source,
-                    wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
-                    extent,
-                );
+                let place = wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() };
+                let extent = wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
+                encoder.copy_buffer_to_texture(rows_of(self.buffer(*source), layout), place, extent);
             }
             Work::Download { source, staging } => self.copy_to_staging(encoder, *source, self.buffer(*staging)),
         }
@@ -169,9 +166,9 @@ impl Recorder<'_> {
         }
         match geometry {
             Geometry::Direct { vertices, instances, .. } => pass.draw(vertices.clone(), instances.clone()),
-            Geometry::Indexed { indices, range, .. } => {
+            Geometry::Indexed { indices, count, .. } => {
                 pass.set_index_buffer(self.buffer(*indices).slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(range.clone(), 0, 0..1);
+                pass.draw_indexed(0..*count, 0, 0..1);
             }
             Geometry::Indirect { arguments, .. } => pass.draw_indirect(self.buffer(*arguments), 0),
         }
@@ -180,9 +177,7 @@ impl Recorder<'_> {
     fn copy_to_staging(&self, encoder: &mut wgpu::CommandEncoder, source: usize, buffer: &wgpu::Buffer) {
         match &self.raws[source] {
             Some(Raw::Texture(texture)) => {
-                let bytes_per_row = Some(self.resources[source].shape.staged().stride as u32);
-                let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
-                let staging = wgpu::TexelCopyBufferInfo { buffer, layout };
+                let staging = rows_of(buffer, self.resources[source].shape.staged());
                 encoder.copy_texture_to_buffer(texture.as_image_copy(), staging, texture.size());
             }
             _ => encoder.copy_buffer_to_buffer(self.buffer(Buffer(source)), 0, buffer, 0, buffer.size()),

@@ -14,6 +14,10 @@ pub(crate) struct TextureShape {
 }
 
 impl TextureShape {
+    pub fn one_layer(size: UVec2, format: wgpu::TextureFormat) -> Self {
+        Self { size, layers: 1, format }
+    }
+
     /// A 3D texture counts as one layer.
     pub fn of(texture: &wgpu::Texture) -> Self {
         let layers =
@@ -21,8 +25,11 @@ impl TextureShape {
         Self { size: UVec2::new(texture.width(), texture.height()), layers, format: texture.format() }
     }
 
-    pub(super) fn extent(self) -> wgpu::Extent3d {
-        wgpu::Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: self.layers }
+    /// The layout of one layer in a buffer, whose rows wgpu requires to be padded.
+    pub(super) fn staged(self) -> Staged {
+        let row_bytes = u64::from(self.size.x * self.format.block_copy_size(None).unwrap_or(4));
+        let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into());
+        Staged { rows: self.size.y.into(), row_bytes, stride }
     }
 }
 
@@ -85,7 +92,7 @@ pub(super) enum Shape {
     Texture { shape: TextureShape, usage: TextureUsages },
 }
 
-/// The layout of a resource in its staging buffer, for reading back.
+/// The layout of a resource in a buffer that it is copied to or from.
 #[derive(Clone, Copy)]
 pub(super) struct Staged {
     pub rows: u64,
@@ -93,21 +100,11 @@ pub(super) struct Staged {
     pub stride: u64,
 }
 
-impl Staged {
-    pub fn size(self) -> u64 {
-        self.rows * self.stride
-    }
-}
-
 impl Shape {
     pub fn staged(self) -> Staged {
         match self {
             Self::Buffer { size, .. } => Staged { rows: 1, row_bytes: size, stride: size },
-            Self::Texture { shape, .. } => {
-                let row_bytes = u64::from(shape.size.x * shape.format.block_copy_size(None).unwrap_or(4));
-                let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into());
-                Staged { rows: shape.size.y.into(), row_bytes, stride }
-            }
+            Self::Texture { shape, .. } => shape.staged(),
         }
     }
 }

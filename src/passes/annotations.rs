@@ -4,8 +4,8 @@ use ab_glyph::{Font, FontRef, Glyph, ScaleFont};
 use glam::{IVec2, UVec2, Vec2, Vec4};
 
 use super::views::ViewSet;
-use crate::gpu::{Gpu, RasterState, Shader, shader_struct, wgsl};
-use crate::graph::{Geometry, Graph, Rect, Texture};
+use crate::gpu::{Gpu, RasterState, Shader, shader_struct, texture_descriptor, wgsl};
+use crate::graph::{Graph, Rect, Texture};
 
 pub(super) static SHADER: Shader = wgsl!("annotations", "common/view");
 
@@ -85,8 +85,8 @@ pub(crate) fn paint(gpu: &Gpu, marks: &[Mark], rect: Rect) -> wgpu::Texture {
             }
         }
     }
-    let (dimension, format) = (wgpu::TextureDimension::D2, wgpu::TextureFormat::Rgba8Unorm);
-    gpu.upload_texture("legend", dimension, [size.x, size.y, 1], format, texels.as_flattened())
+    let descriptor = texture_descriptor("legend", size.extend(1), wgpu::TextureFormat::Rgba8Unorm);
+    gpu.upload_texture(&descriptor, texels.as_flattened())
 }
 
 /// Lays `painted` over `target`, with its first texel at `corner`.
@@ -94,12 +94,7 @@ pub(crate) fn draw(graph: &mut Graph, views: &ViewSet, painted: &wgpu::Texture, 
     let paint = graph.import_texture("legend", painted);
     let legend = graph.uniform(&LegendUniforms { corner: corner.as_vec2(), _a: Vec2::ZERO });
     let call = views.call(graph, &SHADER).bind("paint", paint).bind("legend", legend);
-    let state = RasterState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..Default::default() };
-    let draw = call.draw(["vertex", "fragment"], state, Geometry::generated(3));
-    graph.render(
-        views.pass("legend"),
-        target,
-        None,
-        [draw.within(Rect { min: corner, max: corner + paint.shape.size })],
-    );
+    let rect = Rect { min: corner, max: corner + paint.shape.size };
+    let draw = call.draw_screen("fragment", RasterState::blended()).within(rect);
+    graph.render(views.pass("legend"), target, None, [draw]);
 }

@@ -32,19 +32,19 @@ impl ClipPlanes {
 
     /// Returns the planes in one view's device coordinates. Rasterised positions are rounded, so each plane is moved
     /// out a little, to keep a surface that lies in it.
-    pub(crate) fn in_device(&self, graph: &mut Graph, view: &ViewSet) -> Self {
+    pub fn in_device(&self, graph: &mut Graph, view: &ViewSet) -> Self {
         const SPARE_PIXELS: f64 = 0.02;
         let room = SPARE_PIXELS * 2.0 * view.views[0].point.up.length() / f64::from(view.size.y);
         let device_from_plane = view.views[0].clip_from_world().inverse().transpose();
         Self::new(graph, self.planes.iter().map(|&plane| device_from_plane * plane - DVec4::W * room).collect())
     }
 
-    pub(crate) fn count_for(&self, clipped: bool) -> u32 {
+    pub fn count_for(&self, clipped: bool) -> u32 {
         if clipped { self.planes.len() as u32 } else { 0 }
     }
 
     /// Binds what `common/clip.wgsl` declares.
-    pub(crate) fn bind(&self, call: Call, clipped: bool) -> Call {
+    pub fn bind(&self, call: Call, clipped: bool) -> Call {
         call.bind("clips", self.uniform).constant("CLIP_PLANES", self.count_for(clipped))
     }
 }

@@ -5,7 +5,7 @@ use wgpu::TextureFormat;
 
 use super::views::ViewSet;
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
-use crate::graph::{Call, Draw, Geometry, Graph, Groups, Rect, Texture, TextureShape};
+use crate::graph::{Draw, Geometry, Graph, Groups, Rect, Texture, TextureShape};
 use crate::scene::Color;
 
 pub(super) static SHADER: Shader = wgsl!("composite", "common/view", "line_tiles");
@@ -120,7 +120,7 @@ impl Layer {
             Self::Light(draw) => draw,
             Self::Colors(source, rect) => {
                 let fragment = if source.shape.size == views.size { "copy" } else { "halve" };
-                over(call.bind("source", source), ["vertex", fragment], 3).within(rect)
+                call.bind("source", source).draw_screen(fragment, RasterState::blended()).within(rect)
             }
             Self::Lines { coverage, is_stamped, is_tiled, color, rect } => {
                 let uniforms = graph.uniform(&LineUniforms { color: color.premultiplied() });
@@ -128,10 +128,11 @@ impl Layer {
                     call.bind("source", coverage).bind("line_uniforms", uniforms).constant("STAMPED", is_stamped);
                 if is_tiled {
                     let tiles = line_tiles(graph, views, coverage);
-                    let vertices = 6 * tiles.shape.size.element_product();
-                    over(call.bind("line_tiles", tiles), ["tile_vertex", "tint"], vertices).within(rect)
+                    let quads = Geometry::generated(6 * tiles.shape.size.element_product());
+                    let call = call.bind("line_tiles", tiles);
+                    call.draw(["tile_vertex", "tint"], RasterState::blended(), quads).within(rect)
                 } else {
-                    over(call, ["vertex", "tint"], 3).within(rect)
+                    call.draw_screen("tint", RasterState::blended()).within(rect)
                 }
             }
         }
@@ -141,17 +142,7 @@ impl Layer {
 /// Returns a draw that merges the compute rasteriser's `colors` into a render pass, tested by their `depths`.
 pub(crate) fn merge(graph: &mut Graph, views: &ViewSet, colors: Texture, Depth(depths): Depth) -> Draw {
     let call = views.call(graph, &SHADER).bind("source", colors).bind("depths", depths);
-    call.draw(["vertex", "merge"], opaque(), Geometry::generated(3))
-}
-
-/// The depth state of everything opaque. The first of two equal depths wins.
-pub(crate) fn opaque() -> RasterState {
-    RasterState { depth_test: Some(wgpu::CompareFunction::Greater), depth_write: true, ..Default::default() }
-}
-
-fn over(call: Call, entries: [&'static str; 2], vertices: u32) -> Draw {
-    let state = RasterState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..Default::default() };
-    call.draw(entries, state, Geometry::generated(vertices))
+    call.draw_screen("merge", RasterState::opaque())
 }
 
 /// Returns a texture with a texel for each tile of `coverage`, which is zero if the tile holds no line.
@@ -159,7 +150,7 @@ fn line_tiles(graph: &mut Graph, view: &ViewSet, coverage: Texture) -> Texture {
     /// As in `line_tiles.wgsl`.
     const TILE: u32 = 24;
     let size = view.size.map(|length| length.div_ceil(TILE));
-    let tiles = graph.texture("inked tiles", TextureShape { size, layers: 1, format: TextureFormat::Rgba8Unorm });
+    let tiles = graph.texture("inked tiles", TextureShape::one_layer(size, TextureFormat::Rgba8Unorm));
     let call = view.call(graph, &SHADER).bind("coverage", coverage).bind("line_tiles_out", tiles);
     let groups = Groups::Direct([size.x.div_ceil(8), size.y, 1]);
     graph.compute(view.pass("inked tiles"), [call.dispatch("find_line_tiles", groups)]);

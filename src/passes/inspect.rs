@@ -3,9 +3,8 @@
 use glam::{Mat4, Vec2, Vec4};
 
 use super::clip::ClipPlanes;
-use super::composite::opaque;
-use super::mesh::instance::MeshInstance;
-use super::mirror::quad::MirrorQuad;
+use super::mesh::MeshInstance;
+use super::mirror::MirrorQuad;
 use super::views::{ViewSet, matrix};
 use crate::Result;
 use crate::gpu::{RasterState, Shader, shader_struct, vertex_buffer, wgsl};
@@ -45,12 +44,12 @@ pub(crate) fn surfaces<'a>(
     let mut draws = Vec::new();
     for instance in meshes.filter(|each| each.mesh.triangle_count() > 0 && !each.rect(views).is_empty()) {
         let call = call(graph, instance.world_from_mesh, instance.normal_from_mesh(), instance.clipped);
-        let state = RasterState { vertex_buffers: &BUFFERS, ..opaque() };
+        let state = RasterState { vertex_buffers: &BUFFERS, ..RasterState::opaque() };
         draws.push(call.draw(["mesh_vertex", fragment], state, instance.mesh.triangles(graph, BUFFERS.len())?));
     }
     if let Some(glass) = mirror {
         let call = call(graph, glass.world_from_quad, matrix(glass.world_from_quad), false);
-        let state = RasterState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..opaque() };
+        let state = RasterState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..RasterState::opaque() };
         draws.push(call.draw(["quad_vertex", fragment], state, Geometry::generated(4)));
     }
     let depth = views.texture(graph, "depth", wgpu::TextureFormat::Depth32Float);
@@ -61,7 +60,7 @@ pub(crate) fn surfaces<'a>(
 
 /// Lays the cubemap out as a cross that fills `target`.
 pub(crate) fn cross(graph: &mut Graph, cube_views: &ViewSet, cubemap: Texture, target: Texture) {
-    let views = ViewSet { views: cube_views.views[..1].to_vec(), size: target.shape.size, ..*cube_views };
+    let views = ViewSet { size: target.shape.size, ..cube_views.only(0) };
     let call = views.call(graph, &SHADER).bind("cubemap", cubemap);
     let draw = call.draw(["screen_vertex", "cross_fragment"], RasterState::default(), Geometry::generated(3));
     graph.render(views.pass("cross"), target, None, [draw]);

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2, Vec4};
 
 use crate::Result;
 use crate::gpu::{Gpu, RasterState, Shader, shader_struct, wgsl};
-use crate::graph::{Binding, Cache, Call, Draw, Geometry, Graph, Rect, Texture, TextureShape};
+use crate::graph::{Binding, Cache, Call, Draw, Graph, Rect, Texture, TextureShape};
 
 pub(super) static SHADER: Shader = wgsl!("present");
 
@@ -34,12 +34,12 @@ impl Presenter {
         let (mut graph, shape) = (Graph::new(gpu, &mut self.0), TextureShape::of(target.texture()));
         let area =
             |columns: &Range<u32>| Rect { min: UVec2::new(columns.start, 0), max: shape.size.with_x(columns.end) };
-        let shown = strips.iter().map(|strip| (strip, area(&strip.shown).intersection(Rect::of(shape.size))));
-        let draws = shown.filter(|(_, shown)| !shown.is_empty()).map(|(strip, shown)| {
+        let mut draws = Vec::new();
+        for strip in strips {
             let picture = graph.import_texture("picture", &strip.picture);
-            stretch(&mut graph, picture, area(&strip.columns), shape.format, true).within(shown)
-        });
-        let draws: Vec<_> = draws.collect();
+            let shown = area(&strip.shown).intersection(Rect::of(shape.size));
+            draws.push(stretch(&mut graph, picture, area(&strip.columns), shape.format, true).within(shown));
+        }
         let output = graph.output(target, shape);
         graph.clear("clear".into(), output, surround);
         graph.render("present".into(), output, None, draws);
@@ -62,6 +62,6 @@ fn stretch(graph: &mut Graph, picture: Texture, rect: Rect, format: wgpu::Textur
         .bind("picture_sampler", Binding::Sampler(sampler.clone()))
         .constant("ON_WHITE", on_white)
         .constant("UNDOES_SRGB", format.is_srgb() && !picture.shape.format.is_srgb())
-        .draw(["vertex", "fragment"], RasterState::default(), Geometry::generated(3))
+        .draw_screen("fragment", RasterState::default())
         .within(rect)
 }

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use glam::{DVec3, UVec2};
 
-use super::mirror::quad::unfold;
+use super::mirror::unfold;
 use super::views::{ONE_VIEW, View, ViewSet};
 use crate::data::CUBE_FACES;
 use crate::gpu::{Gpu, Program, RasterState, Shader, wgsl};
-use crate::graph::{Cache, Call, Geometry, Graph, Groups, Rect, TextureShape, Timing};
+use crate::graph::{Cache, Call, Graph, Groups, Rect, TextureShape, Timing};
 use crate::scene::Viewpoint;
 use crate::{Error, Result};
 
@@ -21,10 +21,9 @@ fn refusal(reason: &str) -> Error {
 /// How many cube faces one pass can draw, or why multiview cannot be used.
 pub(crate) fn multiview(gpu: &Gpu) -> Result<usize> {
     let limit = if gpu.has(wgpu::Features::MULTIVIEW) { gpu.limits.max_multiview_view_count } else { 0 };
-    let layers = [6, 3, 2]
-        .into_iter()
-        .find(|&layers| layers <= limit as usize)
-        .ok_or_else(|| refusal("the adapter has no multiview"))?;
+    let Some(layers) = [6, 3, 2].into_iter().find(|&layers| layers <= limit as usize) else {
+        return Err(refusal("the adapter has no multiview"));
+    };
     // Mesa 22 advertises multiview, and then draws every view into the first layer.
     let expected: Vec<_> = (0..6).map(|face| (face % layers) as u8 + 1).map(|number| [number, number, 0, 0]).collect();
     match gpu.checked(|| number_layers(gpu, layers)) {
@@ -45,8 +44,7 @@ fn number_layers(gpu: &Gpu, layers: usize) -> Result<Vec<u8>> {
     for (first, batch) in views.batches(layers) {
         let target = cubemap.layers(first, batch.views.len() as u32);
         batch.clear(&mut graph, target, glam::Vec4::ZERO);
-        let call = batch.call(&mut graph, &SHADER);
-        let draw = call.draw(["vertex", "number_layers"], RasterState::default(), Geometry::generated(3));
+        let draw = batch.call(&mut graph, &SHADER).draw_screen("number_layers", RasterState::default());
         graph.render(batch.pass("multiview"), target, None, [draw]);
     }
     let readbacks: Vec<_> =
@@ -86,10 +84,9 @@ pub(crate) fn timestamps(gpu: &Gpu) -> Result<()> {
 fn time_busy_pass(gpu: &Gpu, cache: &mut Cache, threads: u32) -> Result<(f64, f64)> {
     let mut graph = Graph::new(gpu, cache);
     // Mesa 22's timestamps go wrong only once something has been drawn.
-    let shape = TextureShape { size: UVec2::ONE, layers: 1, format: wgpu::TextureFormat::Rgba8Unorm };
-    let pixel = graph.texture("pixel", shape);
+    let pixel = graph.texture("pixel", TextureShape::one_layer(UVec2::ONE, wgpu::TextureFormat::Rgba8Unorm));
     let call = Call::new(Program { shader: &SHADER, variant: Some(&ONE_VIEW) });
-    let draw = call.clone().draw(["vertex", "number_layers"], RasterState::default(), Geometry::generated(3));
+    let draw = call.clone().draw_screen("number_layers", RasterState::default());
     graph.render("probe draw".into(), pixel, None, [draw]);
     graph.download_texture(pixel);
     let sink = graph.buffer("sink", 256);

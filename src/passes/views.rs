@@ -128,19 +128,23 @@ impl ViewSet {
     /// in every one of its views, so views with an empty scissor are left out.
     pub fn batches(&self, most: usize) -> impl Iterator<Item = (u32, Self)> {
         let runs = self.views.chunk_by(|a, b| a.scissor.is_empty() == b.scissor.is_empty());
-        let batches = runs
-            .flat_map(move |run| run.chunks(most))
-            .scan(0, move |next, views| Some((std::mem::replace(next, *next + views.len() as u32), self.with(views))));
-        batches.filter(|(_, batch)| !batch.scissor().is_empty())
+        let (mut batches, mut first) = (Vec::new(), 0);
+        for views in runs.flat_map(|run| run.chunks(most)) {
+            if !views[0].scissor.is_empty() {
+                batches.push((first, Self { views: views.to_vec(), ..*self }));
+            }
+            first += views.len() as u32;
+        }
+        batches.into_iter()
     }
 
     /// Each view alone, with its number in this set.
     pub fn each(&self) -> impl Iterator<Item = (u32, Self)> {
-        (0..).zip(self.views.chunks(1).map(|view| self.with(view)))
+        (0..self.views.len() as u32).map(|number| (number, self.only(number)))
     }
 
-    fn with(&self, views: &[View]) -> Self {
-        Self { views: views.to_vec(), ..*self }
+    pub fn only(&self, number: u32) -> Self {
+        Self { views: vec![self.views[number as usize]], ..*self }
     }
 
     /// The same views with `factor` times the pixels along each edge.

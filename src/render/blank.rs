@@ -23,12 +23,16 @@ pub(super) fn of_volume(object: &VolumeObject, [low, high]: [f32; 2]) -> String 
 pub(super) fn is_out_of_sight(scene: &Scene, extracted: &Extracted, size: UVec2) -> bool {
     let (world, view) = (&extracted.world, picture_views(extracted, size));
     let is_unseen = |(bounds, placement): (Bounds, DAffine3)| {
-        let corners = bounds.corners().map(|corner| placement.transform_point3(corner).extend(1.0));
+        let corners = corners_of(bounds, placement).map(|corner| corner.extend(1.0));
         let is_cut = world.clip_planes.iter().any(|plane| corners.iter().all(|corner| plane.dot(*corner) > 0.0));
         is_cut || view.rect_of(bounds, placement).is_empty()
     };
     let has_objects = !scene.meshes.is_empty() || !scene.volumes.is_empty();
     has_objects && scene.mirror.is_none() && !scene.shows_fireflies() && world.boxes().all(is_unseen)
+}
+
+fn corners_of(bounds: Bounds, placement: DAffine3) -> [DVec3; 8] {
+    bounds.corners().map(|corner| placement.transform_point3(corner))
 }
 
 /// Whether every pixel is `background`, to within a level. The pixels are premultiplied.
@@ -37,27 +41,24 @@ pub(super) fn is_background(pixels: &RgbaImage, background: Color) -> bool {
     pixels.pixels().all(|pixel| pixel.0.iter().zip(levels).all(|(own, level)| own.abs_diff(level) <= 1))
 }
 
-/// The likeliest reason that a picture of `scene` shows none of its objects.
+/// The likeliest reason that a picture of `scene` shows none of its objects. It measures the scene and not the
+/// extracted world, as its message gives the scene's own coordinates and leaves the mirror out.
 pub(super) fn of_picture(scene: &Scene, assets: &Assets) -> Result<String> {
     let scene = &*assets.without_missing(scene);
-    let (mut boxes, mut ranges) = (Vec::<(Bounds, DAffine3)>::new(), String::new());
+    let (mut corners, mut ranges) = (Vec::new(), String::new());
     for mesh in scene.meshes.iter().filter(|mesh| mesh.is_in_world()) {
-        boxes.push((assets.model(&mesh.path)?.bounds(), mesh.placement(scene.time)));
+        corners.extend(corners_of(assets.model(&mesh.path)?.bounds(), mesh.placement(scene.time)));
     }
     for object in scene.volumes.iter().filter(|volume| volume.is_in_world()) {
         let volume = assets.volume(object)?;
-        boxes.push((Bounds::UNIT, object.placement() * volume.world_from_box()));
+        corners.extend(corners_of(Bounds::UNIT, object.placement() * volume.world_from_box()));
         let [low, high] = volume.range();
         ranges += &format!(" The values of {} run from {low} to {high}.", object.path.display());
     }
-    if boxes.is_empty() {
+    if corners.is_empty() {
         return Ok("nothing is visible, as no object is shown in the world.".into());
     }
 
-    let corners: Vec<_> = boxes
-        .iter()
-        .flat_map(|(bounds, placement)| bounds.corners().map(|at| placement.transform_point3(at)))
-        .collect();
     let mut planes = scene.clip.iter();
     let cause = if planes.any(|plane| corners.iter().all(|corner| plane.truncate().dot(*corner) >= plane.w)) {
         "a clip plane cuts everything away"

@@ -7,10 +7,9 @@ use super::tiles::Tile;
 use super::{Renderer, legends, picture_texture};
 use crate::assets::Assets;
 use crate::data::{trace_paths, without_overlaps};
-use crate::graph::{Graph, Rect};
+use crate::graph::Rect;
 use crate::passes::annotations::Mark;
-use crate::passes::lines::segment_list::Segment;
-use crate::passes::lines::stroke::StrokePass;
+use crate::passes::lines::{Segment, StrokePass};
 use crate::scene::{Color, HiddenLines, Lines, Pose, Scene, Style, pixel_scale};
 use crate::{Error, Result};
 
@@ -75,8 +74,8 @@ impl Renderer {
             self.notices.push(notice.into());
         }
         let background = scene.picture.background;
-        let scale_bar =
-            legends::scale_bar(scene, assets, scene.camera.viewpoint(pose, aspect), size.into(), background);
+        let page = legends::Page::new(size.into(), background);
+        let scale_bar = legends::scale_bar(scene, assets, scene.camera.viewpoint(pose, aspect), &page);
         Ok(Drawing {
             size,
             visible,
@@ -92,8 +91,7 @@ impl Renderer {
     fn pieces(&mut self, scene: &Scene, assets: &Assets, tile: Tile) -> Result<Vec<Segment>> {
         let mut min_capacity = 0;
         loop {
-            let target = |graph: &mut Graph| picture_texture(graph, tile);
-            let (readback, mut results, _) = self.draw(scene, assets, tile, target, |graph, frame| {
+            let (readback, mut results, _) = self.draw(scene, assets, tile, picture_texture, |graph, frame| {
                 let (&(contours, stroke, occluders), views) = (frame.main.lines.first()?, &frame.main.views);
                 let pass = StrokePass { stroke, views, occluders, rect: Rect::of(views.size) };
                 let capacity = min_capacity.max(contours.list.capacity + (1 << 12));

@@ -6,10 +6,9 @@ use image::RgbaImage;
 use super::image_of;
 use super::record::FrameOutputs;
 use crate::graph::{FrameResults, Graph, Readback};
-use crate::passes::lines::segment_list::SegmentReadback;
-use crate::passes::mirror::fireflies::{CORNERS, Particle};
-use crate::passes::mirror::quad::unfold;
-use crate::passes::volume::polygons::{Polygon, Slices};
+use crate::passes::lines::SegmentReadback;
+use crate::passes::mirror::{CORNERS, Particle, unfold};
+use crate::passes::volume::{Polygon, Slices};
 
 /// What a frame's passes made, in world space. A field is empty or `None` if the frame has no such content.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 //! The first step of a frame: the scene's objects, placed at its time and uploaded.
 //!
-//! No later step reads the [`Scene`].
+//! Neither planning nor recording reads the [`Scene`].
 
 use std::sync::Arc;
 
@@ -14,12 +14,9 @@ use super::world::World;
 use super::{blank, legends, plan};
 use crate::assets::Assets;
 use crate::data::{Model, span};
-use crate::passes::mesh::instance::MeshInstance;
-use crate::passes::mesh::material::Material;
-use crate::passes::mirror::fireflies::FireflyParams;
-use crate::passes::mirror::quad::MirrorQuad;
-use crate::passes::volume::binding::VolumeResources;
-use crate::passes::volume::view::{VolumeInstance, voxel_length};
+use crate::passes::mesh::{Material, MeshInstance};
+use crate::passes::mirror::{FireflyParams, MirrorQuad};
+use crate::passes::volume::{VolumeInstance, VolumeResources, voxel_length};
 use crate::scene::{Color, Fireflies, Lines, MeshObject, Methods, Mirror, Pose, Scene, Style, Viewpoint, VolumeObject};
 use crate::{Error, Result};
 
@@ -196,9 +193,8 @@ impl Extractor<'_, '_> {
         if size != data.size() {
             let [from, to] = [data.size(), size].map(|size| format!("{} × {} × {}", size.x, size.y, size.z));
             let name = object.path.display();
-            self.uploads
-                .notices
-                .push(format!("{name} is too large for this adapter, so its {from} voxels are drawn as {to}."));
+            let notice = format!("{name} is too large for this adapter, so its {from} voxels are drawn as {to}.");
+            self.uploads.notices.push(notice);
         }
         if visible.is_empty() {
             self.uploads.blank_notices.push(blank::of_volume(object, resources.volume.data.range()));
@@ -262,7 +258,8 @@ impl Extractor<'_, '_> {
     }
 
     fn legends(&mut self, extracted: &Extracted, tile: Tile) -> Result<()> {
-        for legend in legends::of(self.scene, self.assets, extracted.camera, tile.picture, extracted.background)? {
+        let page = legends::Page::new(tile.picture, extracted.background);
+        for legend in legends::of(self.scene, self.assets, extracted.camera, &page)? {
             let rect = legend.plate.intersection(tile.drawn);
             if !rect.is_empty() {
                 self.uploads.legends.push((self.uploader.legend(&legend, rect)?, rect.min - tile.drawn.min));
@@ -284,6 +281,7 @@ impl Extractor<'_, '_> {
     }
 }
 
+/// The cubemap is kept while this stays the same, so it must list every kind of loaded data that a mirror can show.
 fn reflected(scene: &Scene, assets: &Assets, anchor: DVec3) -> Result<Reflected> {
     let mut data = Vec::new();
     for object in &scene.meshes {

@@ -57,8 +57,7 @@ impl Inspector {
                 let output = graph.output(target, shape);
                 frame.mirror.iter().for_each(|(views, cubemap)| inspect::cross(graph, views, *cubemap, output));
             };
-            view.draw(&with_whole_faces(scene, shape.size)?, assets, tile, |graph| picture_texture(graph, tile), unfold)
-                .map(drop)
+            view.draw(&with_whole_faces(scene, shape.size)?, assets, tile, picture_texture, unfold).map(drop)
         } else {
             let gpu = renderer.gpu();
             let _guard = gpu.lock();
@@ -68,8 +67,8 @@ impl Inspector {
                 let (extracted, ..) = view.extract(&scene, assets, tile)?;
                 let (world, views) = (&extracted.world, picture_views(&extracted, shape.size));
                 let mut graph = Graph::new(gpu, &mut view.cache);
-                let (output, clips) =
-                    (graph.output(target, shape), ClipPlanes::new(&mut graph, world.clip_planes.clone()));
+                let output = graph.output(target, shape);
+                let clips = ClipPlanes::new(&mut graph, world.clip_planes.clone());
                 let meshes = world.meshes.iter().chain(&world.mirror_frame);
                 inspect::surfaces(&mut graph, meshes, world.mirror, &clips, &views, subject == Subject::Depth, output)?;
                 graph.execute(None).map(drop)

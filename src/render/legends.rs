@@ -22,30 +22,20 @@ pub(super) struct Legend {
 }
 
 /// Returns a notice for each legend that the scene asks for and that cannot be drawn.
-pub(super) fn notices(scene: &Scene) -> impl Iterator<Item = String> {
-    let faults = [
-        (
-            scene.picture.scale_bar && !scene.camera.orthographic,
-            "there is no scale bar, as only an orthographic view has one scale.",
-        ),
-        (
-            scene.picture.color_bar && shown_volumes(scene).next().is_none(),
-            "there is no colour bar, as the scene shows no volume.",
-        ),
-    ];
-    faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1.into())
+pub(super) fn notices(scene: &Scene) -> Vec<String> {
+    let mut notices = Vec::new();
+    if scene.picture.scale_bar && !scene.camera.orthographic {
+        notices.push("there is no scale bar, as only an orthographic view has one scale.".into());
+    }
+    if scene.picture.color_bar && shown_volumes(scene).next().is_none() {
+        notices.push("there is no colour bar, as the scene shows no volume.".into());
+    }
+    notices
 }
 
 /// Lays out the legends of the whole picture, as seen from `point`.
-pub(super) fn of(
-    scene: &Scene,
-    assets: &Assets,
-    point: Viewpoint,
-    size: UVec2,
-    background: Color,
-) -> Result<Vec<Legend>> {
-    let page = Page::new(size, background);
-    let mut legends = Vec::from_iter(scale_bar(scene, assets, point, size, background));
+pub(super) fn of(scene: &Scene, assets: &Assets, point: Viewpoint, page: &Page) -> Result<Vec<Legend>> {
+    let mut legends = Vec::from_iter(scale_bar(scene, assets, point, page));
     let mut right = page.size.x - INSET * page.scale;
     for object in shown_volumes(scene).rev().filter(|_| scene.picture.color_bar) {
         let function = assets.transfer(object)?;
@@ -57,14 +47,8 @@ pub(super) fn of(
     Ok(legends)
 }
 
-pub(super) fn scale_bar(
-    scene: &Scene,
-    assets: &Assets,
-    point: Viewpoint,
-    size: UVec2,
-    background: Color,
-) -> Option<Legend> {
-    let lay_out = || Page::new(size, background).scale_bar(2.0 * point.right.length(), unit_of(scene, assets));
+pub(super) fn scale_bar(scene: &Scene, assets: &Assets, point: Viewpoint, page: &Page) -> Option<Legend> {
+    let lay_out = || page.scale_bar(2.0 * point.right.length(), unit_of(scene, assets));
     (scene.picture.scale_bar && point.orthographic).then(lay_out)
 }
 
@@ -115,14 +99,15 @@ fn format_label(number: f64, step: f64) -> String {
     text.replace('-', "−")
 }
 
-struct Page {
+/// The whole picture that legends are laid out on.
+pub(super) struct Page {
     size: Vec2,
     scale: f32,
     background: Color,
 }
 
 impl Page {
-    fn new(size: UVec2, background: Color) -> Self {
+    pub fn new(size: UVec2, background: Color) -> Self {
         Self { size: size.as_vec2(), scale: pixel_scale(size.into()), background }
     }
 
@@ -191,10 +176,8 @@ impl Page {
         legend.marks.push(self.solid_box(corner + Vec2::X * strip.x, strip.with_x(line)));
         for (value, label) in labels {
             let at = corner + Vec2::new(strip.x, ((high - value) / (high - low)) as f32 * (strip.y - line));
-            legend.marks.extend([
-                self.solid_box(at, Vec2::new(tick, line)),
-                self.text(at + Vec2::new(2.0 * tick, line / 2.0), label),
-            ]);
+            legend.marks.push(self.solid_box(at, Vec2::new(tick, line)));
+            legend.marks.push(self.text(at + Vec2::new(2.0 * tick, line / 2.0), label));
         }
         legend
     }

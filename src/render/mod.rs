@@ -30,13 +30,13 @@ use image::RgbaImage;
 pub use inspect::{Inspector, Subject, UNFOLDED_FACES};
 use plan::ViewParams;
 use record::{FrameOutputs, PICTURE_FORMAT};
-use resources::{Resources, Retained};
+use resources::{Resources, Retained, Used};
 use tiles::Tile;
 
 use crate::assets::Assets;
 use crate::gpu::Gpu;
 use crate::graph::{Cache, Flow, FrameResults, Graph, Texture, TextureShape, Timing};
-use crate::passes::lines::segment_list::SegmentCounts;
+use crate::passes::lines::SegmentCounts;
 use crate::passes::present;
 use crate::scene::{CubemapPath, Reflection, Scene};
 use crate::{Error, Result};
@@ -166,7 +166,7 @@ impl Renderer {
         let shape = TextureShape { format, layers: 1, ..TextureShape::of(target.texture()) };
         let tile = Tile::whole(shape.size);
         if !format.is_srgb() && self.gpu().can_blend_into(format) {
-            return Ok(self.draw(scene, assets, tile, |graph| graph.output(target, shape), |_, _| ())?.2);
+            return Ok(self.draw(scene, assets, tile, |graph, _| graph.output(target, shape), |_, _| ())?.2);
         }
         // Layers must be blended in display values. An sRGB target would make them linear, and some others cannot
         // blend.
@@ -174,7 +174,7 @@ impl Renderer {
             let output = graph.output(target, shape);
             present::copy(graph, frame.target, output);
         };
-        Ok(self.draw(scene, assets, tile, |graph| picture_texture(graph, tile), convert)?.2)
+        Ok(self.draw(scene, assets, tile, picture_texture, convert)?.2)
     }
 
     /// Every frame goes through here. `target` declares what is drawn into, and `then` adds what is to be read back.
@@ -183,7 +183,7 @@ impl Renderer {
         scene: &Scene,
         assets: &Assets,
         tile: Tile,
-        target: impl Fn(&mut Graph) -> Texture,
+        target: impl Fn(&mut Graph, Tile) -> Texture,
         then: impl Fn(&mut Graph, &FrameOutputs) -> T,
     ) -> Result<(T, FrameResults, Report)> {
         let gpu = self.gpu().clone();
@@ -199,8 +199,8 @@ impl Renderer {
                 let plan = plan::plan(&extracted, gpu.profile(), params, &mut self.cubemap);
                 log::trace!("{plan:#?}");
                 let mut graph = Graph::new(&gpu, &mut self.cache);
-                let target = target(&mut graph);
-                let frame = record::record(&mut graph, &plan, &uploads, extracted.anchor, target)?;
+                let target = target(&mut graph, tile);
+                let frame = record::record(&mut graph, &plan, &uploads, target)?;
                 let readbacks = then(&mut graph, &frame);
                 let at_risk = frame.contours().filter(|contours| contours.may_overflow);
                 let counts: Vec<_> = at_risk.map(|contours| graph.download_buffer(contours.list.counts)).collect();
@@ -243,8 +243,9 @@ impl Renderer {
         plan::check_size(self.gpu().profile(), tile.drawn.size(), scene.picture.antialias)?;
         let present = assets.without_missing(scene);
         let scene = present.as_drawn();
-        let ((extracted, uploads), retained, created) =
-            self.resources.upload(|uploader| extract::extract(&scene, assets, tile, uploader))?;
+        let mut uploader = self.resources.uploader();
+        let (extracted, uploads) = extract::extract(&scene, assets, tile, &mut uploader)?;
+        let Used { retained, created } = uploader.used;
         self.retained = retained;
         Ok((extracted, uploads, created))
     }
@@ -273,7 +274,7 @@ fn check_target(texture: &wgpu::Texture, format: wgpu::TextureFormat) -> Result<
 }
 
 fn picture_texture(graph: &mut Graph, tile: Tile) -> Texture {
-    graph.texture("picture", TextureShape { size: tile.drawn.size(), layers: 1, format: PICTURE_FORMAT })
+    graph.texture("picture", TextureShape::one_layer(tile.drawn.size(), PICTURE_FORMAT))
 }
 
 fn image_of(size: UVec2, texels: Vec<u8>) -> RgbaImage {

@@ -3,6 +3,7 @@
 use image::RgbaImage;
 use rayon::prelude::*;
 
+use super::record::FrameOutputs;
 use super::tiles::{Tile, pixel_reach};
 use super::{Dump, Renderer, Report, blank, dump, image_of, picture_texture};
 use crate::graph::{Flow, Graph};
@@ -46,9 +47,8 @@ impl Renderer {
         for row in self.tiles(scene, size)? {
             let mut band = RgbaImage::new(size[0], row[0].kept.size().y);
             for tile in row {
-                let target = |graph: &mut Graph| picture_texture(graph, tile);
-                let (readback, mut results, report) =
-                    self.draw(scene, assets, tile, target, |graph, frame| graph.download_texture(frame.target))?;
+                let download = |graph: &mut Graph, frame: &FrameOutputs| graph.download_texture(frame.target);
+                let (readback, mut results, report) = self.draw(scene, assets, tile, picture_texture, download)?;
                 tile.paste(results.take(readback), &mut band);
                 let first = whole.passes.len();
                 let renumbered = |flow: Flow| Flow { from: first + flow.from, to: first + flow.to, ..flow };
@@ -78,8 +78,7 @@ impl Renderer {
         (scene.lines.creases, scene.lines.borders) = (false, false);
         // With nothing culled, any one tile yields all the results.
         let tile = self.tiles(&scene, size)?[0][0];
-        let (readbacks, results, _) =
-            self.draw(&scene, assets, tile, |graph| picture_texture(graph, tile), dump::Readbacks::request)?;
+        let (readbacks, results, _) = self.draw(&scene, assets, tile, picture_texture, dump::Readbacks::request)?;
         Ok(readbacks.collect(results))
     }
 

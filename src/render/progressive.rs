@@ -27,7 +27,7 @@ impl Renderer {
             // Recording uploads each mesh in the form that its passes read.
             let mut graph = Graph::new(&gpu, &mut self.cache);
             let target = picture_texture(&mut graph, tile);
-            record(&mut graph, &plan, &uploads, extracted.anchor, target)?;
+            record(&mut graph, &plan, &uploads, target)?;
             gpu.queue.submit([]);
             gpu.wait()
         })
@@ -46,7 +46,7 @@ impl Renderer {
         let kept = Rect { min: UVec2::new(columns.start, 0), max: UVec2::new(columns.end, size[1]) };
         let drawn = kept.grown(pixel_reach(&scene.lines, pixel_scale(size))).intersection(Rect::of(size.into()));
         let (tile, view) = (Tile { picture: size.into(), kept, drawn }, target(drawn.size().into())?);
-        self.draw(scene, assets, tile, |graph| graph.output(&view, TextureShape::of(view.texture())), |_, _| ())?;
+        self.draw(scene, assets, tile, |graph, _| graph.output(&view, TextureShape::of(view.texture())), |_, _| ())?;
         Ok(Strip { picture: view.texture().clone(), columns: drawn.min.x..drawn.max.x, shown: columns })
     }
 }

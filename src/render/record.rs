@@ -9,18 +9,11 @@ use crate::Result;
 use crate::graph::{Graph, Rect, Texture};
 use crate::passes::clip::ClipPlanes;
 use crate::passes::composite::{self, Canvas, Depth, Writer};
-use crate::passes::lines::contour::{self, Contours};
-use crate::passes::lines::stroke::{Stroke, StrokePass};
-use crate::passes::mesh::hardware;
-use crate::passes::mesh::instance::Environment;
-use crate::passes::mesh::scanline::Sampling;
-use crate::passes::mirror::fireflies::FireflyBatch;
+use crate::passes::lines::{Contours, Stroke, StrokePass, contour};
+use crate::passes::mesh::{Environment, Sampling, hardware};
+use crate::passes::mirror::FireflyBatch;
 use crate::passes::views::ViewSet;
-use crate::passes::volume::binding::BoundVolume;
-use crate::passes::volume::polygons::{self, Slices};
-use crate::passes::volume::rays::RaycastPass;
-use crate::passes::volume::view::{Planes, VolumeView};
-use crate::passes::volume::{occlusion, slabs};
+use crate::passes::volume::{BoundVolume, Planes, RaycastPass, Slices, VolumeView, occlusion, polygons, slabs};
 use crate::passes::{annotations, sky};
 
 /// A picture's format. It holds display values, with no sRGB conversion.
@@ -54,13 +47,7 @@ impl FrameOutputs {
     }
 }
 
-pub(super) fn record(
-    graph: &mut Graph,
-    plan: &FramePlan,
-    uploads: &Uploads,
-    anchor: DVec3,
-    target: Texture,
-) -> Result<FrameOutputs> {
+pub(super) fn record(graph: &mut Graph, plan: &FramePlan, uploads: &Uploads, target: Texture) -> Result<FrameOutputs> {
     let fireflies = uploads.fireflies.as_ref().map(|(params, flights)| params.simulate(graph, flights));
     let skybox = graph.import_texture("sky", &uploads.skybox);
     let mut frame = Frame { uploads, skybox, fireflies: fireflies.as_deref().unwrap_or_default(), mirror_image: None };
@@ -73,7 +60,7 @@ pub(super) fn record(
         annotations::draw(graph, &plan.main.views, painted, *corner, target);
     }
     let mirror = plan.mirror.as_ref().map(|mirror| mirror.views.clone()).zip(frame.mirror_image);
-    Ok(FrameOutputs { target, anchor, main, mirror, mirror_contours, fireflies })
+    Ok(FrameOutputs { target, anchor: plan.anchor, main, mirror, mirror_contours, fireflies })
 }
 
 /// What all of a frame's views draw with.
@@ -109,26 +96,24 @@ impl Frame<'_> {
         let depth = self.surfaces(graph, &environment, views, &plan.surfaces, &mut canvas)?;
         let slices = self.volumes(graph, plan, depth, &mut canvas);
         if let Some(fireflies) = plan.fireflies {
+            let volumes = Vec::from_iter(plan.volumes.views.iter().map(|in_views| self.bind(plan, in_views[0], None)));
             for &batch in self.fireflies {
-                let volumes = plan.volumes.views.iter().map(|in_views| self.bind(plan, in_views[0], None));
-                let absorbed = occlusion::of(graph, views, volumes, batch);
+                let absorbed = occlusion::of(graph, views, &volumes, batch);
                 canvas.push(fireflies.layer(graph, views, batch, absorbed, depth));
             }
         }
         let mut lines = Vec::new();
         for batch in &plan.lines {
             let occluders = depth.filter(|_| batch.is_occluded);
-            if let Some(found) =
-                contour::find(graph, &environment.clips, views, &batch.meshes, batch.contours, occluders)?
-            {
-                let pass = StrokePass { stroke: batch.stroke, views, occluders, rect: found.rect };
-                canvas.push(if batch.is_stamped {
-                    pass.stamp(graph, found.list)
-                } else {
-                    pass.draw(graph, "contour lines", found.list.quads())
-                });
-                lines.push((found, batch.stroke, occluders));
-            }
+            let found = contour::find(graph, &environment.clips, views, &batch.meshes, batch.contours, occluders)?;
+            let Some(found) = found else { continue };
+            let pass = StrokePass { stroke: batch.stroke, views, occluders, rect: found.rect };
+            canvas.push(if batch.is_stamped {
+                pass.stamp(graph, found.list)
+            } else {
+                pass.draw(graph, "contour lines", found.list.quads())
+            });
+            lines.push((found, batch.stroke, occluders));
         }
         canvas.finish(graph);
         Ok(ViewOutputs { views: views.clone(), lines, slices })
@@ -203,7 +188,7 @@ impl Frame<'_> {
                     VolumePass::Polygons(ref mixed) => {
                         let all: Vec<_> =
                             mixed.iter().flat_map(|&volume| bound(volume).zip(slices[volume].clone())).collect();
-                        canvas.push(polygons::layer(graph, views, volumes.blend_format, &all));
+                        canvas.push(polygons::layer(graph, volumes.blend_format, &all));
                     }
                 }
             }

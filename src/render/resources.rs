@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock, Weak};
 
 use glam::DVec2;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashSet;
 
 use super::address::Address;
@@ -16,11 +16,8 @@ use crate::assets::mirror_frame;
 use crate::data::{Mesh, Sky, Texture, TransferFunction, Volume};
 use crate::gpu::Gpu;
 use crate::graph::Rect;
-use crate::passes::mesh::gpu_mesh::GpuMesh;
-use crate::passes::mesh::texture::GpuTexture;
-use crate::passes::volume::binding::VolumeResources;
-use crate::passes::volume::texture::{GpuVolume, Storage};
-use crate::passes::volume::transfer::{GpuTransfer, TransferKey};
+use crate::passes::mesh::{GpuMesh, GpuTexture};
+use crate::passes::volume::{GpuTransfer, GpuVolume, Storage, TransferKey, VolumeResources};
 use crate::passes::{annotations, probe, sky};
 use crate::scene::{Color, Fireflies};
 
@@ -66,24 +63,24 @@ impl Resources {
         self.timestamps.get_or_init(|| probe::timestamps(&self.gpu)).clone()
     }
 
-    /// Runs `work` with an uploader. Returns its result, the uploads that it asked for, and how many of them are new.
-    pub fn upload<T>(&self, work: impl FnOnce(&mut Uploader) -> Result<T>) -> Result<(T, Retained, u64)> {
-        let mut uploader = Uploader { gpu: &self.gpu, caches: &mut self.caches.lock(), used: Used::default() };
-        Ok((work(&mut uploader)?, uploader.used.retained, uploader.used.created))
+    /// Other views wait to extract their frames until the uploader is dropped.
+    pub fn uploader(&self) -> Uploader<'_> {
+        Uploader { gpu: &self.gpu, caches: self.caches.lock(), used: Used::default() }
     }
 }
 
 /// Gives one frame its uploads, and makes those that no view has.
 pub(super) struct Uploader<'a> {
     pub gpu: &'a Gpu,
-    caches: &'a mut Caches,
-    used: Used,
+    caches: MutexGuard<'a, Caches>,
+    pub used: Used,
 }
 
+/// The uploads that a frame asked for, and how many of them are new.
 #[derive(Default)]
-struct Used {
-    retained: Retained,
-    created: u64,
+pub(super) struct Used {
+    pub retained: Retained,
+    pub created: u64,
 }
 
 impl Uploader<'_> {
@@ -110,11 +107,8 @@ impl Uploader<'_> {
         let upload = || GpuVolume::upload(self.gpu, data, storage);
         let volume = self.caches.volumes.get((Address::of(data), storage), &mut self.used, upload)?;
         let upload = || function.validate().map(|()| GpuTransfer::upload(self.gpu, &volume, function, key));
-        let transfer = self.caches.transfers.get(
-            (Address::of(data), storage, Address::of(function), key),
-            &mut self.used,
-            upload,
-        )?;
+        let inputs = (Address::of(data), storage, Address::of(function), key);
+        let transfer = self.caches.transfers.get(inputs, &mut self.used, upload)?;
         Ok(VolumeResources { volume, transfer })
     }
 
@@ -128,9 +122,8 @@ impl Uploader<'_> {
 
     /// Each firefly's speed, delay and lifetime, with time counted from `epoch`.
     pub fn flights(&mut self, fireflies: &Fireflies, epoch: f64) -> Result<Arc<wgpu::Buffer>> {
-        let upload = || {
-            self.gpu.upload_buffer("fireflies' flights", &fireflies.traits_since(epoch), wgpu::BufferUsages::STORAGE)
-        };
+        let usage = wgpu::BufferUsages::STORAGE;
+        let upload = || self.gpu.upload_buffer("fireflies' flights", &fireflies.traits_since(epoch), usage);
         self.caches.flights.get((fireflies.seed, fireflies.count, epoch), &mut self.used, upload)
     }
 

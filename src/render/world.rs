@@ -3,10 +3,9 @@
 use glam::{DAffine3, DVec4};
 
 use crate::data::Bounds;
-use crate::passes::mesh::instance::MeshInstance;
-use crate::passes::mirror::fireflies::FireflyParams;
-use crate::passes::mirror::quad::MirrorQuad;
-use crate::passes::volume::view::VolumeInstance;
+use crate::passes::mesh::MeshInstance;
+use crate::passes::mirror::{FireflyParams, MirrorQuad};
+use crate::passes::volume::VolumeInstance;
 
 /// Every position is relative to the frame's anchor, so that `f32` suffices wherever the scene lies.
 #[derive(Clone, Debug, Default)]
@@ -49,7 +48,7 @@ impl World {
         self.boxes().map(|(bounds, placement)| bounds.transformed(placement)).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// A box around each object, with its placement.
+    /// A box around each object, with its placement. These set the near and far planes, so every kind must be here.
     pub fn boxes(&self) -> impl Iterator<Item = (Bounds, DAffine3)> {
         let meshes = self.meshes.iter().chain(&self.mirror_frame);
         meshes

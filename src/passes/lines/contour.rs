@@ -11,8 +11,7 @@ use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Call, Dispatch, Graph, Groups, Rect};
 use crate::passes::clip::ClipPlanes;
 use crate::passes::composite::Depth;
-use crate::passes::mesh::instance::MeshInstance;
-use crate::passes::mesh::outline_tables::OutlineTables;
+use crate::passes::mesh::{MeshInstance, OutlineTables};
 use crate::passes::views::{View, ViewSet, matrix};
 use crate::passes::work_list::WorkList;
 use crate::scene::ContourRule;
@@ -113,21 +112,14 @@ pub(crate) fn find(
         let grown = view.with_margin(reach);
         for instance in instances.iter().filter(|instance| instance.mesh.triangle_count() > 0) {
             let touched = instance.rect(&grown);
-            if !touched.is_empty() {
-                rect = rect.union(Rect { min: touched.min.saturating_sub(UVec2::splat(2 * reach)), max: touched.max });
-                let tables = instance.mesh.outline_tables(graph.gpu, creases)?;
-                let (edge_count, sides) = (tables.edge_count(has_borders), sides_of(&grown, touched));
-                let cut_count = clips.count_for(has_borders && instance.clipped);
-                mesh_views.push(MeshView {
-                    number,
-                    view: view.clone(),
-                    instance,
-                    tables,
-                    edge_count,
-                    cut_count,
-                    sides,
-                });
+            if touched.is_empty() {
+                continue;
             }
+            rect = rect.union(Rect { min: touched.min.saturating_sub(UVec2::splat(2 * reach)), max: touched.max });
+            let tables = instance.mesh.outline_tables(graph.gpu, creases)?;
+            let (edge_count, sides) = (tables.edge_count(has_borders), sides_of(&grown, touched));
+            let cut_count = clips.count_for(has_borders && instance.clipped);
+            mesh_views.push(MeshView { number, view: view.clone(), instance, tables, edge_count, cut_count, sides });
         }
     }
     if mesh_views.is_empty() {

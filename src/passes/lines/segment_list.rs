@@ -38,7 +38,7 @@ pub(crate) struct SegmentList {
 
 impl SegmentList {
     /// An empty list.
-    pub(crate) fn new(graph: &mut Graph, views: &ViewSet, name: &str, capacity: u32) -> Self {
+    pub fn new(graph: &mut Graph, views: &ViewSet, name: &str, capacity: u32) -> Self {
         let segments = graph.buffer(name, u64::from(capacity) * size_of::<Segment>() as u64);
         let counts = graph.buffer("counts of segments", size_of::<SegmentCounts>() as u64);
         graph.zero(views.pass("clear"), counts, None);
@@ -46,24 +46,24 @@ impl SegmentList {
     }
 
     /// Binds the list as the one that the shader appends to.
-    pub(crate) fn bind(self, call: Call) -> Call {
+    pub fn bind(self, call: Call) -> Call {
         call.bind("segments", self.segments).bind("counts", self.counts).bind("segment_groups", self.groups)
     }
 
     /// Writes the list's indirect arguments, after the last append. `call` has the list bound.
-    pub(crate) fn close(call: &Call) -> Dispatch {
+    pub fn close(call: &Call) -> Dispatch {
         call.dispatch("close_list", Groups::ONE)
     }
 
     /// Runs an entry point of `lines/strokes.wgsl` over the list.
-    pub(crate) fn work_through(self, call: Call, entry: &'static str) -> Dispatch {
+    pub fn work_through(self, call: Call, entry: &'static str) -> Dispatch {
         call.bind("source", self.segments)
             .bind("source_counts", self.counts)
             .dispatch(entry, Groups::Indirect(self.groups))
     }
 
     /// Returns an indirect draw with an instance of four vertices for each segment.
-    pub(crate) fn quads(self) -> Geometry {
+    pub fn quads(self) -> Geometry {
         Geometry::Indirect { buffers: vec![self.segments], arguments: self.counts }
     }
 

@@ -79,11 +79,8 @@ impl StrokePass<'_> {
     fn quads(self, graph: &mut Graph, segments: Geometry, on_stamps: bool) -> Draw {
         static BUFFERS: [Option<wgpu::VertexBufferLayout>; 1] =
             [vertex_buffer!(Instance, size_of::<Segment>(), 0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Float32)];
-        let greatest = wgpu::BlendComponent {
-            src_factor: wgpu::BlendFactor::One,
-            dst_factor: wgpu::BlendFactor::One,
-            operation: wgpu::BlendOperation::Max,
-        };
+        let one = wgpu::BlendFactor::One;
+        let greatest = wgpu::BlendComponent { src_factor: one, dst_factor: one, operation: wgpu::BlendOperation::Max };
         let state = RasterState {
             vertex_buffers: &BUFFERS,
             topology: wgpu::PrimitiveTopology::TriangleStrip,
@@ -133,10 +130,8 @@ impl StrokePass<'_> {
     pub fn cut(self, graph: &mut Graph, list: SegmentList, capacity: u32) -> SegmentList {
         let pieces = SegmentList::new(graph, self.views, "pieces of lines", capacity);
         let call = pieces.bind(self.call(graph, self.views, &STROKES, 0));
-        graph.compute(
-            self.views.pass("line cutting"),
-            [list.work_through(call.clone(), "cut"), SegmentList::close(&call)],
-        );
+        let dispatches = [list.work_through(call.clone(), "cut"), SegmentList::close(&call)];
+        graph.compute(self.views.pass("line cutting"), dispatches);
         pieces
     }
 }

@@ -71,8 +71,8 @@ struct Converter {
 }
 
 impl Converter {
-    fn new(graph: &mut Graph, view: &ViewSet, job: &Job, is_wide: bool) -> Self {
-        let large = WorkList::new(graph, view, job.tables.cluster_count * Clusters::SIZE as u32);
+    fn new(graph: &mut Graph, job: &Job, is_wide: bool) -> Self {
+        let large = WorkList::new(graph, job.view, job.tables.cluster_count * Clusters::SIZE as u32);
         let rows_per_thread = (PIXELS_PER_THREAD / (job.rect.size().x + 1)).max(1);
         let large_threads = job.rect.size().y.div_ceil(rows_per_thread).next_multiple_of(16);
         let program = Program { shader: &SHADER, variant: Some(if is_wide { &WIDE } else { &NARROW }) };
@@ -118,7 +118,7 @@ pub(super) fn fill_z_buffer(graph: &mut Graph, view: &ViewSet, jobs: &[Job], z: 
     let tile_depths = graph.buffer("tiles' depths", 4 * u64::from((ZBuffer::capacity(view) / TILE).element_product()));
     graph.zero(view.pass("clear"), tile_depths, Some(4 * u64::from(tiles.element_product())));
     let cull = Call::new(&CULL).bind("tile_depths", tile_depths).constant("CULLING", culls_clusters);
-    let converters: Vec<_> = jobs.iter().map(|job| Converter::new(graph, view, job, is_wide)).collect();
+    let converters: Vec<_> = jobs.iter().map(|job| Converter::new(graph, job, is_wide)).collect();
 
     // A mesh seldom reaches the corners of its box, so the stages divide the middle three fifths of the depth.
     let share = (depth_plane(view, jobs) - DVec4::W * 0.2) * (f64::from(stages) / 0.6);

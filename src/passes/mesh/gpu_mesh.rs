@@ -34,10 +34,6 @@ struct Buffers {
     indices: wgpu::Buffer,
 }
 
-fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    cell.get().map_or_else(|| make().map(|value| cell.get_or_init(|| value)), Ok)
-}
-
 impl std::fmt::Debug for GpuMesh {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "{} primitives", self.primitive_count())
@@ -55,45 +51,44 @@ impl GpuMesh {
     }
 
     /// How many triangles it has or, for a cloud, how many points.
-    pub(crate) fn primitive_count(&self) -> u32 {
+    pub fn primitive_count(&self) -> u32 {
         self.data.points().map_or(self.triangle_count(), |_| self.data.positions().len() as u32)
     }
 
     fn buffers(&self, gpu: &Gpu) -> Result<&Buffers> {
-        get_or_try(&self.buffers, || {
-            let data = &self.data;
-            let stream = |label, bytes: &[u8]| gpu.upload_buffer(label, bytes, BufferUsages::VERTEX);
-            let normals = stream("mesh's normals", cast_slice(data.normals()))?;
-            let or_normals =
-                |label, bytes: Option<&[u8]>| bytes.map_or(Ok(normals.clone()), |bytes| stream(label, bytes));
-            let colors = or_normals("mesh's colours", data.colors().map(cast_slice))?;
-            let uvs = or_normals("mesh's UVs", data.uvs().map(cast_slice))?;
-            Ok(Buffers {
-                streams: [stream("mesh's positions", cast_slice(data.positions()))?, normals, colors, uvs],
-                indices: gpu.upload_buffer("mesh's triangles", data.triangles(), BufferUsages::INDEX)?,
-            })
-        })
+        if let Some(buffers) = self.buffers.get() {
+            return Ok(buffers);
+        }
+        let data = &self.data;
+        let stream = |label, bytes: &[u8]| gpu.upload_buffer(label, bytes, BufferUsages::VERTEX);
+        let normals = stream("mesh's normals", cast_slice(data.normals()))?;
+        let or_normals = |label, bytes: Option<&[u8]>| bytes.map_or(Ok(normals.clone()), |bytes| stream(label, bytes));
+        let colors = or_normals("mesh's colours", data.colors().map(cast_slice))?;
+        let uvs = or_normals("mesh's UVs", data.uvs().map(cast_slice))?;
+        let positions = stream("mesh's positions", cast_slice(data.positions()))?;
+        let indices = gpu.upload_buffer("mesh's triangles", data.triangles(), BufferUsages::INDEX)?;
+        Ok(self.buffers.get_or_init(|| Buffers { streams: [positions, normals, colors, uvs], indices }))
     }
 
     /// The first `count` of positions, normals, colours and UVs.
-    pub(crate) fn vertex_buffers(&self, graph: &mut Graph, count: usize) -> Result<Vec<Buffer>> {
+    pub fn vertex_buffers(&self, graph: &mut Graph, count: usize) -> Result<Vec<Buffer>> {
         let streams = &self.buffers(graph.gpu)?.streams[..count];
         Ok(streams.iter().map(|buffer| graph.import_buffer("mesh's vertices", buffer)).collect())
     }
 
     /// All its triangles, with the first `streams` of [`Self::vertex_buffers`].
-    pub(crate) fn triangles(&self, graph: &mut Graph, streams: usize) -> Result<Geometry> {
+    pub fn triangles(&self, graph: &mut Graph, streams: usize) -> Result<Geometry> {
         let buffers = self.vertex_buffers(graph, streams)?;
         let indices = graph.import_buffer("mesh's triangles", &self.buffers(graph.gpu)?.indices);
-        Ok(Geometry::Indexed { buffers, indices, range: 0..3 * self.triangle_count() })
+        Ok(Geometry::Indexed { buffers, indices, count: 3 * self.triangle_count() })
     }
 
-    pub(crate) fn tables(&self, gpu: &Gpu) -> Result<&MeshTables> {
+    pub fn tables(&self, gpu: &Gpu) -> Result<&MeshTables> {
         MeshTables::check(gpu, MeshTables::entries_for(&self.data))?;
         Ok(self.tables.get_or_init(|| MeshTables::upload(gpu, &self.data, Clusters::of(&self.data))))
     }
 
-    pub(crate) fn outline_tables(&self, gpu: &Gpu, creases: Creases) -> Result<Arc<OutlineTables>> {
+    pub fn outline_tables(&self, gpu: &Gpu, creases: Creases) -> Result<Arc<OutlineTables>> {
         let mut kept = self.outlines[usize::from(creases != Creases::None)].lock();
         let tables = match kept.take().filter(|kept| kept.creases == creases) {
             Some(tables) => tables,
@@ -103,7 +98,7 @@ impl GpuMesh {
     }
 
     /// The mean area that its triangles or dots project to, hidden or not, in its own units.
-    pub(crate) fn projected_area(&self) -> f64 {
+    pub fn projected_area(&self) -> f64 {
         if let Some(points) = self.data.points() {
             return f64::from(self.primitive_count()) * PI * f64::from(points.radius).powi(2);
         }

@@ -5,7 +5,6 @@ use super::points;
 use crate::Result;
 use crate::gpu::{RasterState, Shader, vertex_buffer, wgsl};
 use crate::graph::{Draw, Graph};
-use crate::passes::composite::opaque;
 use crate::passes::views::ViewSet;
 
 pub(crate) static SHADER: Shader =
@@ -35,8 +34,8 @@ pub(crate) fn draw(
         None if instance.material.vertex_colors => "colored_fragment",
         None => "plain_fragment",
     };
-    let state = RasterState { vertex_buffers: &BUFFERS[..streams], ..opaque() };
-    let (call, geometry) = (views.call(graph, &SHADER), instance.mesh.triangles(graph, streams)?);
-    let call = instance.bind_surface(graph, environment, views, call);
+    let state = RasterState { vertex_buffers: &BUFFERS[..streams], ..RasterState::opaque() };
+    let geometry = instance.mesh.triangles(graph, streams)?;
+    let call = environment.call(graph, views, &SHADER, instance);
     Ok(call.draw([vertex, fragment], state, geometry).within(instance.rect(views)))
 }

@@ -8,7 +8,7 @@ use super::gpu_mesh::GpuMesh;
 use super::material::{Material, PhongParams};
 use super::texture::GpuTexture;
 use crate::data::{Bounds, normal_matrix};
-use crate::gpu::shader_struct;
+use crate::gpu::{Shader, shader_struct};
 use crate::graph::{Call, Graph, Rect, Texture};
 use crate::passes::clip::ClipPlanes;
 use crate::passes::views::{ViewSet, matrix};
@@ -51,57 +51,51 @@ pub(crate) struct MeshInstance {
 }
 
 impl MeshInstance {
-    pub(crate) fn normal_from_mesh(&self) -> Mat4 {
+    pub fn normal_from_mesh(&self) -> Mat4 {
         DMat4::from_mat3(normal_matrix(self.world_from_mesh.matrix3)).as_mat4()
     }
 
-    pub(crate) fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> Bounds {
         let (bounds, reach) = (self.mesh.data.bounds(), self.mesh.data.points().map_or(0.0, |points| points.radius));
         Bounds { min: bounds.min - f64::from(reach), max: bounds.max + f64::from(reach) }
     }
 
-    pub(crate) fn texture(&self) -> Option<&GpuTexture> {
+    pub fn texture(&self) -> Option<&GpuTexture> {
         self.texture.as_deref().filter(|_| self.material.textured)
     }
 
     /// The radius of a cloud's dots, in the world. Taking the least scale keeps every dot inside the instance's box.
-    pub(crate) fn dot_radius(&self) -> f64 {
+    pub fn dot_radius(&self) -> f64 {
         let scale = self.world_from_mesh.to_scale_rotation_translation().0.abs().min_element();
         self.mesh.data.points().map_or(0.0, |points| f64::from(points.radius) * scale)
     }
 
     /// The pixels that it may touch. A mesh that is scaled to nothing touches none.
-    pub(crate) fn rect(&self, views: &ViewSet) -> Rect {
+    pub fn rect(&self, views: &ViewSet) -> Rect {
         if !self.normal_from_mesh().is_finite() {
             return Rect::EMPTY;
         }
         if views.culls_by_bounds { views.rect_of(self.bounds(), self.world_from_mesh) } else { views.scissor() }
     }
+}
 
-    /// Binds what `mesh/surface.wgsl` declares.
-    pub(crate) fn bind_surface(
-        &self,
-        graph: &mut Graph,
-        environment: &Environment,
-        views: &ViewSet,
-        call: Call,
-    ) -> Call {
-        let Material { color, vertex_colors, ramp: (ramp, ramp_color), gloss, phong, .. } = self.material;
-        let (world_from_mesh, normal_from_mesh) = (matrix(self.world_from_mesh), self.normal_from_mesh());
-        let seen_in = views.each().map(|(number, view)| u32::from(!self.rect(&view).is_empty()) << number).sum();
+impl Environment {
+    /// A call to `shader` that draws `mesh`, with the bindings of `mesh/surface.wgsl`.
+    pub fn call(&self, graph: &mut Graph, views: &ViewSet, shader: &'static Shader, mesh: &MeshInstance) -> Call {
+        let Material { color, vertex_colors, ramp: (ramp, ramp_color), gloss, phong, .. } = mesh.material;
+        let (world_from_mesh, normal_from_mesh) = (matrix(mesh.world_from_mesh), mesh.normal_from_mesh());
+        let seen_in = views.each().map(|(number, view)| u32::from(!mesh.rect(&view).is_empty()) << number).sum();
         let instance =
             Instance { world_from_mesh, normal_from_mesh, color, ramp, ramp_color, gloss, phong, seen_in, _a: [0; 3] };
-        let call = if let Some(texture) = self.texture() { texture.bind(graph, call) } else { call };
-        environment
-            .clips
-            .bind(call, self.clipped)
-            .bind("instance", graph.uniform(&instance))
-            .bind("skybox", environment.skybox)
+        let call = self.clips.bind(views.call(graph, shader), mesh.clipped);
+        let call = if let Some(texture) = mesh.texture() { texture.bind(graph, call) } else { call };
+        call.bind("instance", graph.uniform(&instance))
+            .bind("skybox", self.skybox)
             .constant("USUAL_SHININESS", phong.shininess == 32.0 || phong.specular == 0.0)
             .constant("RAMPED", ramp != Vec4::ZERO)
             .constant("HEADLIGHT", views.light == views.views[0].point.as_seen())
             .constant("GLOSSY", gloss > 0.0)
             .constant("COLORED", vertex_colors)
-            .constant("COLORED_BY_PART", vertex_colors && self.mesh.data.has_parts_colors)
+            .constant("COLORED_BY_PART", vertex_colors && mesh.mesh.data.has_parts_colors)
     }
 }

@@ -11,3 +11,12 @@ pub(crate) mod scanline;
 pub(crate) mod tables;
 pub(crate) mod texture;
 pub(super) mod z_buffer;
+
+pub(crate) use convert::ConversionParams;
+pub(crate) use gpu_mesh::GpuMesh;
+pub(crate) use instance::{Environment, MeshInstance};
+pub(crate) use material::Material;
+pub(crate) use outline_tables::OutlineTables;
+pub(crate) use scanline::{Sampling, ScanlinePass};
+pub(crate) use tables::MeshTables;
+pub(crate) use texture::GpuTexture;

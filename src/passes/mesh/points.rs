@@ -5,7 +5,6 @@ use crate::Result;
 use crate::data::Points;
 use crate::gpu::{RasterState, Shader, shader_struct, vertex_buffer, wgsl};
 use crate::graph::{Draw, Geometry, Graph};
-use crate::passes::composite::opaque;
 use crate::passes::views::ViewSet;
 
 pub(crate) static SHADER: Shader =
@@ -31,13 +30,14 @@ pub(crate) fn draw(
         vertex_buffer!(Instance, 4, 2 => Unorm8x4),
     ];
     let dots = graph.uniform(&Dots { radius: instance.dot_radius() as f32, _a: [0; 3] });
-    let call = views.call(graph, &SHADER).bind("dots", dots).constant("ORIENTED", points.oriented);
+    let call =
+        environment.call(graph, views, &SHADER, instance).bind("dots", dots).constant("ORIENTED", points.oriented);
     let geometry = Geometry::Direct {
         buffers: instance.mesh.vertex_buffers(graph, BUFFERS.len())?,
         vertices: 0..4,
         instances: 0..instance.mesh.data.positions().len() as u32,
     };
-    let state = RasterState { vertex_buffers: &BUFFERS, topology: wgpu::PrimitiveTopology::TriangleStrip, ..opaque() };
-    let draw = instance.bind_surface(graph, environment, views, call).draw(["vertex", "fragment"], state, geometry);
-    Ok(draw.within(instance.rect(views)))
+    let topology = wgpu::PrimitiveTopology::TriangleStrip;
+    let state = RasterState { vertex_buffers: &BUFFERS, topology, ..RasterState::opaque() };
+    Ok(call.draw(["vertex", "fragment"], state, geometry).within(instance.rect(views)))
 }

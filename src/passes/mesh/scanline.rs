@@ -4,17 +4,16 @@
 use glam::{DMat4, DVec2, Mat4, Vec2, Vec4};
 use wgpu::TextureFormat;
 
-pub(crate) use super::convert::ConversionParams;
-use super::convert::fill_z_buffer;
+use super::convert::{ConversionParams, fill_z_buffer};
 use super::instance::{Environment, MeshInstance};
 use super::z_buffer::{Job, ZBuffer};
-use crate::Result;
 use crate::data::Clusters;
 use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Dispatch, Graph, Groups, Rect, Texture};
 use crate::passes::clip::ClipPlanes;
 use crate::passes::composite::Depth;
 use crate::passes::views::ViewSet;
+use crate::{Error, Result};
 
 pub(crate) static SHADE: Shader = wgsl!(
     "mesh/scanline_shade",
@@ -93,7 +92,7 @@ impl ScanlinePass {
             let targets =
                 Targets { colors: colors.layers(number, 1), depths: depths.map(|depths| depths.layers(number, 1)) };
             if let Some(depths) = targets.depths {
-                let groups = Groups::Direct([view.size.x.div_ceil(64), view.size.y.div_ceil(COLUMN), 1]);
+                let groups = Groups::Direct([view.size.x.div_ceil(Groups::SIZE), view.size.y.div_ceil(COLUMN), 1]);
                 let clear = view.call(graph, &SHADE).bind("depths", depths).dispatch("clear_depths", groups);
                 graph.compute(view.pass("clear"), [clear]);
             }
@@ -104,7 +103,7 @@ impl ScanlinePass {
                 let jobs = jobs(graph, &view, &self.meshes, &clips, z, background)?;
                 fill_z_buffer(graph, &view, &jobs, z, conversion);
                 z.update_copy(graph, &view);
-                let shade = |job| shade(graph, environment, &view, job, targets, self.sampling);
+                let shade = |job| shade(graph, environment, job, targets, self.sampling);
                 let shading: Vec<_> = jobs.iter().map(shade).collect();
                 graph.compute(view.pass("shading"), shading);
             }
@@ -121,7 +120,7 @@ fn squares_of(instance: &MeshInstance, view: &ViewSet) -> Rect {
 
 fn jobs<'a>(
     graph: &mut Graph,
-    view: &ViewSet,
+    view: &'a ViewSet,
     instances: &'a [MeshInstance],
     clips: &'a ClipPlanes,
     z: ZBuffer,
@@ -151,33 +150,28 @@ fn jobs<'a>(
             dot_radii: (instance.dot_radius() / half_extent * view.size.as_dvec2() / 2.0).as_vec2(),
             _a: Vec2::ZERO,
         };
-        jobs.push(Job { instance, tables, rect, conversion: graph.uniform(&conversion), clips, z });
-        first_key = first_key.checked_sub(tables.cluster_count * Clusters::SIZE as u32).ok_or_else(|| {
-            crate::Error::Unsupported(
-                "more than four thousand million triangles are in view: set render.raster to hardware".into(),
-            )
-        })?;
+        jobs.push(Job { instance, view, tables, rect, conversion: graph.uniform(&conversion), clips, z });
+        let Some(next_key) = first_key.checked_sub(tables.cluster_count * Clusters::SIZE as u32) else {
+            let reason = "more than four thousand million triangles are in view: set render.raster to hardware";
+            return Err(Error::Unsupported(reason.into()));
+        };
+        first_key = next_key;
     }
     Ok(jobs)
 }
 
-fn shade(
-    graph: &mut Graph,
-    environment: &Environment,
-    view: &ViewSet,
-    job: &Job,
-    targets: Targets,
-    sampling: Sampling,
-) -> Dispatch {
+fn shade(graph: &mut Graph, environment: &Environment, job: &Job, targets: Targets, sampling: Sampling) -> Dispatch {
     let depths = targets.depths.unwrap_or_else(|| graph.unused_texture(TextureFormat::R32Float));
-    let call = view.call(graph, &SHADE).bind("color_texture", graph.unused_texture(TextureFormat::Rgba8Unorm));
-    let call = job.instance.bind_surface(graph, environment, view, call);
+    let is_textured = job.instance.texture().is_some();
+    let mut call = environment.call(graph, job.view, &SHADE, job.instance);
+    if !is_textured {
+        call = call.bind("color_texture", graph.unused_texture(TextureFormat::Rgba8Unorm));
+    }
     let call = job.tables.bind_shading(graph, &job.instance.mesh.data, call);
     let call = job.bind(graph, call).bind("picture", targets.colors).bind("depths", depths);
-    let call =
-        call.constant("TEXTURED", job.instance.texture().is_some()).constant("KEEPS_DEPTH", targets.depths.is_some());
+    let call = call.constant("TEXTURED", is_textured).constant("KEEPS_DEPTH", targets.depths.is_some());
     let call = call.constant("RESOLVES", sampling == Sampling::Resolved);
     let (entry, side) = if sampling == Sampling::Single { ("shade", 1) } else { ("shade_squares", 2) };
     let size = job.rect.size() / side;
-    call.dispatch(entry, Groups::Direct([size.y.div_ceil(COLUMN), size.x.div_ceil(64), 1]))
+    call.dispatch(entry, Groups::Direct([size.y.div_ceil(COLUMN), size.x.div_ceil(Groups::SIZE), 1]))
 }

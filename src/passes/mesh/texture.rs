@@ -1,7 +1,7 @@
 //! Meshes' textures on the GPU.
 
 use crate::data::{Texture, Wrap};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, texture_descriptor};
 use crate::graph::{Binding, Call, Graph};
 use crate::{Error, Result};
 
@@ -23,26 +23,15 @@ impl GpuTexture {
             .chain(&mipmaps)
             .filter(|level| level.width().max(level.height()) <= gpu.limits.max_texture_dimension_2d)
             .collect();
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some("mesh's texture"),
-            size: wgpu::Extent3d { width: levels[0].width(), height: levels[0].height(), depth_or_array_layers: 1 },
-            mip_level_count: levels.len() as u32,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-            view_formats: &[],
-        };
+        let size = glam::UVec3::new(levels[0].width(), levels[0].height(), 1);
+        let mut descriptor = texture_descriptor("mesh's texture", size, wgpu::TextureFormat::Rgba8Unorm);
+        descriptor.mip_level_count = levels.len() as u32;
         let mipmapped = gpu.device.create_texture(&descriptor);
         for (mip_level, level) in (0..).zip(levels) {
             let target = wgpu::TexelCopyTextureInfo { mip_level, ..mipmapped.as_image_copy() };
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * level.width()), ..Default::default() };
-            gpu.queue.write_texture(
-                target,
-                level,
-                layout,
-                descriptor.size.mip_level_size(mip_level, descriptor.dimension),
-            );
+            let extent = descriptor.size.mip_level_size(mip_level, descriptor.dimension);
+            gpu.queue.write_texture(target, level, layout, extent);
         }
         let [address_mode_u, address_mode_v] = texture.wrap.map(|wrap| match wrap {
             Wrap::Repeat => wgpu::AddressMode::Repeat,
@@ -63,7 +52,7 @@ impl GpuTexture {
     }
 
     /// Binds the texture of `mesh/surface.wgsl`.
-    pub(crate) fn bind(&self, graph: &mut Graph, call: Call) -> Call {
+    pub fn bind(&self, graph: &mut Graph, call: Call) -> Call {
         call.bind("color_texture", graph.import_texture("mesh's texture", &self.levels))
             .bind("color_sampler", Binding::Sampler(self.sampler.clone()))
     }

@@ -44,11 +44,8 @@ impl ZBuffer {
         let size = Self::capacity(view);
         let buffer = graph.buffer("z-buffer", 8 * u64::from(size.element_product()));
         graph.zero(view.pass("clear"), buffer, Some(8 * u64::from(band.area())));
-        Self {
-            band,
-            buffer,
-            copy: graph.texture("z-buffer's copy", TextureShape { size, layers: 1, format: TextureFormat::Rg32Uint }),
-        }
+        let copy = graph.texture("z-buffer's copy", TextureShape::one_layer(size, TextureFormat::Rg32Uint));
+        Self { band, buffer, copy }
     }
 
     pub fn update_copy(self, graph: &mut Graph, view: &ViewSet) {
@@ -59,6 +56,7 @@ impl ZBuffer {
 /// One mesh in one band of one view.
 pub(super) struct Job<'a> {
     pub instance: &'a MeshInstance,
+    pub view: &'a ViewSet,
     pub tables: &'a MeshTables,
     pub rect: Rect,
     pub conversion: Uniform,

@@ -40,15 +40,12 @@ const BATCH_SIZE: u32 = 1 << 21;
 static BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] =
     [vertex_buffer!(Vertex, size_of::<Particle>(), 0 => Float32x4), vertex_buffer!(Vertex, 4, 1 => Float32)];
 
-const ADD: wgpu::BlendComponent =
-    wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
-const ADDED: RasterState = RasterState {
-    vertex_buffers: &BUFFERS,
-    topology: wgpu::PrimitiveTopology::TriangleList,
-    blend: Some(wgpu::BlendState { color: ADD, alpha: ADD }),
-    depth_test: None,
-    depth_write: false,
-};
+/// The state of a draw that adds its light to the target.
+fn additive() -> RasterState {
+    let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+    let blend = Some(wgpu::BlendState { color: add, alpha: add });
+    RasterState { vertex_buffers: &BUFFERS, blend, ..Default::default() }
+}
 
 /// Fireflies with consecutive numbers, and their vertex buffer.
 #[derive(Clone, Copy)]
@@ -99,7 +96,7 @@ impl FireflyParams {
     /// A draw for the surfaces' own render pass, whose depth test hides them.
     pub fn draw(&self, graph: &mut Graph, views: &ViewSet, batch: FireflyBatch) -> Draw {
         let (call, depth_test) = (views.call(graph, &SHADER), Some(wgpu::CompareFunction::Greater));
-        let state = RasterState { vertex_buffers: &BUFFERS[..1], depth_test, ..ADDED };
+        let state = RasterState { vertex_buffers: &BUFFERS[..1], depth_test, ..additive() };
         let draw = self.bind(graph, call, batch).draw(["vertex", "fragment"], state, batch.geometry(None));
         draw.within(views.rect_of(self.bounds, DAffine3::IDENTITY))
     }
@@ -118,8 +115,8 @@ impl FireflyParams {
             Some(Depth(depth)) => (call.bind("depth", depth), "fragment_among_surfaces"),
             None => (call, "fragment"),
         };
-        let draw =
-            self.bind(graph, call, batch).draw(["dimmed_vertex", fragment], ADDED, batch.geometry(Some(occlusion)));
+        let call = self.bind(graph, call, batch);
+        let draw = call.draw(["dimmed_vertex", fragment], additive(), batch.geometry(Some(occlusion)));
         Layer::Light(draw.within(views.rect_of(self.bounds, DAffine3::IDENTITY)))
     }
 

@@ -2,3 +2,6 @@
 
 pub(crate) mod fireflies;
 pub(crate) mod quad;
+
+pub(crate) use fireflies::{CORNERS, FireflyBatch, FireflyParams, Particle};
+pub(crate) use quad::{MirrorQuad, unfold};

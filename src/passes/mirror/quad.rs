@@ -5,7 +5,6 @@ use glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4};
 use crate::data::{Bounds, CUBE_FACES};
 use crate::gpu::{RasterState, Shader, shader_struct, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Rect, Texture};
-use crate::passes::composite::opaque;
 use crate::passes::views::{View, ViewSet, clip_polygon, matrix, rect_around};
 use crate::scene::{Color, Viewpoint};
 
@@ -102,7 +101,7 @@ impl MirrorQuad {
     }
 
     /// `reflection` is a cubemap, or the one layer that [`Self::planar_views`] drew.
-    pub(crate) fn draw(&self, graph: &mut Graph, views: &ViewSet, reflection: Texture) -> Draw {
+    pub fn draw(&self, graph: &mut Graph, views: &ViewSet, reflection: Texture) -> Draw {
         const RIM_WIDTH: f32 = 1.5;
         let (view, size) = (views.views[0], views.size.as_dvec2());
         let Viewpoint { forward, right, up, orthographic, .. } = view.point;
@@ -119,7 +118,7 @@ impl MirrorQuad {
             if reflection.shape.layers == 1 { ["flat_reflection", "planar"] } else { ["cubemap", "cubic"] };
         let call = views.call(graph, &SHADER).bind("mirror", graph.uniform(&uniforms)).bind(name, reflection);
         let call = call.constant("RIMMED", self.rim.is_some());
-        let state = RasterState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..opaque() };
+        let state = RasterState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..RasterState::opaque() };
         call.draw(["vertex", fragment], state, Geometry::generated(4))
             .within(views.rect_of(Self::BOUNDS, self.world_from_quad))
     }
@@ -130,8 +129,7 @@ pub(crate) fn unfold(graph: &mut Graph, cube_views: &ViewSet, cubemap: Texture) 
     let copy = |(_, view): (u32, ViewSet)| {
         let face = view.texture(graph, "face", cubemap.shape.format);
         let call = view.call(graph, &CUBE_FACE).bind("cubemap", cubemap);
-        let draw = call.draw(["vertex", "fragment"], RasterState::default(), Geometry::generated(3));
-        graph.render(view.pass("unfolding"), face, None, [draw]);
+        graph.render(view.pass("unfolding"), face, None, [call.draw_screen("fragment", RasterState::default())]);
         face
     };
     cube_views.each().map(copy).collect()

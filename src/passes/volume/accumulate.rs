@@ -8,7 +8,7 @@ use wgpu::TextureFormat;
 
 use super::binding::SAMPLES_PER_SUBMISSION;
 use crate::gpu::{RasterState, Shader, wgsl};
-use crate::graph::{Draw, Geometry, Graph, Rect, Texture};
+use crate::graph::{Draw, Graph, Rect, Texture};
 use crate::passes::composite::Layer;
 use crate::passes::views::ViewSet;
 
@@ -39,7 +39,7 @@ pub(crate) fn layer(
     let add = |graph: &mut Graph, inputs: &[(&'static str, Texture)], fragment, format| {
         let sum = views.texture(graph, "sum of slices", format);
         let call = inputs.iter().fold(call.clone(), |call, &(name, texture)| call.bind(name, texture));
-        let draw = call.draw(["vertex", fragment], RasterState::default(), Geometry::generated(3));
+        let draw = call.draw_screen(fragment, RasterState::default());
         views.render(graph, "slices summing", sum, None, [draw.within(rect)]);
         sum
     };

@@ -92,12 +92,9 @@ impl BoundVolume<'_> {
             .constant("ISOSURFACE", self.volume.mode == Mode::Iso)
     }
 
-    pub fn bind_textures(
-        &self,
-        graph: &mut Graph,
-        call: Call,
-        [voxels, sampler, table, bricks]: [&'static str; 4],
-    ) -> Call {
+    /// Binds its textures and their sampler, under the four `names` that the shader gives them.
+    pub fn bind_textures(&self, graph: &mut Graph, call: Call, names: [&'static str; 4]) -> Call {
+        let [voxels, sampler, table, bricks] = names;
         let VolumeResources { volume, transfer } = self.resources;
         let filtering = if volume.has_neighbours { &graph.gpu.nearest } else { &graph.gpu.linear };
         call.bind(sampler, Binding::Sampler(filtering.clone()))

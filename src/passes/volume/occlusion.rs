@@ -7,7 +7,7 @@ use super::binding::BoundVolume;
 use super::view::{Planes, VolumeView};
 use crate::gpu::{Shader, shader_struct, wgsl};
 use crate::graph::{Buffer, Graph, Groups};
-use crate::passes::mirror::fireflies::{CORNERS, FireflyBatch};
+use crate::passes::mirror::{CORNERS, FireflyBatch};
 use crate::passes::views::{ViewSet, matrix};
 use crate::scene::Mode;
 
@@ -35,19 +35,14 @@ shader_struct! {
 
 /// Returns a vertex buffer with the share of each firefly's light that is absorbed, from 0 to 1. The views share an
 /// eye, so `volumes` has each volume in the first view alone.
-pub(crate) fn of<'a>(
-    graph: &mut Graph,
-    views: &ViewSet,
-    volumes: impl Iterator<Item = BoundVolume<'a>>,
-    batch: FireflyBatch,
-) -> Buffer {
+pub(crate) fn of(graph: &mut Graph, views: &ViewSet, volumes: &[BoundVolume], batch: FireflyBatch) -> Buffer {
     let stopped = graph.buffer("fireflies' occlusion", 4 * u64::from(CORNERS * batch.count));
     graph.zero(views.pass("clear"), stopped, None);
-    let (_, view) = views.each().next().expect("a set has a view");
-    for bound in volumes {
+    let view = views.only(0);
+    for &bound in volumes {
         // A ray may cross the box in any direction, so the limit on the number of steps applies to its diagonal.
         let planes = Planes::new(bound.planes.far, bound.volume.diagonal(), bound.planes.step);
-        let bound = BoundVolume { in_view: VolumeView { planes, ..bound.in_view }, surfaces: None, ..bound };
+        let bound = BoundVolume { in_view: VolumeView { planes, ..bound.in_view }, ..bound };
         let box_from_world = matrix(bound.volume.world_from_box.inverse());
         let occlusion = Occlusion { box_from_world, step: planes.step as f32, count: batch.count, _a: [0; 2] };
         let call = view.call(graph, &SHADER).bind("occlusion", graph.uniform(&occlusion));

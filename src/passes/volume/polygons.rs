@@ -8,8 +8,7 @@ use super::view::{Planes, VolumeView};
 use crate::gpu::{RasterState, Shader, shader_struct, vertex_buffer, wgsl};
 use crate::graph::{Buffer, Call, Geometry, Graph, Groups, Rect};
 use crate::passes::composite::Layer;
-use crate::passes::lines::segment_list::Segment;
-use crate::passes::lines::stroke::{Stroke, StrokePass};
+use crate::passes::lines::{Segment, Stroke, StrokePass};
 use crate::passes::views::{ViewSet, matrix};
 use crate::scene::MAX_SLICES;
 
@@ -26,14 +25,6 @@ pub(crate) static SHADER: Shader = wgsl!(
     "volume/search",
     "volume/slabs"
 );
-
-pub(crate) const BLENDED: RasterState = RasterState {
-    vertex_buffers: &[],
-    topology: wgpu::PrimitiveTopology::TriangleList,
-    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-    depth_test: None,
-    depth_write: false,
-};
 
 shader_struct! {
     pub(crate) struct Polygon {
@@ -110,13 +101,8 @@ pub(crate) fn call(graph: &mut Graph, bound: &BoundVolume) -> Call {
     bound.bind_among_surfaces(graph, call, None)
 }
 
-/// Draws any number of volumes together, with their planes interleaved by depth.
-pub(crate) fn layer(
-    graph: &mut Graph,
-    views: &ViewSet,
-    format: wgpu::TextureFormat,
-    all: &[(BoundVolume, Slices)],
-) -> Layer {
+/// Draws one or more volumes together, with their planes interleaved by depth.
+pub(crate) fn layer(graph: &mut Graph, format: wgpu::TextureFormat, all: &[(BoundVolume, Slices)]) -> Layer {
     static BUFFERS: [Option<wgpu::VertexBufferLayout>; 1] = [vertex_buffer!(
         Instance, size_of::<Polygon>(), 0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4
     )];
@@ -129,17 +115,14 @@ pub(crate) fn layer(
 
     let draw = |run: &[(usize, u32)]| {
         let (index, first) = run[0];
-        let geometry = Geometry::Direct {
-            buffers: vec![all[index].1.polygons],
-            vertices: 0..12,
-            instances: first..first + run.len() as u32,
-        };
-        let state = RasterState { vertex_buffers: &BUFFERS, ..BLENDED };
+        let instances = first..first + run.len() as u32;
+        let geometry = Geometry::Direct { buffers: vec![all[index].1.polygons], vertices: 0..12, instances };
+        let state = RasterState { vertex_buffers: &BUFFERS, ..RasterState::blended() };
         calls[index].0.clone().draw(["polygon_vertex", "polygon_fragment"], state, geometry).within(calls[index].1)
     };
     let batches = planes.chunks(accumulate::batch_size(format, rect, 2));
     let batches = batches.map(|batch| batch.chunk_by(|a, b| a.0 == b.0).map(draw).collect()).collect();
-    accumulate::layer(graph, views, format, batches, rect)
+    accumulate::layer(graph, all[0].0.views, format, batches, rect)
 }
 
 /// Draws the edges of the box and of the polygons. Of more than a few dozen polygons, it draws an even selection.

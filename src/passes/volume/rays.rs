@@ -130,25 +130,16 @@ fn trace(graph: &mut Graph, volumes: &[BoundVolume], call: Call, background: Vec
     let (bound, tiles) = (&volumes[0], (rect.size() + TILE - 1) / TILE);
     let depths = span(volumes.iter().flat_map(|bound| bound.depths()));
     let depths = depths.map(|depth| bound.planes.in_steps(depth) as f32);
-    let band = BandUniforms {
-        background,
-        low: rect.min,
-        high: rect.max,
-        tiles,
-        depths: depths.into(),
-        stride: scattering_stride(tiles.y),
-        _a: [0; 3],
-    };
+    let (depths, stride) = (Vec2::from(depths), scattering_stride(tiles.y));
+    let band = BandUniforms { low: rect.min, high: rect.max, tiles, depths, stride, _a: [0; 3], background };
     let groups = graph.buffer("groups for tiles", 12);
     graph.zero(bound.views.pass("clear"), groups, None);
     let call = call
         .bind("band", graph.uniform(&band))
         .bind("groups", groups)
         .bind("tiles", graph.buffer("tiles", 8 * MOST_TILES));
-    graph.compute(
-        bound.views.pass("ray tiles"),
-        [call.dispatch("list_tiles", Groups::threads(tiles.element_product()))],
-    );
+    let list_tiles = call.dispatch("list_tiles", Groups::threads(tiles.element_product()));
+    graph.compute(bound.views.pass("ray tiles"), [list_tiles]);
     graph.compute(bound.views.pass("rays"), [call.dispatch("trace", Groups::Indirect(groups))]);
 }
 

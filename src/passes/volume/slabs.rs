@@ -3,10 +3,9 @@
 
 use glam::Vec2;
 
-use super::accumulate;
 use super::binding::BoundVolume;
-use super::polygons::{self, BLENDED};
 use super::transfer::DENSE;
+use super::{accumulate, polygons};
 use crate::gpu::{RasterState, Shader, shader_struct, vertex_buffer, wgsl};
 use crate::graph::{Draw, Geometry, Graph, Groups, Rect};
 use crate::passes::composite::Layer;
@@ -87,21 +86,20 @@ fn cover(graph: &mut Graph, bound: &BoundVolume, batch_size: usize) -> Vec<Draw>
     let rectangles =
         graph.kept_buffer("slice rectangles", 4 * u64::from(VERTICES_PER_STRIP) * across / 2 * most_slabs, key);
     let uniform = graph.uniform(&slabs);
-    let (_, view) = bound.views.each().nth(bound.number as usize).expect("a volume is bound in one of its views");
+    let view = bound.views.only(bound.number);
     let call = view.call(graph, &COVER).bind("slabs", uniform).bind("marks", marks).bind("rectangles", rectangles);
     let call = bound.bind(graph, call);
     let mark = call.dispatch("mark", Groups::threads(slabs.columns * 2 * slabs.rows));
-    graph
-        .compute(view.pass("slice polygons"), [mark, call.dispatch("join", Groups::threads(slabs.count * slabs.rows))]);
+    let join = call.dispatch("join", Groups::threads(slabs.count * slabs.rows));
+    graph.compute(view.pass("slice polygons"), [mark, join]);
 
     let call = polygons::call(graph, bound).bind("slabs", uniform).constant("SKIPPING", true);
     let draw = |first: u32| {
         let last = first.saturating_add(batch_size as u32).min(slabs.count);
         let vertices = first * slabs.rows * VERTICES_PER_STRIP..last * slabs.rows * VERTICES_PER_STRIP;
         let geometry = Geometry::Direct { buffers: vec![rectangles], vertices, instances: 0..1 };
-        call.clone()
-            .draw(["slab_vertex", "slab_fragment"], RasterState { vertex_buffers: &BUFFERS, ..BLENDED }, geometry)
-            .within(rect)
+        let state = RasterState { vertex_buffers: &BUFFERS, ..RasterState::blended() };
+        call.clone().draw(["slab_vertex", "slab_fragment"], state, geometry).within(rect)
     };
     (0..slabs.count).step_by(batch_size).map(draw).collect()
 }

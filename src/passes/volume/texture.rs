@@ -58,14 +58,14 @@ pub(crate) enum Precision {
 pub(crate) struct GpuVolume {
     /// What the texture holds: the volume itself, or a coarser one that fits the adapter.
     pub data: Arc<Volume>,
-    pub(crate) texture: wgpu::Texture,
+    pub texture: wgpu::Texture,
     /// A filtered texel times x, plus y, is the real value.
-    pub(crate) value_from_texel: Vec2,
+    pub value_from_texel: Vec2,
     /// If gradients are stored, (filtered gradient − x) · y is a difference of real values.
-    pub(crate) value_from_gradient: Option<Vec2>,
+    pub value_from_gradient: Option<Vec2>,
     /// Whether some voxels are not finite.
-    pub(crate) has_gaps: bool,
-    pub(crate) has_neighbours: bool,
+    pub has_gaps: bool,
+    pub has_neighbours: bool,
 }
 
 impl GpuVolume {
@@ -118,14 +118,8 @@ impl GpuVolume {
             _ => None,
         };
         let has_gaps = matches!(encoding, Encoding::Scaled(Scaled { gaps: true, .. }));
-        Ok(Self {
-            data,
-            texture,
-            value_from_texel,
-            value_from_gradient,
-            has_gaps,
-            has_neighbours: matches!(encoding, Encoding::WithNeighbours),
-        })
+        let has_neighbours = encoding == Encoding::WithNeighbours;
+        Ok(Self { data, texture, value_from_texel, value_from_gradient, has_gaps, has_neighbours })
     }
 }
 

@@ -1,13 +1,13 @@
 //! A transfer function's tables for one volume: the pre-integration table, and the distance map for empty-space
 //! skipping.
 
-use glam::{Vec2, Vec3};
+use glam::{UVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use wgpu::{TextureDimension, TextureFormat};
 
 use super::texture::GpuVolume;
 use crate::data::{Bounds, RayMode, Table, TransferFunction, chebyshev_distances, greatest_of_neighbours};
-use crate::gpu::{Gpu, shader_struct};
+use crate::gpu::{Gpu, shader_struct, texture_descriptor};
 
 /// A brick counts as dense from this optical depth (base 2) per voxel length.
 pub(crate) const DENSE: f32 = 0.2;
@@ -40,11 +40,11 @@ pub(crate) struct TransferKey {
 }
 
 pub(crate) struct GpuTransfer {
-    pub(crate) table: wgpu::Texture,
-    pub(crate) bricks: wgpu::Texture,
-    pub(crate) uniforms: VolumeUniforms,
+    pub table: wgpu::Texture,
+    pub bricks: wgpu::Texture,
+    pub uniforms: VolumeUniforms,
     /// The part of the unit box that holds anything visible.
-    pub(crate) visible: Bounds,
+    pub visible: Bounds,
 }
 
 impl GpuTransfer {
@@ -90,20 +90,11 @@ impl GpuTransfer {
             _b: 0.0,
             size: data.size().as_vec3(),
         };
-        let sums = gpu.upload_texture(
-            "transfer function",
-            TextureDimension::D2,
-            [Table::CELLS, 2, 1],
-            TextureFormat::Rgba32Float,
-            bytemuck::cast_slice(&table.preintegrated()),
-        );
-        let map = gpu.upload_texture(
-            "bricks",
-            TextureDimension::D3,
-            bricks.count.into(),
-            TextureFormat::Rgba8Unorm,
-            map.as_flattened(),
-        );
+        let rows = texture_descriptor("transfer function", UVec3::new(Table::CELLS, 2, 1), TextureFormat::Rgba32Float);
+        let sums = gpu.upload_texture(&rows, bytemuck::cast_slice(&table.preintegrated()));
+        let mut grid = texture_descriptor("bricks", bricks.count, TextureFormat::Rgba8Unorm);
+        grid.dimension = TextureDimension::D3;
+        let map = gpu.upload_texture(&grid, map.as_flattened());
         Self { table: sums, bricks: map, uniforms, visible }
     }
 }

@@ -68,7 +68,7 @@ impl Planes {
         Self::new(origin + along.max(DVec3::ZERO).element_sum(), range, step)
     }
 
-    pub(crate) fn new(far: f64, range: f64, step: f64) -> Self {
+    pub fn new(far: f64, range: f64, step: f64) -> Self {
         let step = step.max(range / f64::from(MAX_SLICES));
         Self { far, range, step, count: (range / step + 0.5 + 1e-9).floor() as u32 }
     }
@@ -147,11 +147,8 @@ impl VolumeView {
     /// The least and greatest depth of [`Self::bounds`] in the view.
     pub fn depths(&self) -> [f64; 2] {
         let point = self.view.point;
-        let depths = self
-            .bounds()
-            .corners()
-            .map(|corner| (self.volume.world_from_box.transform_point3(corner) - point.eye).dot(point.forward));
-        let [nearest, farthest] = span(depths);
+        let corners = self.bounds().corners().map(|corner| self.volume.world_from_box.transform_point3(corner));
+        let [nearest, farthest] = span(corners.map(|corner| (corner - point.eye).dot(point.forward)));
         [nearest.max(self.view.near), farthest]
     }
 }

@@ -2,9 +2,8 @@
 
 use super::view::{Content, Planner};
 use crate::data::Creases;
-use crate::passes::lines::contour::ContourParams;
-use crate::passes::lines::stroke::Stroke;
-use crate::passes::mesh::instance::MeshInstance;
+use crate::passes::lines::{ContourParams, Stroke};
+use crate::passes::mesh::MeshInstance;
 use crate::passes::views::ViewSet;
 use crate::scene::{Color, ContourRule, HiddenLines, Raster};
 

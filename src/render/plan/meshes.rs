@@ -2,12 +2,8 @@
 
 use super::view::{Content, Planner};
 use crate::graph::Rect;
-use crate::passes::mesh::instance::MeshInstance;
-use crate::passes::mesh::material::Material;
-use crate::passes::mesh::scanline::{ConversionParams, Sampling, ScanlinePass};
-use crate::passes::mesh::tables::MeshTables;
-use crate::passes::mirror::fireflies::FireflyParams;
-use crate::passes::mirror::quad::MirrorQuad;
+use crate::passes::mesh::{ConversionParams, Material, MeshInstance, MeshTables, Sampling, ScanlinePass};
+use crate::passes::mirror::{FireflyParams, MirrorQuad};
 use crate::passes::views::ViewSet;
 use crate::render::world::World;
 use crate::scene::{ContourRule, Raster, Style};
@@ -74,19 +70,15 @@ impl<'a> Content<'a> {
 }
 
 impl Planner<'_> {
-    /// `keeps_depth` says whether a later pass reads the depths.
-    pub fn surfaces(
-        &self,
-        views: &ViewSet,
-        content: Content,
-        fireflies: Option<FireflyParams>,
-        keeps_depth: bool,
-    ) -> SurfacePlan {
+    /// `has_volumes` says whether volumes are drawn among the surfaces.
+    pub fn surfaces(&self, views: &ViewSet, content: Content, has_volumes: bool) -> SurfacePlan {
         let (samples, world) = (views.scaled(if content.antialias { 2 } else { 1 }), content.world);
         let in_view = content.solid_meshes().filter(|instance| !instance.rect(&samples).is_empty());
         let (converted, hardware): (Vec<_>, _) = in_view.partition(self.is_scan_converted(world, &samples));
         let rect = Rect::around(world.boxes().map(|(bounds, placement)| views.rect_of(bounds, placement)));
         let mirror = world.mirror.filter(|_| content.shows_mirror);
+        // Fireflies are drawn with the surfaces, unless volumes would then dim those that are in front of them.
+        let fireflies = world.fireflies.filter(|_| !has_volumes);
         let mut plan = SurfacePlan { samples, rect, scanline: None, hardware, mirror, fireflies };
         if converted.is_empty() {
             return plan;
@@ -100,8 +92,8 @@ impl Planner<'_> {
             Sampling::Shared
         };
         let conversions = plan.samples.each().map(|(_, view)| self.conversion(&view, &converted)).collect();
-        // The render pass merges the scan-converted meshes in by their depths.
-        let keeps_depth = keeps_depth || plan.has_render_pass();
+        // Volumes and lines read the depths, and the render pass merges the scan-converted meshes in by them.
+        let keeps_depth = has_volumes || content.outlined_meshes().next().is_some() || plan.has_render_pass();
         plan.scanline = Some(ScanlinePass { meshes: converted, sampling, keeps_depth, conversions });
         plan
     }

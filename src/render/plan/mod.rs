@@ -12,7 +12,7 @@ mod tests;
 mod view;
 mod volumes;
 
-use glam::UVec2;
+use glam::{DVec3, UVec2};
 pub(super) use meshes::SurfacePlan;
 pub(super) use mirror::{MirrorPlan, faces_per_pass};
 pub(super) use storage::{transfer_key, volume_storage};
@@ -42,6 +42,8 @@ pub(super) struct ViewParams {
 /// The mirror's image is drawn first, if there is one, and then the main view.
 #[derive(Debug)]
 pub(super) struct FramePlan {
+    /// The point that the plan's positions are relative to.
+    pub anchor: DVec3,
     pub mirror: Option<MirrorPlan>,
     pub main: ViewPlan,
 }
@@ -64,6 +66,7 @@ pub(super) fn plan(
         antialias: extracted.antialias,
     };
     FramePlan {
+        anchor: extracted.anchor,
         mirror: extracted.mirror.as_ref().map(|mirror| planner.mirror(mirror, &picture, &tile, content, cubemap)),
         main: planner.view(tile, content),
     }

@@ -5,8 +5,7 @@ use wgpu::TextureFormat;
 use super::volumes::engine;
 use crate::data::{GradientCode, Table, TransferFunction, Volume, Voxels};
 use crate::gpu::DeviceProfile;
-use crate::passes::volume::texture::{Encoding, Precision, Scaled, Storage};
-use crate::passes::volume::transfer::TransferKey;
+use crate::passes::volume::{Encoding, Precision, Scaled, Storage, TransferKey};
 use crate::scene::{Engine, Methods, VolumeObject};
 
 /// Past this, a texture of four channels is not worth its memory.

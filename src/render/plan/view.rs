@@ -7,7 +7,7 @@ use super::lines::LinePlan;
 use super::meshes::SurfacePlan;
 use super::volumes::VolumePlan;
 use crate::gpu::DeviceProfile;
-use crate::passes::mirror::fireflies::FireflyParams;
+use crate::passes::mirror::FireflyParams;
 use crate::passes::views::ViewSet;
 use crate::render::extract::Extracted;
 use crate::render::world::World;
@@ -53,10 +53,8 @@ impl Planner<'_> {
     pub fn view(&self, views: ViewSet, content: Content) -> ViewPlan {
         let world = content.world;
         let volumes = self.volumes(&views, if content.contours_only { &[] } else { &world.volumes });
-        // Fireflies are drawn with the surfaces, unless volumes would then dim those that are in front of them.
-        let (early, late) = if volumes.views.is_empty() { (world.fireflies, None) } else { (None, world.fireflies) };
-        let keeps_depth = content.outlined_meshes().next().is_some() || !volumes.views.is_empty();
-        let surfaces = self.surfaces(&views, content, early, keeps_depth);
+        let has_volumes = !volumes.views.is_empty();
+        let surfaces = self.surfaces(&views, content, has_volumes);
         ViewPlan {
             background: content.background.premultiplied(),
             has_sky: self.extracted.has_sky && !content.contours_only,
@@ -64,7 +62,7 @@ impl Planner<'_> {
             lines: self.lines(&views, content, surfaces.has_depth()),
             surfaces,
             volumes,
-            fireflies: late,
+            fireflies: world.fireflies.filter(|_| has_volumes),
             views,
         }
     }

@@ -3,10 +3,9 @@
 use wgpu::TextureFormat;
 
 use super::view::Planner;
-use crate::passes::lines::stroke::Stroke;
+use crate::passes::lines::Stroke;
 use crate::passes::views::ViewSet;
-use crate::passes::volume::rays::MOST_MIXED;
-use crate::passes::volume::view::{Planes, VolumeInstance, VolumeView};
+use crate::passes::volume::{MOST_MIXED, Planes, VolumeInstance, VolumeView};
 use crate::scene::{Color, Engine, MAX_SLICES, Mode};
 
 /// The volumes of a set of views. A pass names each volume by its index in `views`.
