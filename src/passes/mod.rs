@@ -2,6 +2,8 @@
 //!
 //! A pass is told what to do: the planner has already chosen its method, and nothing here reads the scene. Nor does a
 //! pass assume the main camera. It draws a [`ViewSet`](views::ViewSet), which is one camera or several cube faces.
+//!
+//! A new shader, and each struct that it shares with Rust, must be listed in `shader_tests.rs`.
 
 pub(crate) mod annotations;
 pub(crate) mod clip;

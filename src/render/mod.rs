@@ -1,7 +1,7 @@
 //! The renderer: from a scene and its assets to pixels.
 //!
 //! A frame takes three steps. [`extract`] places and uploads the scene's objects, [`plan`] chooses the passes, and
-//! [`record`] declares them to the render graph.
+//! [`record`] declares them to the render graph. `Renderer::draw` runs all three.
 
 mod address;
 mod blank;

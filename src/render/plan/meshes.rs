@@ -34,6 +34,7 @@ pub(in crate::render) struct SurfacePlan {
 }
 
 impl SurfacePlan {
+    /// Whether anything is drawn by the hardware rasteriser. Without that, recording skips the render pass.
     pub fn has_render_pass(&self) -> bool {
         !self.hardware.is_empty() || self.mirror.is_some() || self.fireflies.is_some()
     }
