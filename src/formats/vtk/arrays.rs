@@ -120,7 +120,7 @@ impl<'a> DataArray<'a> {
             Encoding::Text => {
                 let text = self.input.read(0..end)?;
                 let mut numbers = Numbers::new(&text, start as usize);
-                let (count, what) = (self.length() / self.scalar.size() as u64, "the array has all its numbers");
+                let (count, what) = (self.length() / self.scalar.size() as u64, "the last that it declares");
                 let bytes = match self.role {
                     // As text, colours should run to 1, but some writers' colours run to 255.
                     Role::Colors => {

@@ -96,7 +96,7 @@ impl Viewer {
 
     fn start_figure(&mut self, path: PathBuf) -> Result<()> {
         let renderer = self.renderer.as_ref().ok_or_else(|| Error::Driver("the device is being restarted".into()))?;
-        let mut scene = self.scene.clone();
+        let mut scene = self.drawable_scene(renderer);
         scene.picture.size = Some(self.figure_size());
         self.files.figure = Some(Figure::start(path, scene, self.assets.clone(), renderer.new_view(), &self.waker)?);
         Ok(())

@@ -7,7 +7,7 @@ use egui::Rect;
 use super::history::{History, Step};
 use super::message::Message;
 use super::panel_state::PanelState;
-use crate::scene::{Camera, Pose};
+use crate::scene::{Camera, CubemapPath, Pose};
 use crate::viewer::background::Waker;
 use crate::viewer::editing::aspect_of;
 use crate::viewer::files::{Files, name_of};
@@ -95,6 +95,15 @@ impl Viewer {
     /// Whether a dialog waits for an answer.
     pub fn is_asking(&self) -> bool {
         self.files.chooser.is_open() || self.quit_state == QuitState::Asking
+    }
+
+    /// The scene, with six passes for its cubemap if it asks for multiview and the device lacks that.
+    pub fn drawable_scene(&self, renderer: &Renderer) -> Scene {
+        let mut scene = self.scene.clone();
+        if scene.mirror.is_some() && scene.render.cubemap == CubemapPath::Multiview && renderer.multiview().is_err() {
+            scene.render.cubemap = CubemapPath::SixPass;
+        }
+        scene
     }
 
     pub fn is_moving(&self) -> bool {

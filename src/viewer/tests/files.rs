@@ -147,6 +147,15 @@ fn a_figure_gets_a_free_name_and_replaces_a_file_only_on_request() {
 }
 
 #[test]
+fn a_scene_that_asks_for_multiview_gives_a_figure_on_any_adapter() {
+    let mut user = User::with("picture.size = [8, 6]\nmirror.resolution = 8\nrender.cubemap = 'multiview'").with_gpu();
+    user.control(Key::E);
+    user.press(Key::Enter);
+    user.await_figure();
+    assert_eq!((user.error(), image::image_dimensions(user.path("figure.png")).ok()), (None, Some((8, 6))));
+}
+
+#[test]
 fn the_window_goes_on_while_a_figure_is_drawn_and_can_stop_it() {
     let mut user = User::with("picture = { size = [32768, 32768], antialias = false }").with_gpu();
     user.control(Key::E);

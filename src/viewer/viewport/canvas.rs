@@ -60,13 +60,9 @@ impl Canvas {
         if viewer.panel.tab == Tab::Mirror {
             self.drawn.no_multiview_because = self.renderer.multiview().err();
         }
-        // Once the window is open, fall back to six passes: an error would leave the last scene's picture on screen.
-        let mut scene = viewer.scene.clone();
-        let wants_multiview = scene.mirror.is_some() && scene.render.cubemap == CubemapPath::Multiview;
-        self.drawn.lacks_multiview = wants_multiview && self.picture.is_some() && self.renderer.multiview().is_err();
-        if self.drawn.lacks_multiview {
-            scene.render.cubemap = CubemapPath::SixPass;
-        }
+        // Once the window is open, an error would leave the last scene's picture on screen.
+        let scene = if self.picture.is_some() { viewer.drawable_scene(&self.renderer) } else { viewer.scene.clone() };
+        self.drawn.lacks_multiview = scene.render.cubemap != viewer.scene.render.cubemap;
         let key = FrameKey {
             scene,
             data_version: viewer.data_version,
@@ -105,7 +101,8 @@ impl Canvas {
     /// Writes the picture to a new file in the working directory.
     pub fn save_picture(&mut self, viewer: &Viewer) -> Result<PathBuf> {
         self.upload.take_back(&mut self.renderer, Duration::MAX);
-        export::write_new_png(&self.renderer.picture(&viewer.scene, &viewer.assets, viewer.picture_size())?.0)
+        let scene = viewer.drawable_scene(&self.renderer);
+        export::write_new_png(&self.renderer.picture(&scene, &viewer.assets, viewer.picture_size())?.0)
     }
 
     /// Draws one full-quality strip, if the screen shows the preview of a slow picture. Returns whether it did.

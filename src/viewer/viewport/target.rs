@@ -1,19 +1,13 @@
 //! The textures that pictures are drawn into, and then shown from.
 
+use crate::gpu::texture_descriptor;
 use crate::{Gpu, Result};
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 pub fn target(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat) -> Result<wgpu::TextureView> {
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some("window"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    };
+    let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+    let descriptor =
+        wgpu::TextureDescriptor { usage, ..texture_descriptor("window", [width, height, 1].into(), format) };
     gpu.checked(|| Ok(gpu.device().create_texture(&descriptor).create_view(&Default::default())))
 }
