@@ -39,7 +39,7 @@ pub struct Capabilities {
     pub max_texture_edge: u32,
 }
 
-/// The methods that are faster on one kind of device and slower on another. None changes what a picture shows.
+/// The methods that are faster on one kind of device and slower on another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tuning {
