@@ -2,13 +2,15 @@
 
 use super::failure::Outcome;
 use super::terminal::print;
-use crate::gpu::{AdapterChoice, DeviceProfile, Gpu};
+use crate::gpu::{AdapterChoice, DeviceProfile, Gpu, Tuning};
 use crate::inspect::Timing;
 use crate::scene::CubemapPath;
 use crate::{Renderer, Result};
 
 pub fn run() -> Outcome {
     let choice = AdapterChoice::from_env()?;
+    // A misspelt profile is the user's fault, and no adapter's.
+    Tuning::from_env(false)?;
     let chosen = choice.pick(wgpu::InstanceDescriptor::new_without_display_handle, |_, _| true);
     let chosen = chosen.ok().map(|(_, adapter)| adapter.get_info());
     for adapter in choice.list()? {
@@ -24,7 +26,11 @@ pub fn run() -> Outcome {
 
 fn paths(adapter: wgpu::Adapter) -> Result<Vec<(&'static str, String)>> {
     let mut renderer = Renderer::new(Gpu::open(adapter)?);
-    let cubemap = if renderer.faces_per_pass(CubemapPath::Auto)? > 1 { "multiview" } else { "six-pass" };
+    let cubemap = match renderer.faces_per_pass(CubemapPath::Auto)? {
+        1 if renderer.multiview().is_ok() => "six-pass, as that is faster on a software driver",
+        1 => "six-pass",
+        _ => "multiview",
+    };
     let multiview = match renderer.multiview() {
         Ok(layers) => format!("up to {layers} faces a pass"),
         Err(reason) => format!("unusable, as {reason}"),
@@ -35,11 +41,11 @@ fn paths(adapter: wgpu::Adapter) -> Result<Vec<(&'static str, String)>> {
     let DeviceProfile { capabilities, tuning } = renderer.gpu().profile();
     let choose = |test: bool, yes: &str, no: &str| if test { yes } else { no }.to_owned();
     let formats: Vec<_> = capabilities.filterable.iter().map(|format| format!("{format:?}")).collect();
-    let meshes = choose(tuning.rasterizes_in_compute, "in compute shaders where they are dense", "by the rasteriser");
+    let meshes = choose(tuning.rasterizes_in_compute, "dense ones are rasterised in compute", "all use the rasteriser");
     Ok(vec![
         ("profile", tuning.name.into()),
         ("meshes", meshes),
-        ("volumes", choose(tuning.packs_voxels, "with their gradients or neighbours", "as they are stored")),
+        ("volumes", choose(tuning.packs_voxels, "four channels a voxel, which saves samples", "one channel a voxel")),
         ("cubemap", cubemap.into()),
         ("multiview", multiview),
         ("timing", timing),

@@ -201,6 +201,7 @@ pub fn kind_of(path: &Path) -> Result<Kind> {
 }
 
 /// Whether `path` is one DICOM file, and so stands for its whole series.
+#[cfg_attr(not(feature = "dicom"), expect(unused_variables))]
 pub(crate) fn is_dicom_slice(path: &Path) -> bool {
     #[cfg(feature = "dicom")]
     return kind_of(path) == Ok(Kind::Volume) && dicom::is_dicom(path);

@@ -67,7 +67,7 @@ impl Tuning {
         packs_voxels: false,
         prefers_multiview: true,
         blends_lines_in_tiles: false,
-        background_tile_edge: 2048,
+        background_tile_edge: 1024,
     };
     pub(crate) const SOFTWARE: Self = Self {
         name: "software",
@@ -75,8 +75,12 @@ impl Tuning {
         packs_voxels: true,
         prefers_multiview: false,
         blends_lines_in_tiles: true,
-        background_tile_edge: 512,
+        background_tile_edge: 256,
     };
+
+    pub(crate) fn from_env(is_software: bool) -> Result<Self> {
+        Self::named(&std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy(), is_software)
+    }
 
     /// The tuning that `name` asks for or, if that is empty, the one that suits the driver.
     fn named(name: &str, is_software: bool) -> Result<Self> {
@@ -99,9 +103,7 @@ impl DeviceProfile {
             filterable: VOLUME_FORMATS.into_iter().filter(is_filterable).collect(),
             max_texture_edge: device.limits().max_texture_dimension_2d,
         };
-        let name = std::env::var_os(VARIABLE).unwrap_or_default();
-        let tuning = Tuning::named(&name.to_string_lossy(), is_software(adapter))?;
-        Ok(Self { capabilities, tuning })
+        Ok(Self { capabilities, tuning: Tuning::from_env(is_software(adapter))? })
     }
 
     /// The profile of a device with every optional ability.

@@ -25,7 +25,7 @@ fn each_adapter_is_listed_with_its_backend_and_paths() {
         |key| -> Vec<_> { listing.lines().filter_map(|line| line.trim().strip_prefix(key)).map(str::trim).collect() };
     let [backends, cubemaps] = ["backend", "cubemap"].map(values);
     assert!(backends.contains(&"vulkan") && backends.contains(&"gl") && cubemaps.len() == backends.len(), "{listing}");
-    assert_eq!(values("multiview").len(), backends.len(), "{listing}");
+    assert_eq!([values("multiview").len(), values("profile").len()], [backends.len(); 2], "{listing}");
     assert_eq!(listing.matches("used by default").count(), 1, "{listing}");
 }
 
@@ -40,6 +40,7 @@ fn a_wrong_backend_or_name_says_what_would_do() {
     for arguments in [DRAW, "adapters"] {
         Folder::with_variables(&[("WGPU_BACKEND", "opengl")]).fail(arguments, 1, &["opengl", "vulkan, metal, dx12"]);
         Folder::with_variables(&[("WGPU_BACKEND", "metal")]).fail(arguments, 1, &["does not exist on this system"]);
+        Folder::with_variables(&[("LAMPYR_DEVICE_PROFILE", "cpu")]).fail(arguments, 1, &["use gpu or software"]);
     }
     Folder::with_variables(&[("WGPU_ADAPTER_NAME", "abacus")]).fail(DRAW, 1, &["WGPU_ADAPTER_NAME=abacus", "unset"]);
 }

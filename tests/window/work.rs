@@ -133,6 +133,21 @@ fn a_lost_device_is_replaced_and_the_scene_and_its_history_are_kept() {
 }
 
 #[test]
+fn a_figure_outlives_a_lost_device() {
+    let desktop = knot_desktop();
+    let window = desktop.open(&format!("{WITH_PANEL} --demo phong --set picture.size=5000,5000"));
+    window.press("ctrl+e");
+    window.wait_until("a dialog shows", is_shaded);
+    window.wait_until_idle();
+    window.press("Return");
+    window.wait_until("the dialog has closed", |shown| !is_shaded(shown));
+    window.press("shift+F5");
+    window.wait_until("the figure is saved", |_| desktop.path("figure.png").exists());
+    window.quit();
+    assert_eq!(desktop.read_picture("figure.png").dimensions(), (5000, 5000));
+}
+
+#[test]
 fn on_a_dense_display_the_panel_grows_and_the_picture_keeps_every_pixel() {
     let desktop = knot_desktop();
     let window = desktop.show(desktop.lampyr("").env("WINIT_X11_SCALE_FACTOR", "2"));

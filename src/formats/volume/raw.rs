@@ -9,7 +9,8 @@ use crate::formats::{Parsed, Reading};
 
 /// The most bytes that are unpacked just to measure a file's length.
 const MOST_COUNTED: u64 = 1 << 30;
-const FLAGS: &str = "use the `dims` option and the `type` option, or name the file like engine_256x256x256_uint8.raw";
+const FLAGS: &str = "set the `dims` option to XxYxZ and the `type` option to a type such as uint8, or name the \
+    file like engine_256x256x256_uint8.raw";
 
 pub fn read(reading: &mut Reading) -> Parsed<Volume> {
     let (path, spacing) = (reading.path, reading.spacing()?.unwrap_or(DVec3::ONE));
@@ -71,8 +72,7 @@ fn guess(dims: Option<[u32; 3]>, scalar: Option<ScalarType>, bytes: u64, reading
     } else {
         ("size", "the `dims` option and the `type` option")
     };
-    reading
-        .remark(format!("has no {unknown} in its name, so it is read as {guessed}; if that is wrong, pass {flags}."));
+    reading.remark(format!("has no {unknown} in its name, so it is read as {guessed}; if that is wrong, set {flags}."));
     Ok(guessed)
 }
 
@@ -157,7 +157,10 @@ mod tests {
 
     #[test]
     fn a_wrong_size_gives_the_byte_count_and_the_flags() {
-        assert_fails(by_name("engine.raw", &[0; 28]), "28 bytes; use the `dims` option and the `type` option");
+        assert_fails(
+            by_name("engine.raw", &[0; 28]),
+            "28 bytes; set the `dims` option to XxYxZ and the `type` option to a type such as uint8",
+        );
         assert_fails(by_name("engine.raw", &[]), "the file is empty");
         for length in [7, 9] {
             let message = format!("it holds {length} bytes, but 2 × 2 × 2 voxels of uint8 take 8");

@@ -18,47 +18,75 @@ struct Progress {
     is_cancelled: AtomicBool,
 }
 
+/// All that drawing a figure takes, besides a renderer.
+struct Job {
+    film: Film,
+    scene: Scene,
+    assets: Assets,
+    progress: Progress,
+}
+
+impl Job {
+    fn start(self: &Arc<Self>, mut renderer: Renderer, waker: &Waker) -> BackgroundTask<Result<Notes>> {
+        // A pixel of a mesh costs far less than one of a volume, and each tile has a fixed cost too.
+        let edge = renderer.gpu().profile().tuning.background_tile_edge;
+        renderer.set_tile_edge(if self.scene.volumes.is_empty() { 2 * edge } else { edge });
+        let job = self.clone();
+        BackgroundTask::start(waker, move || {
+            let report = |share: f64| {
+                job.progress.share.store((share as f32).to_bits(), Relaxed);
+                if job.progress.is_cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+            };
+            job.film.write(&mut renderer, &job.scene, &job.assets, report)?;
+            Ok(renderer.notices().into())
+        })
+    }
+}
+
 pub struct Figure {
     pub path: PathBuf,
-    progress: Arc<Progress>,
+    job: Arc<Job>,
     background: BackgroundTask<Result<Notes>>,
+    has_restarted: bool,
 }
 
 impl Figure {
-    pub fn start(path: PathBuf, scene: Scene, assets: Assets, mut renderer: Renderer, waker: &Waker) -> Result<Self> {
+    pub fn start(path: PathBuf, scene: Scene, assets: Assets, renderer: Renderer, waker: &Waker) -> Result<Self> {
         let film = Film::new(&path, Format::of(&path).unwrap_or(Format::Png), Sequence::default(), 0..1)?;
         // The user has agreed to replace only a file that is there now.
         let film = film.with_existing(if path.exists() { Existing::Replace } else { Existing::Keep });
         if film.path_of(0) != path {
             return Err(Error::file(path, "a figure's name cannot hold a frame's number"));
         }
-        renderer.set_tile_edge(renderer.gpu().profile().tuning.background_tile_edge);
-        let progress = Arc::<Progress>::default();
-        let shared = progress.clone();
-        let report = move |share: f64| {
-            shared.share.store((share as f32).to_bits(), Relaxed);
-            if shared.is_cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        let job = Arc::new(Job { film, scene, assets, progress: Progress::default() });
+        Ok(Self { path, background: job.start(renderer, waker), job, has_restarted: false })
+    }
+
+    /// Draws the figure again on a new device, unless it was finished before the old one was lost. It does so only once,
+    /// as the figure may be what loses the device.
+    pub fn restart(&mut self, renderer: Renderer, waker: &Waker) {
+        if std::mem::replace(&mut self.has_restarted, true) {
+            return;
+        }
+        self.background = match self.finish(Duration::MAX) {
+            Some(Ok(notices)) => BackgroundTask::start(waker, || Ok(notices)),
+            _ => self.job.start(renderer, waker),
         };
-        let background = BackgroundTask::start(waker, move || {
-            film.write(&mut renderer, &scene, &assets, report)?;
-            Ok(renderer.notices().into())
-        });
-        Ok(Self { path, progress, background })
     }
 
     /// Returns the elapsed time and, once drawing has begun, the fraction done.
     pub fn status(&self) -> (Duration, Option<f32>) {
-        let share = f32::from_bits(self.progress.share.load(Relaxed));
+        let share = f32::from_bits(self.job.progress.share.load(Relaxed));
         (self.background.since.elapsed(), (share > 0.0).then_some(share))
     }
 
     /// Stops the drawing after its current row of tiles. No file is written.
     pub fn cancel(&self) {
-        self.progress.is_cancelled.store(true, Relaxed);
+        self.job.progress.is_cancelled.store(true, Relaxed);
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.progress.is_cancelled.load(Relaxed)
+        self.job.progress.is_cancelled.load(Relaxed)
     }
 
     /// Returns the renderer's warnings, if the figure is done within `timeout`.

@@ -1,7 +1,7 @@
 //! A button that opens egui's colour picker, with a field for a colour's name under it.
 
 use egui::color_picker::{Alpha, color_picker_color32};
-use egui::{Popup, PopupCloseBehavior, Role, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo};
+use egui::{Popup, PopupCloseBehavior, Rect, Role, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo};
 use glam::Vec3;
 
 use crate::scene::Color;
@@ -23,7 +23,12 @@ pub fn swatch(ui: &mut Ui, name: &str, color: &mut Vec3) -> bool {
 
 /// Returns the new colour, if the user has picked or typed one.
 fn picker(ui: &mut Ui, color: Vec3) -> Option<Vec3> {
-    ui.spacing_mut().slider_width = WIDTH;
+    /// The height of all but the square of shades.
+    const REST: f32 = 140.0;
+    ui.spacing_mut().slider_width = WIDTH.min(ui.content_rect().height() - REST);
+    // The square's marker would reach out of the popup.
+    let left = ui.cursor().left();
+    ui.shrink_clip_rect(Rect::from_x_y_ranges(left - 8.0..=left + WIDTH + 8.0, ui.clip_rect().y_range()));
     let mut picked = color32(color);
     let is_picked = color_picker_color32(ui, &mut picked, Alpha::Opaque) && picked != color32(color);
     let typed = typed(ui, color);

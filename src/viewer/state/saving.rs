@@ -110,6 +110,7 @@ impl Viewer {
         self.files.figure = None;
         self.message = Some(match drawn {
             Err(Error::Cancelled) => Message::info("The figure was not saved".into()),
+            Err(error @ Error::Driver(_)) => return Err(Error::file(path, format!("it was not saved, as {error}"))),
             drawn => Message::saved(&path, &drawn?),
         });
         Ok(())

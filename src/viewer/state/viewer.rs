@@ -87,9 +87,10 @@ impl Viewer {
         }
     }
 
-    /// Time stands still while a dialog is open, so that what is saved is what was seen.
+    /// Time stands still while a dialog is open, so that what is saved is what was seen. It also stands still while a
+    /// figure is drawn, to leave the device to the figure.
     pub fn is_playing(&self) -> bool {
-        !self.is_paused && self.scene.is_animated() && !self.is_asking()
+        !self.is_paused && self.scene.is_animated() && !self.is_asking() && self.files.figure.is_none()
     }
 
     /// Whether a dialog waits for an answer.

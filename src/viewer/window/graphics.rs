@@ -44,6 +44,9 @@ impl Graphics {
         let input = egui_winit::State::new(context, ViewportId::ROOT, window, Some(scale), None, Some(largest));
         let renderer = Renderer::new(screen.gpu.clone());
         viewer.renderer = Some(renderer.new_view());
+        if let Some(figure) = &mut viewer.files.figure {
+            figure.restart(renderer.new_view(), &viewer.waker);
+        }
         Self { canvas: Canvas::new(renderer), input, screen, fault: None, has_quit: false }
     }
 
