@@ -135,7 +135,7 @@ fn a_lost_device_is_replaced_and_the_scene_and_its_history_are_kept() {
 #[test]
 fn a_figure_outlives_a_lost_device() {
     let desktop = knot_desktop();
-    let window = desktop.open(&format!("{WITH_PANEL} --demo phong --set picture.size=5000,5000"));
+    let window = desktop.open(&format!("{WITH_PANEL} --set picture.size=5000,5000"));
     window.press("ctrl+e");
     window.wait_until("a dialog shows", is_shaded);
     window.wait_until_idle();

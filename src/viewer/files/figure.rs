@@ -6,6 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
+use glam::UVec2;
+
 use crate::export::{Existing, Film, Format, Sequence};
 use crate::formats::Notes;
 use crate::viewer::background::{BackgroundTask, Waker};
@@ -23,14 +25,18 @@ struct Job {
     film: Film,
     scene: Scene,
     assets: Assets,
+    /// Tiles round a few pixels differently, so a figure that is no larger than the window's picture is drawn whole.
+    takes_small_tiles: bool,
     progress: Progress,
 }
 
 impl Job {
     fn start(self: &Arc<Self>, mut renderer: Renderer, waker: &Waker) -> BackgroundTask<Result<Notes>> {
-        // A pixel of a mesh costs far less than one of a volume, and each tile has a fixed cost too.
-        let edge = renderer.gpu().profile().tuning.background_tile_edge;
-        renderer.set_tile_edge(if self.scene.volumes.is_empty() { 2 * edge } else { edge });
+        if self.takes_small_tiles {
+            // A pixel of a mesh costs far less than one of a volume, and each tile has a fixed cost too.
+            let edge = renderer.gpu().profile().tuning.background_tile_edge;
+            renderer.set_tile_edge(if self.scene.volumes.is_empty() { 2 * edge } else { edge });
+        }
         let job = self.clone();
         BackgroundTask::start(waker, move || {
             let report = |share: f64| {
@@ -51,14 +57,24 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub fn start(path: PathBuf, scene: Scene, assets: Assets, renderer: Renderer, waker: &Waker) -> Result<Self> {
+    /// `shown` is the size of the window's picture.
+    pub fn start(
+        path: PathBuf,
+        scene: Scene,
+        assets: Assets,
+        shown: [u32; 2],
+        renderer: Renderer,
+        waker: &Waker,
+    ) -> Result<Self> {
         let film = Film::new(&path, Format::of(&path).unwrap_or(Format::Png), Sequence::default(), 0..1)?;
         // The user has agreed to replace only a file that is there now.
         let film = film.with_existing(if path.exists() { Existing::Replace } else { Existing::Keep });
         if film.path_of(0) != path {
             return Err(Error::file(path, "a figure's name cannot hold a frame's number"));
         }
-        let job = Arc::new(Job { film, scene, assets, progress: Progress::default() });
+        let takes_small_tiles =
+            UVec2::from(scene.picture_size()).element_product() > UVec2::from(shown).element_product();
+        let job = Arc::new(Job { film, scene, assets, takes_small_tiles, progress: Progress::default() });
         Ok(Self { path, background: job.start(renderer, waker), job, has_restarted: false })
     }
 

@@ -98,7 +98,8 @@ impl Viewer {
         let renderer = self.renderer.as_ref().ok_or_else(|| Error::Driver("the device is being restarted".into()))?;
         let mut scene = self.drawable_scene(renderer);
         scene.picture.size = Some(self.figure_size());
-        self.files.figure = Some(Figure::start(path, scene, self.assets.clone(), renderer.new_view(), &self.waker)?);
+        let (assets, shown) = (self.assets.clone(), self.picture_size());
+        self.files.figure = Some(Figure::start(path, scene, assets, shown, renderer.new_view(), &self.waker)?);
         Ok(())
     }
 
