@@ -8,9 +8,11 @@ use std::process::{Command, Stdio};
 use super::feed::Feed;
 use super::unfinished;
 
-/// H.264 in the form that browsers, phones and slide shows all play, with its colours declared.
-const ENCODING: &str = "-vf scale=out_color_matrix=bt709:flags=accurate_rnd,format=yuv420p -c:v libx264 -preset fast -crf 17 \
-    -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart \
+/// H.264 in the form that browsers, phones and slide shows all play, with its colours declared. A filter declares them,
+/// as ffmpeg 7.1 and later take them from the frames and ignore the output's options.
+const ENCODING: &str = "-vf scale=out_color_matrix=bt709:flags=accurate_rnd,format=yuv420p,\
+    setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
+    -c:v libx264 -preset fast -crf 17 -movflags +faststart \
     -map_metadata -1 -fflags +bitexact -flags:v +bitexact -f mp4 -y";
 
 pub(super) fn encode(path: &Path, feed: &Feed, frames: u32, fps: f64) -> io::Result<()> {
