@@ -1,5 +1,6 @@
 //! An open device, and uploads to it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use glam::UVec3;
@@ -114,9 +115,11 @@ impl Gpu {
         errors.first().map_or(result, |error| Err(driver_error(error)))
     }
 
-    /// Blocks until all submitted work is done.
+    /// Blocks until all submitted work is done. It fails if the device has been lost.
     pub fn wait(&self) -> Result<()> {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(driver_error)
+        // wgpu has no error for a device that is lost while it waits, and panics instead.
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        polled.map_err(|_| driver_error("the device was lost"))?.map(drop).map_err(driver_error)
     }
 
     pub(crate) fn check_buffer_size(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<()> {

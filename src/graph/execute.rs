@@ -1,5 +1,6 @@
 //! Running a declared frame, and collecting what it reads back.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use wgpu::BufferUsages;
@@ -77,9 +78,11 @@ impl Graph<'_> {
         let pool = &mut self.cache.pool;
         let idle = self.resources.iter().zip(&schedule.last_use).filter(|(_, used)| used.is_none());
         idle.for_each(|(resource, _)| pool.reserve(resource.shape));
+        let (marker, marker_offset) = (next_marker(), self.uniforms.len() as u64);
+        self.uniforms.extend(marker);
         let uniform_bytes = self.uniforms.len().max(1 << 14).next_power_of_two() as u64;
-        let uniforms =
-            pool.claim_buffer(gpu, "uniforms", uniform_bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
+        let uniforms = pool.claim_buffer(gpu, "uniforms", uniform_bytes, usage);
         gpu.queue.write_buffer(&uniforms, 0, &self.uniforms);
         let queries = is_stamped.then(|| pool.queries(gpu, 2 * TIMED_PASSES as u32));
         let mut recorder = Recorder { gpu, pool, resources: &self.resources, raws, uniforms };
@@ -117,10 +120,17 @@ impl Graph<'_> {
         if let Some(queries) = &queries {
             staged.push(recorder.resolve(&mut encoder, queries, labels.len().min(TIMED_PASSES)));
         }
+        if !staged.is_empty() {
+            staged.push(recorder.copy_marker(&mut encoder, marker_offset));
+        }
         gpu.queue.submit([encoder.finish()]);
         recorder.remember_kept();
 
         let mut downloads = read(gpu, &staged)?;
+        // Metal counts failed commands as finished, which would leave a blank or an old picture to be read.
+        if downloads.pop().is_some_and(|read_back| read_back != marker) {
+            return Err(Error::Driver("it did not finish the frame's commands".into()));
+        }
         let timestamps = if is_stamped { downloads.pop() } else { None };
         let ticks: Vec<u64> = timestamps.map_or(vec![], |bytes| bytemuck::pod_collect_to_vec(&bytes));
         let period = f64::from(gpu.queue.get_timestamp_period()) * 1e-6;
@@ -128,6 +138,12 @@ impl Graph<'_> {
         let mut times = clocked.into_iter().flatten().chain(stamped);
         Ok(FrameResults { downloads, passes: labels.into_iter().map(|label| (label, times.next())).collect(), flows })
     }
+}
+
+/// Bytes that no earlier frame has left in a buffer, and that are not zero.
+fn next_marker() -> [u8; 8] {
+    static FRAMES: AtomicU64 = AtomicU64::new(1);
+    FRAMES.fetch_add(1, Ordering::Relaxed).to_le_bytes()
 }
 
 /// Submits `commands` to an idle GPU, and returns the milliseconds until they finish.
@@ -145,7 +161,7 @@ fn read(gpu: &Gpu, staged: &[(wgpu::Buffer, Staged)]) -> Result<Vec<Vec<u8>>> {
     staged.iter().for_each(|(buffer, _)| buffer.map_async(wgpu::MapMode::Read, .., drop));
     gpu.wait()?;
     let copy = |(buffer, layout): &(wgpu::Buffer, Staged)| {
-        let mapped = buffer.get_mapped_range(..).map_err(|error| Error::Driver(error.to_string()))?;
+        let mapped = buffer.get_mapped_range(..).map_err(|_| Error::Driver("the device was lost".into()))?;
         let mut bytes = Vec::with_capacity((layout.rows * layout.row_bytes) as usize);
         for row in mapped.chunks(layout.stride as usize) {
             bytes.extend_from_slice(&row[..layout.row_bytes as usize]);

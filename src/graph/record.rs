@@ -184,6 +184,13 @@ impl Recorder<'_> {
         }
     }
 
+    /// Copies the frame's marker, which lies at `offset` among the uniforms, into a buffer for reading back.
+    pub fn copy_marker(&mut self, encoder: &mut wgpu::CommandEncoder, offset: u64) -> (wgpu::Buffer, Staged) {
+        let staging = self.pool.claim_buffer(self.gpu, "marker", 8, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
+        encoder.copy_buffer_to_buffer(&self.uniforms, offset, &staging, 0, 8);
+        (staging, Staged { rows: 1, row_bytes: 8, stride: 8 })
+    }
+
     pub fn resolve(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

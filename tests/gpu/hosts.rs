@@ -69,3 +69,16 @@ fn a_texture_that_cannot_be_drawn_into_is_refused() {
     assert_invalid(draw(TextureFormat::R32Uint, TextureFormat::R32Uint, 1, attachment), "must hold colours");
     draw(TextureFormat::Rgba16Float, TextureFormat::Rgba16Float, 1, attachment).unwrap();
 }
+
+#[test]
+fn a_lost_device_is_an_error() {
+    let stage = gallery();
+    with_plain_device(|renderer| {
+        stage.draw(renderer);
+        renderer.gpu().device().destroy();
+        for _ in 0..2 {
+            let error = renderer.picture(&stage.scene, &stage.assets, [96, 80]).err();
+            assert!(matches!(error, Some(Error::Driver(_))), "{error:?}");
+        }
+    });
+}

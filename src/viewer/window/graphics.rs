@@ -50,6 +50,11 @@ impl Graphics {
         Self { canvas: Canvas::new(renderer), input, screen, fault: None, has_quit: false }
     }
 
+    /// Whether this device has drawn the scene at full quality.
+    pub fn has_drawn_in_full(&self) -> bool {
+        self.canvas.picture.is_some() && !self.canvas.is_preview()
+    }
+
     pub fn is_lost(&self) -> bool {
         self.screen.is_lost()
     }

@@ -24,7 +24,7 @@ pub struct OpenWindow {
     viewer: Viewer,
     /// `None` while there is no device.
     graphics: Option<Graphics>,
-    /// The number of restarts since the last frame that was shown.
+    /// The number of restarts since the last picture that was drawn in full.
     restarts: u32,
     window: Arc<Window>,
     display: OwnedDisplayHandle,
@@ -106,7 +106,10 @@ impl OpenWindow {
                 Some(RESTART_DELAY * self.restarts.min(1))
             }
             Ok(delay) => {
-                self.restarts = 0;
+                // A frame that shows only progress or a preview does not prove that the scene can be drawn.
+                if graphics.has_drawn_in_full() {
+                    self.restarts = 0;
+                }
                 delay
             }
             Err(panic) => {
