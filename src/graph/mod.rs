@@ -43,6 +43,9 @@ use crate::gpu::{Gpu, Pipeline, PipelineKey, Pipelines, ShaderStruct, Stages, Ta
 use resource::{Origin, Raw, Resource, Shape, Staged};
 use schedule::Access;
 
+/// Longer work is submitted in parts, so that no driver's watchdog takes it for a hang.
+pub(crate) const FETCHES_PER_SUBMISSION: u64 = 1 << 29;
+
 /// The pipelines and pooled resources that outlive a frame.
 #[derive(Default)]
 pub(crate) struct Cache {
@@ -120,13 +123,15 @@ pub(crate) struct Graph<'a> {
     downloads: usize,
     /// The passes before which the commands so far are submitted.
     submissions: Vec<usize>,
+    /// The texture fetches that are expected of the last submission.
+    fetches: u64,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(gpu: &'a Gpu, cache: &'a mut Cache) -> Self {
         cache.pool.begin_frame();
         let (resources, imported, passes, clears, uniforms, downloads, submissions) = Default::default();
-        Self { gpu, cache, resources, imported, passes, clears, uniforms, downloads, submissions }
+        Self { gpu, cache, resources, imported, passes, clears, uniforms, downloads, submissions, fetches: 0 }
     }
 
     pub fn uniform<T: ShaderStruct>(&mut self, value: &T) -> Uniform {
@@ -197,9 +202,14 @@ impl<'a> Graph<'a> {
             && texture.shape.format == wgpu::TextureFormat::Rgba8Unorm
     }
 
-    /// Submits the passes so far separately from those that follow.
-    pub fn submit(&mut self) {
-        self.submissions.push(self.passes.len());
+    /// Says that the passes to be declared next take up to so many texture `fetches`. If that is too many to add to the
+    /// current submission, they start a new one.
+    pub fn expect_work(&mut self, fetches: u64) {
+        if self.fetches > 0 && self.fetches + fetches > FETCHES_PER_SUBMISSION {
+            self.submissions.push(self.passes.len());
+            self.fetches = 0;
+        }
+        self.fetches += fetches;
     }
 
     /// Zeroes the first `bytes` of the buffer, or all of it.

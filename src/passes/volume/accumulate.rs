@@ -6,19 +6,18 @@
 use glam::Vec4;
 use wgpu::TextureFormat;
 
-use super::binding::SAMPLES_PER_SUBMISSION;
 use crate::gpu::{RasterState, Shader, wgsl};
-use crate::graph::{Draw, Graph, Rect, Texture};
+use crate::graph::{Draw, FETCHES_PER_SUBMISSION, Graph, Rect, Texture};
 use crate::passes::composite::Layer;
 use crate::passes::views::ViewSet;
 
 pub(crate) static SHADER: Shader = wgsl!("volume/accumulate", "common/view");
 
-/// The most draws in one batch that is blended in `format`, if each takes `samples` for a pixel of `rect`.
-pub(crate) fn batch_size(format: TextureFormat, rect: Rect, samples: u64) -> usize {
+/// The most draws in one batch that is blended in `format`, if each takes `fetches` for a pixel of `rect`.
+pub(crate) fn batch_size(format: TextureFormat, rect: Rect, fetches: u64) -> usize {
     // Sixteen blends in 16-bit floats lose less than 1/255.
     let precise = if format == TextureFormat::Rgba32Float { u16::MAX.into() } else { 16 };
-    (SAMPLES_PER_SUBMISSION / (rect.size().as_u64vec2().element_product() * samples).max(1)).clamp(1, precise) as usize
+    (FETCHES_PER_SUBMISSION / (rect.size().as_u64vec2().element_product() * fetches).max(1)).clamp(1, precise) as usize
 }
 
 /// Declares the passes for `batches` of draws, which run from back to front and stay inside `rect`.
@@ -30,6 +29,8 @@ pub(crate) fn layer(
     rect: Rect,
 ) -> Layer {
     let blend = |graph: &mut Graph, draws: Vec<Draw>| {
+        // A batch is sized to fill a submission.
+        graph.expect_work(FETCHES_PER_SUBMISSION);
         let batch = views.texture(graph, "blended slices", format);
         views.clear(graph, batch, Vec4::ZERO);
         views.render(graph, "slices", batch, None, draws);
@@ -51,7 +52,6 @@ pub(crate) fn layer(
     }
     let mut total = add(graph, &[("batch", first)], "begin", TextureFormat::Rgba32Uint);
     for draws in batches {
-        graph.submit();
         let batch = blend(graph, draws);
         total = add(graph, &[("batch", batch), ("total", total)], "add", TextureFormat::Rgba32Uint);
     }

@@ -14,8 +14,6 @@ use crate::passes::composite::Depth;
 use crate::passes::views::{View, ViewSet};
 use crate::scene::Mode;
 
-/// Longer work is submitted in parts, so that no driver's watchdog takes it for a hang.
-pub(super) const SAMPLES_PER_SUBMISSION: u64 = 1 << 29;
 /// The flag for adaptive sampling, as in `volume/sampling.wgsl`.
 pub(super) const ADAPTIVE: u32 = 128;
 /// Eight rays of this many steps cannot reach Mesa's limit on loops. See `LOCKSTEP` in `volume/march.wgsl`.
@@ -80,6 +78,11 @@ impl BoundVolume<'_> {
             self.volume.is_adaptive && self.planes.count <= MOST_ADAPTIVE_STEPS,
         ];
         (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum()
+    }
+
+    /// How often one sample reads the voxels. Lighting with no stored gradient takes six reads more.
+    pub fn fetches_per_sample(&self) -> u64 {
+        if self.volume.is_lit && self.resources.volume.value_from_gradient.is_none() { 7 } else { 1 }
     }
 
     /// Binds what `volume/sampling.wgsl` and `volume/march.wgsl` declare.

@@ -120,7 +120,8 @@ pub(crate) fn layer(graph: &mut Graph, format: wgpu::TextureFormat, all: &[(Boun
         let state = RasterState { vertex_buffers: &BUFFERS, ..RasterState::blended() };
         calls[index].0.clone().draw(["polygon_vertex", "polygon_fragment"], state, geometry).within(calls[index].1)
     };
-    let batches = planes.chunks(accumulate::batch_size(format, rect, 2));
+    let fetches = all.iter().map(|(bound, _)| 2 * bound.fetches_per_sample()).max().unwrap_or(1);
+    let batches = planes.chunks(accumulate::batch_size(format, rect, fetches));
     let batches = batches.map(|batch| batch.chunk_by(|a, b| a.0 == b.0).map(draw).collect()).collect();
     accumulate::layer(graph, all[0].0.views, format, batches, rect)
 }

@@ -3,11 +3,11 @@
 use glam::{UVec2, Vec2, Vec4};
 use wgpu::TextureFormat;
 
-use super::binding::{ADAPTIVE, BoundVolume, RayUniforms, SAMPLES_PER_SUBMISSION};
+use super::binding::{ADAPTIVE, BoundVolume, RayUniforms};
 use super::transfer::VolumeUniforms;
 use crate::data::span;
 use crate::gpu::{Shader, shader_struct, wgsl};
-use crate::graph::{Call, Graph, Groups, Rect, Texture};
+use crate::graph::{Call, FETCHES_PER_SUBMISSION, Graph, Groups, Rect, Texture};
 use crate::passes::views::ViewSet;
 use crate::scene::Mode;
 
@@ -81,12 +81,11 @@ impl RaycastPass<'_> {
             graph.compute(view.pass("depths"), [call.dispatch("copy_depths", Groups::Direct(groups.into()))]);
         }
         let rect = Rect::around(self.volumes.iter().map(|bound| bound.rect()));
-        let samples = u64::from(TILE * TILE * self.volumes[0].planes.step_count()) * self.volumes.len() as u64;
-        let tiles_per_band = (SAMPLES_PER_SUBMISSION / samples).min(MOST_TILES) as u32;
+        let per_step: u64 = self.volumes.iter().map(BoundVolume::fetches_per_sample).sum();
+        let per_pixel = u64::from(self.volumes[0].planes.step_count()) * per_step;
+        let tiles_per_band = (FETCHES_PER_SUBMISSION / (u64::from(TILE * TILE) * per_pixel)).min(MOST_TILES) as u32;
         for band in rect.bands((tiles_per_band / rect.size().x.div_ceil(TILE).max(1)).max(1) * TILE) {
-            if band.min.y > rect.min.y {
-                graph.submit();
-            }
+            graph.expect_work(u64::from(band.area()) * per_pixel);
             trace(graph, self.volumes, call.clone(), self.background, band);
         }
     }

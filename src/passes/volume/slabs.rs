@@ -43,7 +43,7 @@ shader_struct! {
 /// Draws one volume. `in_views` has an entry for each view, and the slabs are blended in `format`.
 pub(crate) fn layer(graph: &mut Graph, format: wgpu::TextureFormat, in_views: &[BoundVolume]) -> Layer {
     let rect = Rect::around(in_views.iter().map(|bound| bound.rect()));
-    let batch_size = accumulate::batch_size(format, rect, SLAB_STEPS as u64);
+    let batch_size = accumulate::batch_size(format, rect, SLAB_STEPS as u64 * in_views[0].fetches_per_sample());
     let mut batches: Vec<Vec<Draw>> = Vec::new();
     for bound in in_views.iter().filter(|bound| !bound.rect().is_empty()) {
         let draws = cover(graph, bound, batch_size);
