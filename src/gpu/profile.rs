@@ -48,9 +48,11 @@ pub struct Tuning {
     /// Dense meshes are rasterised, and their lines stamped, by compute shaders. A software driver sets its triangles
     /// up on one core and shades them in blocks of 16 pixels, which small triangles mostly miss.
     pub rasterizes_in_compute: bool,
-    /// A volume's texels hold its gradients or, if it is unlit and of 8 bits, each voxel's neighbours. That takes four times the
-    /// memory, and saves most of the texture samples.
+    /// A volume's texels hold its gradients or, if it is unlit and of 8 bits, each voxel's neighbours. That takes
+    /// four times the memory, and saves most of the texture samples.
     pub packs_voxels: bool,
+    /// Whole-number voxels with a narrow range are stretched over their type's. A GPU filters to only about 16 bits.
+    pub stretches_voxels: bool,
     /// Several cube faces are drawn in one pass where that works. A software driver repeats all the work for each view,
     /// and loses the culling of each face.
     pub prefers_multiview: bool,
@@ -65,6 +67,7 @@ impl Tuning {
         name: "gpu",
         rasterizes_in_compute: false,
         packs_voxels: false,
+        stretches_voxels: true,
         prefers_multiview: true,
         blends_lines_in_tiles: false,
         background_tile_edge: 1024,
@@ -73,6 +76,7 @@ impl Tuning {
         name: "software",
         rasterizes_in_compute: true,
         packs_voxels: true,
+        stretches_voxels: false,
         prefers_multiview: false,
         blends_lines_in_tiles: true,
         background_tile_edge: 256,

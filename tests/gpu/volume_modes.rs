@@ -156,3 +156,20 @@ fn a_volume_past_the_texture_limit_is_filtered_down_keeps_its_look_and_says_so()
     }
     assert!(with_renderer(|renderer| (smooth_ball().draw(renderer), renderer.notices().is_empty()).1));
 }
+
+#[test]
+fn whole_numbers_of_a_narrow_range_are_drawn_as_floats_are() {
+    let counts = || (0..512u16).map(|index| (index % 8 + index / 8 % 8 + index / 64) % 5);
+    let picture = |voxels, least: f32| {
+        let volume = Volume::with_spacing(UVec3::splat(8), voxels, DVec3::splat(0.25)).unwrap();
+        Stage::new("").with_volume(volume, red_to_green(least, least + 4.0)).with("volume.0.shade=off").picture()
+    };
+    let expected = picture(Voxels::F32(counts().map(f32::from).collect()), 0.0);
+    for (what, voxels, least) in [
+        ("bytes", Voxels::U8(counts().map(|count| count as u8 + 7).collect()), 7.0),
+        ("unsigned", Voxels::U16(counts().map(|count| count + 100).collect()), 100.0),
+        ("signed", Voxels::I16(counts().map(|count| count as i16 - 2).collect()), -2.0),
+    ] {
+        assert_alike(&picture(voxels, least), &expected, (0.2, 2), what);
+    }
+}

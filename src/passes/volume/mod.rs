@@ -16,6 +16,6 @@ pub(crate) mod view;
 pub(crate) use binding::{BoundVolume, VolumeResources};
 pub(crate) use polygons::{Polygon, Slices};
 pub(crate) use rays::{MOST_MIXED, RaycastPass};
-pub(crate) use texture::{Encoding, GpuVolume, Precision, Scaled, Storage};
+pub(crate) use texture::{Encoding, GpuVolume, Precision, Scaled, Storage, full_scale};
 pub(crate) use transfer::{GpuTransfer, TransferKey};
 pub(crate) use view::{Planes, VolumeInstance, VolumeView, voxel_length};

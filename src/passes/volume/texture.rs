@@ -29,6 +29,8 @@ pub(crate) struct Storage {
 pub(crate) enum Encoding {
     /// The voxel as it is stored.
     Plain,
+    /// The voxel, less the least one, times this whole number.
+    Stretched(f32),
     /// The voxel, and the three after it in x and y.
     WithNeighbours,
     /// The voxel and its gradient.
@@ -95,11 +97,13 @@ impl GpuVolume {
     fn encode(gpu: &Gpu, data: Arc<Volume>, encoding: Encoding, format: TextureFormat) -> Result<Self> {
         let [slope, intercept] = data.rescale();
         let full_scale = full_scale(data.voxels());
+        let least = data.stored_range()[0];
         let layer = (data.size().x * data.size().y) as usize;
         let texture = gpu.upload_layers("volume", data.size(), format, |layers, upload| {
             let voxels = layers.start * layer..layers.end * layer;
             with_voxels!(data.voxels(), values => match encoding {
                 Encoding::Plain => upload(bytemuck::cast_slice(&values[voxels])),
+                Encoding::Stretched(gain) => upload(bytemuck::cast_slice(&stretched(&values[voxels], least, gain))),
                 Encoding::WithNeighbours => upload(bytemuck::cast_slice(&pack_neighbours(&values[voxels], data.size()))),
                 Encoding::WithGradient(code) => {
                     let mut texels = bytemuck::zeroed_vec(voxels.len());
@@ -111,6 +115,7 @@ impl GpuVolume {
         })?;
         let value_from_texel = match encoding {
             Encoding::Scaled(Scaled { range: [low, high], .. }) => Vec2::new(high - low, low),
+            Encoding::Stretched(gain) => Vec2::new(full_scale * slope / gain, data.real(least)),
             _ => Vec2::new(full_scale * slope, intercept),
         };
         let value_from_gradient = match encoding {
@@ -123,6 +128,10 @@ impl GpuVolume {
     }
 }
 
+fn stretched<T: Stored>(values: &[T], least: f32, gain: f32) -> Vec<T> {
+    values.par_iter().with_min_len(1 << 16).map(|&stored| T::near((stored.into() - least) * gain)).collect()
+}
+
 /// Quantises the values to 16 bits that span their range.
 fn rounded(volume: &Volume, values: &[f32]) -> Result<Volume> {
     let ([low, high], [least, greatest]) = (volume.stored_range(), volume.range());
@@ -133,7 +142,7 @@ fn rounded(volume: &Volume, values: &[f32]) -> Result<Volume> {
 }
 
 /// The stored value that a shader reads as 1.
-fn full_scale(voxels: &Voxels) -> f32 {
+pub(crate) fn full_scale(voxels: &Voxels) -> f32 {
     match voxels {
         Voxels::U8(_) => 255.0,
         Voxels::I16(_) => 32767.0,

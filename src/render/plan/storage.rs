@@ -5,13 +5,15 @@ use wgpu::TextureFormat;
 use super::volumes::engine;
 use crate::data::{GradientCode, Table, TransferFunction, Volume, Voxels};
 use crate::gpu::DeviceProfile;
-use crate::passes::volume::{Encoding, Precision, Scaled, Storage, TransferKey};
+use crate::passes::volume::{Encoding, Precision, Scaled, Storage, TransferKey, full_scale};
 use crate::scene::{Engine, Methods, VolumeObject};
 
 /// Past this, a texture of four channels is not worth its memory.
 const MOST_PACKED_BYTES: u64 = 1 << 30;
 /// A volume with more voxels takes seconds to upload again.
 const LARGE: u64 = 1 << 25;
+/// A smaller gain is not worth a pass over the voxels.
+const MIN_STRETCH: f32 = 16.0;
 
 pub(in crate::render) fn transfer_key(methods: &Methods, object: &VolumeObject) -> TransferKey {
     TransferKey { ray_mode: object.ray_mode(), slabs: engine(methods.engine, object.slices) == Engine::Slices }
@@ -58,7 +60,10 @@ pub(in crate::render) fn volume_storage(
         // With wider voxels, the larger texels cost as much as the filtering saves.
         (Encoding::WithNeighbours, packed)
     } else if keeps_values && filters(plain) {
-        (Encoding::Plain, plain)
+        let [least, greatest] = volume.stored_range();
+        let gain = (full_scale(volume.voxels()) / (greatest - least).max(1.0)).floor();
+        let stretches = profile.tuning.stretches_voxels && gain >= MIN_STRETCH;
+        (if stretches { Encoding::Stretched(gain) } else { Encoding::Plain }, plain)
     } else if filters(Rg32Float) {
         (scaled(Precision::Float32), if gaps { Rg32Float } else { R32Float })
     } else if filters(Rgba16Unorm) {

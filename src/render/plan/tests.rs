@@ -182,6 +182,8 @@ fn a_volume_is_stored_as_the_profile_and_its_values_allow() {
     let ([gpu, software], shorts) =
         ([Tuning::GPU, Tuning::SOFTWARE].map(DeviceProfile::capable), || Voxels::I16(vec![0, 9]));
     assert_eq!(storage(&gpu, shorts(), true).format, TextureFormat::R16Snorm);
+    assert_eq!(storage(&gpu, Voxels::U8(vec![0, 1]), true).encoding, Encoding::Stretched(255.0));
+    assert_eq!(storage(&gpu, Voxels::I16(vec![-1000, 3000]), true).encoding, Encoding::Plain);
     assert!(matches!(storage(&software, shorts(), true).encoding, Encoding::WithGradient(_)));
     assert_eq!(storage(&software, shorts(), false).encoding, Encoding::Plain);
     assert_eq!(storage(&software, Voxels::U8(vec![0, 9]), false).encoding, Encoding::WithNeighbours);
