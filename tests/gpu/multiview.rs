@@ -79,3 +79,23 @@ fn the_automatic_path_is_one_that_works() {
     let stage = gallery().with("mirror.shows=fireflies");
     assert_alike(&stage.picture(), &stage.with("render.cubemap=six-pass").picture(), (0.01, 1), "auto");
 }
+
+/// Metal may allow two views in a pass, and DX12 allows four.
+#[test]
+#[ignore = "needs a driver on which multiview works"]
+fn multiview_in_batches_of_two_and_three_equals_six_pass() {
+    for (limit, faces) in [(2, 2), (4, 3)] {
+        let limits = |own| lampyr::wgpu::Limits { max_multiview_view_count: limit, ..own };
+        with_device(lampyr::Gpu::OPTIONAL_FEATURES, limits, |renderer| {
+            assert_eq!(renderer.multiview(), Ok(faces));
+            for settings in ["mirror.shows=fireflies render.engine=slices", "mirror.shows=contours lines.rule=eye"] {
+                let [layered, separate] = ["multiview", "six-pass"]
+                    .map(|path| gallery().with(settings).with(&format!("render.cubemap={path}")).dump_with(renderer));
+                for face in 0..6 {
+                    let what = format!("face {face} in batches of {faces}, with {settings}");
+                    assert_alike(&layered.cube_faces[face], &separate.cube_faces[face], (0.01, 1), &what);
+                }
+            }
+        });
+    }
+}

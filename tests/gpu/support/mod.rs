@@ -17,7 +17,7 @@ use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 #[cfg(target_os = "linux")]
 pub use renderer::with_renderer_on;
-pub use renderer::{with_new_renderer, with_plain_device, with_renderer};
+pub use renderer::{with_device, with_new_renderer, with_plain_device, with_renderer};
 pub use stage::{Ray, Stage};
 pub use target::{drawn_into_texture, texture_descriptor};
 

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
+use lampyr::wgpu::{Features, Limits};
 use lampyr::{Gpu, Renderer};
 
 static ERRORS: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -66,10 +67,19 @@ pub fn with_renderer_on<T>(backend: lampyr::wgpu::Backend, work: impl FnOnce(&mu
 
 /// A new renderer on a device such as a host application gets by default: no optional feature, and WebGPU's limits.
 pub fn with_plain_device<T>(work: impl FnOnce(&mut Renderer) -> T) -> T {
+    with_device(Features::empty(), |own| Limits::default().or_worse_values_from(&own), work)
+}
+
+/// A new renderer on a device with those of `features` that the adapter has, and with limits made from the adapter's.
+pub fn with_device<T>(
+    features: Features,
+    limits: impl Fn(Limits) -> Limits,
+    work: impl FnOnce(&mut Renderer) -> T,
+) -> T {
     in_turn(|| {
         let adapter = Gpu::from_env().unwrap().adapter().clone();
-        let required_limits = lampyr::wgpu::Limits::default().or_worse_values_from(&adapter.limits());
-        let request = lampyr::wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (required_features, required_limits) = (features & adapter.features(), limits(adapter.limits()));
+        let request = lampyr::wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&request)).unwrap();
         work(&mut Renderer::new(Gpu::from_device(adapter, device, queue).unwrap()))
     })
