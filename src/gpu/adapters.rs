@@ -111,7 +111,8 @@ fn enumerate(descriptor: InstanceDescriptor, backends: Backends) -> (Instance, V
     // Our indirect arguments are in range by construction, and checking them costs two pipelines at every start.
     // Validation layers are left to WGPU_VALIDATION=1, since old ones report false errors.
     let flags = InstanceFlags::empty().with_env();
-    let instance = Instance::new(InstanceDescriptor { backends, flags, ..descriptor });
+    let backend_options = wgpu::BackendOptions::default().with_env();
+    let instance = Instance::new(InstanceDescriptor { backends, flags, backend_options, ..descriptor });
     let adapters = pollster::block_on(instance.enumerate_adapters(backends));
     (instance, adapters)
 }
