@@ -42,7 +42,11 @@ use crate::scene::MAX_PICTURE_EDGE;
 use crate::{Result, Scene};
 
 pub fn run(args: Args) -> Outcome {
-    let Ok(event_loop) = EventLoop::new() else { return headless::without_display(&args) };
+    let mut builder = EventLoop::builder();
+    // The default menu's Cmd+Q would quit without asking about unsaved work.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let Ok(event_loop) = builder.build() else { return headless::without_display(&args) };
     let proxy = event_loop.create_proxy();
     // Sending fails only once the window has closed.
     let waker = Arc::new(move || proxy.send_event(()).unwrap_or(()));

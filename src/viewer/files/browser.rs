@@ -193,7 +193,7 @@ impl Browser {
         match &self.error {
             Some(error) => ui.colored_label(ERROR, error),
             None if self.purpose.takes_several() => {
-                ui.weak("Ctrl-click marks several. Any slice opens its DICOM series.")
+                ui.weak(format!("{}-click marks several. Any slice opens its DICOM series.", theme::COMMAND_KEY))
             }
             None if self.purpose == DialogPurpose::SaveFigure => {
                 ui.weak("End it in .png, or in .svg for the meshes' lines as paths.")

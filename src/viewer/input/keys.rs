@@ -8,6 +8,7 @@ use crate::Scene;
 use crate::viewer::editing::Direction::{Redo, Undo};
 use crate::viewer::editing::{Edit, Motion};
 use crate::viewer::files::DialogPurpose;
+use crate::viewer::widgets::theme::COMMAND_KEY;
 
 impl Action {
     /// The action's shortcut as a menu shows it, such as "Ctrl+S".
@@ -57,8 +58,8 @@ impl Held {
         match self {
             Self::Nothing => &[],
             Self::Shift => &["Shift"],
-            Self::Ctrl => &["Ctrl"],
-            Self::CtrlShift => &["Ctrl", "Shift"],
+            Self::Ctrl => &[COMMAND_KEY],
+            Self::CtrlShift => &[COMMAND_KEY, "Shift"],
         }
     }
 }
@@ -196,7 +197,7 @@ mod tests {
     #[test]
     fn no_row_hides_another() {
         for binding in BINDINGS {
-            let (shift, ctrl) = (binding.caps().contains(&"Shift"), binding.caps().contains(&"Ctrl"));
+            let (shift, ctrl) = (binding.caps().contains(&"Shift"), binding.caps().contains(&COMMAND_KEY));
             for &(key, expected) in binding.keys {
                 assert_eq!(action(key, Modifiers { shift, ctrl, ..Modifiers::NONE }), Some(expected), "{key:?}");
             }
@@ -224,7 +225,7 @@ mod tests {
     fn the_documentation_has_every_row() {
         let page = include_str!("../../../docs/keys.md");
         for binding in BINDINGS {
-            let row = format!("| `{}` | {} |", binding.caps().join("` `"), binding.help);
+            let row = format!("| `{}` | {} |", binding.caps().join("` `").replace(COMMAND_KEY, "Ctrl"), binding.help);
             assert!(page.contains(&row), "docs/keys.md lacks {row}");
         }
     }

@@ -4,6 +4,7 @@ use egui::{Context, Event, MouseWheelUnit, Order, PointerButton, Pos2, Rect};
 use glam::DVec2;
 
 use crate::viewer::editing::{Motion, in_heights};
+use crate::viewer::widgets::theme::COMMAND_KEY;
 
 /// The magnification for a drag of the picture's height.
 const ZOOM_PER_HEIGHT: f64 = 8.0;
@@ -17,7 +18,7 @@ pub const CAMERA_HELP: &[(&[&str], &str)] = &[
     (&["Wheel"], "Zoom; also right drag"),
     (&["Double click"], "Centre on that point"),
 ];
-pub const VOLUME_HELP: &[(&[&str], &str)] = &[(&["Ctrl", "Left drag"], "Level across, window up and down")];
+pub const VOLUME_HELP: &[(&[&str], &str)] = &[(&[COMMAND_KEY, "Left drag"], "Level across, window up and down")];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Gesture {

@@ -51,7 +51,7 @@ fn objects_are_hidden_changed_and_removed_and_each_step_is_undone_and_redone() {
     user.control(Key::Z);
     assert!(user.shows("Nothing to undo"));
     for step in &steps[1..] {
-        user.click("Redo (Ctrl+Y)");
+        user.click(&format!("Redo ({}+Y)", theme::COMMAND_KEY));
         assert_eq!(user.scene(), step);
     }
 }

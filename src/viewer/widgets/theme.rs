@@ -23,6 +23,9 @@ pub const SMALL: FontId = FontId::proportional(11.5);
 /// The height of a control, in points.
 pub const HEIGHT: f32 = 22.0;
 
+/// The name of the key that is held for shortcuts.
+pub const COMMAND_KEY: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+
 pub fn apply(context: &Context) {
     context.set_theme(egui::Theme::Dark);
     context.add_glyph_rasterizer(GlyphRasterizer::new("copy icon", copy_icon));
