@@ -124,7 +124,10 @@ impl RayMode {
 /// The range to tabulate: the volume's range, clipped to a margin around the part where the function varies.
 fn domain(volume: &Volume, function: &TransferFunction, iso: Option<f32>) -> [f32; 2] {
     if matches!(volume.voxels(), Voxels::U8(_)) {
-        return [0.0, 255.0].map(|stored| volume.real(stored));
+        // Both spans divide the number of cells. A mask would get only sixteen cells of the longer one.
+        let [least, greatest] = volume.stored_range();
+        let stored = if greatest - least <= 15.0 { [least, least + 15.0] } else { [0.0, 255.0] };
+        return stored.map(|stored| volume.real(stored));
     }
     let look = |sample: Vec4| if iso.is_some() || sample.w > 0.0 { sample } else { Vec4::ZERO };
     let [least, greatest] = volume.range();

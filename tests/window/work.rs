@@ -21,7 +21,7 @@ fn is_shaded(shown: &RgbImage) -> bool {
 
 impl Window<'_> {
     /// Opens a dialog with `keys`, and answers it. There is no system dialog here, so lampyr's own must take over.
-    fn answer(&self, keys: &str, name: &str) {
+    fn start_answer(&self, keys: &str, name: &str) {
         self.wait_until("no dialog shows", |shown| !is_shaded(shown));
         self.press(keys);
         self.wait_until("a dialog shows", is_shaded);
@@ -29,6 +29,11 @@ impl Window<'_> {
         self.xdotool(&format!("type {name}"));
         self.press("Return");
         self.wait_until("the dialog has closed", |shown| !is_shaded(shown));
+    }
+
+    /// Also waits for the work that the answer starts.
+    fn answer(&self, keys: &str, name: &str) {
+        self.start_answer(keys, name);
         self.wait_until_idle();
     }
 
@@ -136,11 +141,7 @@ fn a_lost_device_is_replaced_and_the_scene_and_its_history_are_kept() {
 fn a_figure_outlives_a_lost_device() {
     let desktop = knot_desktop();
     let window = desktop.open(&format!("{WITH_PANEL} --set picture.size=5000,5000"));
-    window.press("ctrl+e");
-    window.wait_until("a dialog shows", is_shaded);
-    window.wait_until_idle();
-    window.press("Return");
-    window.wait_until("the dialog has closed", |shown| !is_shaded(shown));
+    window.start_answer("ctrl+e", "figure");
     window.press("shift+F5");
     window.wait_until("the figure is saved", |_| desktop.path("figure.png").exists());
     window.quit();
